@@ -1,0 +1,250 @@
+"""From documents to objects."""
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from sandbox.manifests import files
+from sandbox.manifests.fields import Fields, Path, valid_name
+from sandbox.manifests.problems import BadInput, Findings, Problem
+from sandbox.manifests.read_hpa import read_hpa
+from sandbox.manifests.read_pod import read_amounts, read_node_terms, read_selector, words
+from sandbox.manifests.read_workload import WorkloadReader, parse_portion, read_annotations, template_path
+from sandbox.model import keys
+from sandbox.model.objects import (
+    CLUSTER_KINDS,
+    KINDS,
+    WORKLOAD_KINDS,
+    Budget,
+    Claim,
+    Namespace,
+    Node,
+    Object,
+    Other,
+    PersistentVolume,
+    PriorityClass,
+    Ref,
+    Workload,
+)
+from sandbox.model.quantity import format_amount
+from sandbox.model.resources import Resources
+from sandbox.model.selectors import EFFECTS, NodeTerm, Requirement, Taint
+from sandbox.model.text import closest
+
+WEBHOOK_KINDS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+_UNNAMESPACED = {*CLUSTER_KINDS, *WEBHOOK_KINDS} | words(
+    "ClusterRole ClusterRoleBinding CustomResourceDefinition StorageClass CertificateSigningRequest PodSecurityPolicy"
+    " RuntimeClass IngressClass APIService CSIDriver"
+)
+_OLDER_VERSIONS = words("autoscaling/v1 autoscaling/v2beta1 autoscaling/v2beta2 batch/v1beta1 policy/v1beta1")
+_METADATA_READ = words("name generateName namespace labels annotations ownerReferences deletionTimestamp")
+_METADATA_UNREAD = words(
+    "uid resourceVersion generation creationTimestamp managedFields finalizers selfLink deletionGracePeriodSeconds"
+)
+_TOP_FIELDS = words("apiVersion kind metadata spec status")
+
+
+class Item(NamedTuple):
+    """An object with the document that it came from."""
+
+    object: Object
+    document: Fields
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles; the garbage collector would triple its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def read_documents(paths: Iterable[str], findings: Findings, skip: Container[str] = ()) -> Iterator[Fields]:
+    names = files.expand(paths)
+    empty = True
+    for path in names:
+        try:
+            text = files.read_text(path)
+        except BadInput as error:
+            findings.errors += error.problems
+            continue
+        for document in files.documents(text, files.STDIN if path == "-" else path, findings, skip):
+            empty = False
+            yield document
+    if names and empty and not findings.errors:
+        name = ", ".join(files.STDIN if path == "-" else path for path in names[:3])
+        findings.errors.append(Problem(name, 1, "", "no objects: the input is empty, or only comments"))
+
+
+def read_items(documents: Iterable[Fields]) -> list[Item]:
+    reader = ObjectReader()
+    with collector_paused():
+        return [Item(found, document) for document in documents if (found := reader.read(document))]
+
+
+def read_object(data: dict[str, Any]) -> Object:
+    """One object that the product itself wrote, such as a form's."""
+    findings = Findings()
+    found = ObjectReader().read(Fields(data, "", findings))
+    findings.check()
+    assert found
+    return found
+
+
+def check_limits(workload: Workload, document: Fields) -> None:
+    """Plain Kubernetes refuses a request above its limit. The Autopilot rule sets mend it instead."""
+    spec = workload.template.spec
+    for group, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+        for index, container in enumerate(containers):
+            for name, limit in container.limits.items():
+                if container.requests.get(name, 0) > limit:
+                    path: Path = (
+                        *template_path(workload.ref.kind),
+                        "spec",
+                        group,
+                        index,
+                        "resources",
+                        "requests",
+                        name,
+                    )
+                    document.error_below(path, f"must not be above its limit of {format_amount(name, limit)}")
+
+
+class ObjectReader:
+    def __init__(self) -> None:
+        self._workloads = WorkloadReader()
+        self._generated: Counter[str] = Counter()
+
+    def read(self, document: Fields) -> Object | None:
+        """None if the document has errors; they are in its findings."""
+        errors = len(document.findings.errors)
+        if not document.need("apiVersion", "kind"):
+            return None
+        modelled = _is_modelled(document)
+        ref = self._ref(document, modelled)
+        found: Object
+        if not modelled:
+            found = _other(document, ref)
+        elif ref.kind in WORKLOAD_KINDS:
+            document.only(_TOP_FIELDS)
+            found = self._workloads.read(document, ref)
+        else:
+            found = _READERS[ref.kind](document, ref)
+        return found if len(document.findings.errors) == errors else None
+
+    def _ref(self, document: Fields, modelled: bool) -> Ref:
+        kind, metadata = document.text("kind"), document.child("metadata")
+        name = metadata.text("name")
+        if not name and (prefix := metadata.text("generateName")):
+            self._generated[prefix] += 1
+            name = f"{prefix}{self._generated[prefix]}"
+        if modelled:
+            metadata.mostly(_METADATA_READ, _METADATA_UNREAD)
+        if not name and "name" not in metadata and kind != "Kustomization":
+            metadata.error("name", "a name (or a generateName) is required")
+        elif modelled and (name or metadata.data["name"] == ""):
+            try:
+                valid_name(name)
+            except ValueError as error:
+                metadata.error("name", str(error))
+        if kind in KINDS and not modelled:  # a custom resource that shares a built-in kind's name
+            kind = f"{kind}.{document.text('apiVersion').partition('/')[0]}"
+        return Ref(kind, "" if kind in _UNNAMESPACED else metadata.name("namespace", "default"), name)
+
+
+def _is_modelled(document: Fields) -> bool:
+    kind, version = document.text("kind"), document.text("apiVersion")
+    group = version.rpartition("/")[0]
+    expected = KINDS.get(kind, ("", ""))[0]
+    if expected and (version == expected or (version in _OLDER_VERSIONS and expected.startswith(group + "/"))):
+        return True
+    if "." in group and group != "scheduling.k8s.io":
+        return False
+    if expected:
+        document.error("apiVersion", f"a {kind} has the apiVersion {expected}, not {version}")
+    elif near := closest(kind, [name for name, (served, _) in KINDS.items() if served], 0.88):
+        document.error("kind", f"unknown kind {kind!r}; did you mean {near}?")
+    return False
+
+
+def read_taints(holder: Fields) -> tuple[Taint, ...]:
+    taints = []
+    for fields in holder.each("taints"):
+        fields.only(("key", "value", "effect", "timeAdded"))
+        fields.need("key", "effect")
+        taints.append(Taint(fields.text("key"), fields.text("value"), fields.choice("effect", EFFECTS)))
+    return tuple(taints)
+
+
+def _node(document: Fields, ref: Ref) -> Node:
+    metadata, spec, status = (document.child(key) for key in ("metadata", "spec", "status"))
+    capacity, allocatable = (read_amounts(status, key, of_node=True) for key in ("capacity", "allocatable"))
+    conditions = {condition.text("type"): condition.data.get("status") for condition in status.each("conditions")}
+    return Node(
+        ref.name,
+        Resources.of(capacity or allocatable),
+        Resources.of(allocatable or capacity),
+        metadata.labels(),
+        read_annotations(metadata),
+        read_taints(spec),
+        ready=conditions.get("Ready", "True") in ("True", True),
+        cordoned=spec.flag("unschedulable"),
+        kubelet=status.child("nodeInfo").text("kubeletVersion"),
+    )
+
+
+def _budget(document: Fields, ref: Ref) -> Budget:
+    spec = document.child("spec")
+    spec.only(("selector", "minAvailable", "maxUnavailable", "unhealthyPodEvictionPolicy"))
+    if "minAvailable" in spec and "maxUnavailable" in spec:
+        spec.error("maxUnavailable", "give minAvailable or maxUnavailable, not both")
+    least, most = (spec.parsed(key, parse_portion, None) for key in ("minAvailable", "maxUnavailable"))
+    return Budget(ref, read_selector(spec, "selector"), least, most)
+
+
+def _priority_class(document: Fields, ref: Ref) -> PriorityClass:
+    preempts = document.choice("preemptionPolicy", ("Never", "PreemptLowerPriority")) != "Never"
+    return PriorityClass(ref, document.integer("value", least=-(2**31)), document.flag("globalDefault"), preempts)
+
+
+def _volume(document: Fields, ref: Ref) -> PersistentVolume:
+    terms = read_node_terms(document.child("spec").child("nodeAffinity"), "required")
+    labels = document.child("metadata").labels()
+    if not terms and (zones := labels.get(keys.ZONE) or labels.get(keys.OLD_ZONE)):
+        terms = (NodeTerm((Requirement(keys.ZONE, "In", tuple(zones.split("__"))),)),)
+    return PersistentVolume(ref, terms)
+
+
+def _other(document: Fields, ref: Ref) -> Other:
+    other = Other(ref, document.child("metadata").strings("labels"))
+    if ref.kind == "Service" and document.data["apiVersion"] == "v1":
+        return other._replace(external_ips=bool(document.child("spec").items("externalIPs")))
+    if ref.kind not in WEBHOOK_KINDS:
+        return other
+    rules, exclusions = [], []
+    for hook in document.each("webhooks"):
+        pairs = [
+            (g, r) for rule in hook.each("rules") for g in rule.texts("apiGroups") for r in rule.texts("resources")
+        ]
+        rules.append(tuple(pairs))
+        selector = read_selector(hook, "namespaceSelector")
+        excluding = [r for r in selector.requirements if r[:2] == (keys.NAMESPACE_NAME, "NotIn")] if selector else []
+        exclusions.append(tuple(value for requirement in excluding for value in requirement.values))
+    return other._replace(webhook_rules=tuple(rules), webhook_exclusions=tuple(exclusions))
+
+
+_READERS: dict[str, Callable[[Fields, Ref], Object]] = {
+    "Node": _node,
+    "PodDisruptionBudget": _budget,
+    "PriorityClass": _priority_class,
+    "PersistentVolume": _volume,
+    "PersistentVolumeClaim": lambda document, ref: Claim(ref, document.child("spec").text("volumeName")),
+    "Namespace": lambda document, ref: Namespace(ref, document.child("metadata").labels()),
+    "HorizontalPodAutoscaler": lambda document, ref: read_hpa(document.child("spec"), ref),
+}

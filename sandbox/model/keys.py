@@ -1,0 +1,54 @@
+"""Label, annotation and taint keys that mean something to the sandbox."""
+
+HOSTNAME = "kubernetes.io/hostname"
+OS = "kubernetes.io/os"
+ARCH = "kubernetes.io/arch"
+ZONE = "topology.kubernetes.io/zone"
+REGION = "topology.kubernetes.io/region"
+OLD_ZONE = "failure-domain.beta.kubernetes.io/zone"
+OLD_REGION = "failure-domain.beta.kubernetes.io/region"
+INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+NAMESPACE_NAME = "kubernetes.io/metadata.name"
+MIRROR = "kubernetes.io/config.mirror"
+KUBE_SYSTEM = "kube-system"
+
+NOT_READY = "node.kubernetes.io/not-ready"
+UNREACHABLE = "node.kubernetes.io/unreachable"
+UNSCHEDULABLE = "node.kubernetes.io/unschedulable"
+
+SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+SAFE_VOLUMES = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+SCALE_DOWN_DISABLED = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
+TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
+DELETION_CANDIDATE = "DeletionCandidateOfClusterAutoscaler"
+
+SPOT = "cloud.google.com/gke-spot"
+PREEMPTIBLE = "cloud.google.com/gke-preemptible"
+COMPUTE_CLASS = "cloud.google.com/compute-class"
+MACHINE_FAMILY = "cloud.google.com/machine-family"
+ACCELERATOR = "cloud.google.com/gke-accelerator"
+OS_DISTRIBUTION = "cloud.google.com/gke-os-distribution"
+PRIMARY_CONTAINER = "autopilot.gke.io/primary-container"
+HOST_PORT_ASSIGNMENT = "autopilot.gke.io/host-port-assignment"
+
+POOL = "autopilot-sandbox/node-pool"
+MANAGED = "autopilot-sandbox/managed"
+RUN_FOR = "autopilot-sandbox/run-for"
+
+CCE_POOL = "cce.cloud.com/cce-nodepool"
+GKE_POOL = "cloud.google.com/gke-nodepool"
+POOL_LABELS = (
+    POOL,
+    CCE_POOL,
+    GKE_POOL,
+    "eks.amazonaws.com/nodegroup",
+    "kubernetes.azure.com/agentpool",
+    "agentpool",
+    "alpha.eksctl.io/nodegroup-name",
+)
+KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
+
+# Any other annotation is dropped as an object is read: it decides nothing, and may hold a secret.
+KEPT_ANNOTATIONS = frozenset(
+    {SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, MIRROR, PRIMARY_CONTAINER, HOST_PORT_ASSIGNMENT, RUN_FOR}
+)

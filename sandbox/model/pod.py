@@ -1,0 +1,173 @@
+"""The parts of a pod's spec that admission, the scheduler or the autoscaler read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from sandbox.model import keys
+from sandbox.model.frozen import EMPTY, FrozenMap, Labels
+from sandbox.model.quantity import CPU, MEMORY, Amount
+from sandbox.model.resources import Resources
+from sandbox.model.selectors import NodeTerm, Requirement, Selector, Toleration
+
+Amounts = FrozenMap[str, Amount]
+
+
+class Port(NamedTuple):
+    container_port: int
+    host_port: int = 0
+    protocol: str = "TCP"
+    host_ip: str = ""
+
+
+class Mount(NamedTuple):
+    volume: str
+    read_only: bool
+
+
+class Container(NamedTuple):
+    name: str
+    image: str = "app"
+    requests: Amounts = EMPTY
+    limits: Amounts = EMPTY
+    sidecar: bool = False
+    ports: tuple[Port, ...] = ()
+    mounts: tuple[Mount, ...] = ()  # of hostPath volumes only
+    privileged: bool = False
+    added_capabilities: tuple[str, ...] = ()
+    dropped_capabilities: tuple[str, ...] = ()
+    unmasked_proc: bool = False
+    host_process: bool = False
+
+    @property
+    def effective_requests(self) -> Mapping[str, Amount]:
+        """A missing request takes its limit."""
+        return {**self.limits, **self.requests}
+
+
+class Volume(NamedTuple):
+    name: str
+    type: str
+    detail: str = ""  # a hostPath's path, an emptyDir's medium or a claim's name
+
+
+class PodTerm(NamedTuple):
+    """One term of pod affinity or anti-affinity."""
+
+    topology_key: str
+    selector: Selector | None
+    namespaces: tuple[str, ...] = ()
+    namespace_selector: Selector | None = None
+    match_label_keys: tuple[str, ...] = ()
+    mismatch_label_keys: tuple[str, ...] = ()
+    weight: int = 0  # 0 for a required term
+
+
+class Spread(NamedTuple):
+    topology_key: str
+    selector: Selector | None
+    max_skew: int = 1
+    hard: bool = True
+    min_domains: int = 1
+    honor_affinity: bool = True
+    honor_taints: bool = False
+    match_label_keys: tuple[str, ...] = ()
+
+
+class PodSpec(NamedTuple):
+    containers: tuple[Container, ...]
+    init_containers: tuple[Container, ...] = ()
+    node_selector: Labels = EMPTY
+    required_nodes: tuple[NodeTerm, ...] = ()
+    preferred_nodes: tuple[NodeTerm, ...] = ()
+    affinity: tuple[PodTerm, ...] = ()
+    anti_affinity: tuple[PodTerm, ...] = ()
+    spread: tuple[Spread, ...] = ()
+    tolerations: tuple[Toleration, ...] = ()
+    volumes: tuple[Volume, ...] = ()
+    host_namespaces: tuple[str, ...] = ()  # of hostPID, hostIPC and hostNetwork
+    overhead: Amounts = EMPTY
+    pod_requests: Amounts = EMPTY
+    pod_limits: Amounts = EMPTY
+    priority: int | None = None
+    priority_class: str = ""
+    preemption_policy: str = ""
+    gates: tuple[str, ...] = ()
+    seccomp: str = ""
+    sysctls: tuple[str, ...] = ()
+    runtime_class: str = ""
+    grace_s: int | None = None
+
+    def total(self, amounts_of: Callable[[Container], Mapping[str, Amount]]) -> dict[str, Amount]:
+        """The larger of the running pod and its peak during init, for each resource."""
+        total: dict[str, Amount] = {}
+        peak: dict[str, Amount] = {}
+        for container in self.init_containers:
+            for name, amount in amounts_of(container).items():
+                if container.sidecar:
+                    total[name] = total.get(name, 0) + amount
+                else:
+                    peak[name] = max(peak.get(name, 0), total.get(name, 0) + amount)
+        for container in self.containers:
+            for name, amount in amounts_of(container).items():
+                total[name] = total.get(name, 0) + amount
+        for name, amount in peak.items():
+            total[name] = max(total.get(name, 0), amount)
+        return total
+
+    def request(self, floor: Mapping[str, Amount] = EMPTY) -> Resources:
+        """What the scheduler reserves. `floor` stands in for a container's missing requests."""
+        total = self.total(lambda container: {**floor, **container.limits, **container.requests})
+        if self.pod_limits:
+            asked = self.total(lambda container: container.effective_requests)
+            total |= {name: asked.get(name, amount) for name, amount in self.pod_limits.items()}
+        total |= self.pod_requests
+        for name, amount in self.overhead.items():
+            total[name] = total.get(name, 0) + amount
+        return Resources.of(total)
+
+    def limit(self, resource: str) -> Amount | None:
+        """The running pod's ceiling, or None if any container has none."""
+        running = [*self.containers, *(container for container in self.init_containers if container.sidecar)]
+        if all(resource in container.limits for container in running):
+            return sum(container.limits[resource] for container in running)
+        return self.pod_limits.get(resource)
+
+    @property
+    def qos(self) -> str:
+        pairs = [(c.effective_requests, c.limits) for c in self.containers + self.init_containers]
+        if self.pod_requests or self.pod_limits:
+            pairs = [({**self.pod_limits, **self.pod_requests}, self.pod_limits)]
+        sides = [(requests.get(name), limits.get(name)) for requests, limits in pairs for name in (CPU, MEMORY)]
+        if all(limit and request == limit for request, limit in sides):
+            return "Guaranteed"
+        return "Burstable" if any(request or limit for request, limit in sides) else "BestEffort"
+
+    def node_requirements(self) -> Iterator[Requirement]:
+        """Everything that the selector and the required terms say about a node's labels."""
+        yield from Selector.of(self.node_selector).requirements
+        for term in self.required_nodes:
+            yield from term.expressions
+
+    def selected(self, key: str) -> str | None:
+        """The first value that the pod asks of a node label."""
+        return next((r.values[0] for r in self.node_requirements() if r.key == key and r.operator == "In"), None)
+
+    def separation(self) -> dict[str, str]:
+        """Workload separation: keys of the pod's own that it both selects and tolerates."""
+        return {
+            key: values[0]
+            for key, operator, values in self.node_requirements()
+            if operator == "In" and is_own_key(key)
+            if any(t.key == key and (t.operator == "Exists" or t.value in values) for t in self.tolerations)
+        }
+
+
+def is_own_key(key: str) -> bool:
+    domain = key.rpartition("/")[0]
+    return not (domain == "cloud.google.com" or domain.endswith(("kubernetes.io", "gke.io"))) and key != keys.POOL
+
+
+class Template(NamedTuple):
+    spec: PodSpec
+    labels: Labels = EMPTY
+    annotations: Labels = EMPTY

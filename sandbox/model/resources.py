@@ -1,0 +1,30 @@
+"""What a whole pod asks for, or a node offers."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE, Amount, format_cpu, show_bytes
+
+
+class Resources(NamedTuple):
+    cpu_milli: int = 0
+    memory_bytes: int = 0
+    storage_bytes: int = 0
+    pods: int = 0
+    extended: FrozenMap[str, int] = EMPTY
+
+    @staticmethod
+    def of(amounts: Mapping[str, Amount]) -> "Resources":
+        whole = {name: math.ceil(amount) for name, amount in amounts.items() if amount}
+        named = (whole.pop(CPU, 0), whole.pop(MEMORY, 0), whole.pop(STORAGE, 0), whole.pop(PODS, 0))
+        return Resources(*named, FrozenMap(whole) if whole else EMPTY)
+
+    def amounts(self) -> dict[str, int]:
+        named = {CPU: self.cpu_milli, MEMORY: self.memory_bytes, STORAGE: self.storage_bytes, PODS: self.pods}
+        return named | self.extended
+
+    def __str__(self) -> str:
+        extras = "".join(f", {amount} {name}" for name, amount in self.extended.items())
+        return f"{format_cpu(self.cpu_milli)} cpu, {show_bytes(self.memory_bytes)}{extras}"
