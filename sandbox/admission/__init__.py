@@ -1,0 +1,1 @@
+"""What GKE Autopilot changes and refuses, as pure functions."""

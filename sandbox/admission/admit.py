@@ -1,0 +1,111 @@
+"""Admission: an object and a rule set in; the admitted pod, its steps and its violations out."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from sandbox.admission.classes import choose_envelope
+from sandbox.admission.mutations import mutate
+from sandbox.admission.objects import object_steps, object_violations
+from sandbox.admission.restrictions import Case, violations
+from sandbox.admission.result import Admitted, Step, Violation
+from sandbox.admission.rules import RULE_SETS, Envelope, RuleSet, Size
+from sandbox.admission.sizing import Sizing
+from sandbox.model import keys
+from sandbox.model.objects import Node, Object, Other, Workload
+from sandbox.model.pod import PodSpec, Template
+from sandbox.model.quantity import CPU, GPU, MEMORY, format_amount, show
+
+NO_DAEMONS = Size(0, 0)
+_GIVEN_BY_OTHERS = (keys.SPOT, keys.ARCH, keys.NOT_READY, keys.UNREACHABLE, GPU)
+
+
+def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Admitted:
+    rules = RULE_SETS[rules_name]
+    if _managed(item):
+        rules = RULE_SETS["none"]
+    refused = object_violations(item, rules) if rules.era else []
+    if not isinstance(item, Workload):
+        return Admitted(steps=tuple(object_steps(item, rules)), violations=tuple(refused))
+    daemon = "DaemonSet" in (item.ref.kind, item.owner and item.owner.kind)
+    template, envelope, steps, unknown = _mutated(item.template, daemon, rules.name)
+    if rules.era:
+        refused += violations(Case(item.ref.name, template, rules, envelope, daemon, daemon_total))
+    elif not item.managed:
+        refused += _above_limits(template.spec)
+    warnings = tuple(_warnings(item.template.spec, template.spec, daemon)) if rules.era else ()
+    return Admitted(template, envelope, steps, tuple(sorted(refused, key=lambda v: v.constraint)), warnings, unknown)
+
+
+def daemon_total(items: Iterable[Object], rules_name: str) -> Size:
+    """What the admitted DaemonSets among these take from the largest pod that is allowed."""
+    daemons = (item for item in items if isinstance(item, Workload) and item.ref.kind == "DaemonSet")
+    results = (admit(daemon, rules_name) for daemon in daemons if not daemon.managed)
+    sizes = [result.template.spec.request() for result in results if result.template and not result.violations]
+    return Size(sum(size.cpu_milli for size in sizes), sum(size.memory_bytes for size in sizes))
+
+
+def _managed(item: Object) -> bool:
+    if isinstance(item, Workload):
+        return item.managed
+    return isinstance(item, Node | Other) and item.labels.get(keys.MANAGED) == "true"
+
+
+@lru_cache(maxsize=4096)
+def _mutated(
+    template: Template, daemon: bool, rules_name: str
+) -> tuple[Template, Envelope | None, tuple[Step, ...], tuple[str, ...]]:
+    rules = RULE_SETS[rules_name]
+    sizing = Sizing(template, rules)
+    sizing.fill_from_limits()
+    if not rules.era:
+        return template._replace(spec=sizing.sized()), None, tuple(sizing.steps), ()
+    unknown = list(_not_modelled(template, daemon, rules))
+    if envelope := choose_envelope(template, daemon, rules, unknown):
+        sizing.apply(envelope)
+    spec, steps = mutate(sizing.sized(), rules)
+    return template._replace(spec=spec), envelope, (*sizing.steps, *steps), tuple(unknown)
+
+
+def _above_limits(spec: PodSpec) -> Iterator[Violation]:
+    for container in spec.containers + spec.init_containers:
+        for name, limit in container.limits.items():
+            if container.requests[name] > limit:
+                message = f"{container.name}: the {name} request is above its limit of {format_amount(name, limit)}"
+                yield Violation("sandbox-request-above-limit", message, ("spec",), "raise the limit, or remove it")
+
+
+def _not_modelled(template: Template, daemon: bool, rules: RuleSet) -> Iterator[str]:
+    spec = template.spec
+    if any(container.sidecar for container in spec.init_containers):
+        yield "native sidecars: their sizing is not published, so they are sized as init containers"
+    if spec.pod_requests or spec.pod_limits:
+        yield "pod-level resources: the containers are still defaulted, which may put the pod over its own budget"
+    if rules.current and any(port.host_port for container in spec.containers for port in container.ports):
+        if keys.HOST_PORT_ASSIGNMENT in template.annotations:
+            yield "random host ports: the range in the annotation is not checked"
+        elif daemon:
+            yield "a DaemonSet's host ports: the documentation allows none, but recent clusters refuse only reserved ones"
+
+
+def _warnings(asked: PodSpec, admitted: PodSpec, daemon: bool) -> Iterator[str]:
+    for container in admitted.init_containers:
+        for resource in () if container.sidecar else (CPU, MEMORY):
+            own, pod = (
+                container.requests.get(resource, 0),
+                sum(c.requests.get(resource, 0) for c in admitted.containers),
+            )
+            if own != pod:
+                how = "less" if own < pod else "more"
+                effect = "it is constrained for nothing" if own < pod else "that is billed for the pod's whole life"
+                yield (
+                    f"init container {container.name} asks for {how} {resource} than its pod "
+                    f"({show(resource, own)} against {show(resource, pod)}): {effect}"
+                )
+    selected = {requirement.key for requirement in asked.node_requirements()}
+    for toleration in asked.tolerations:
+        automatic = toleration.key in _GIVEN_BY_OTHERS or (daemon and toleration.key.startswith("node.kubernetes.io/"))
+        if toleration.key not in selected and not automatic:
+            yield (
+                f"the toleration for {toleration.key or 'every taint'} has no selector on the same key; "
+                "Autopilot supports tolerations only for workload separation"
+            )

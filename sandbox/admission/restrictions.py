@@ -1,0 +1,269 @@
+"""What Autopilot refuses in a pod. Each rule yields its violations; all of them are told at once."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sandbox.admission.classes import gpus
+from sandbox.admission.result import Path, Violation
+from sandbox.admission.rules import SAFE_SYSCTLS, ZONAL_KEYS, Envelope, RuleSet, Size
+from sandbox.model import keys
+from sandbox.model.marks import Mark
+from sandbox.model.pod import Container, Template, is_own_key
+from sandbox.model.quantity import CPU, GPU, MEMORY, STORAGE, format_amount
+from sandbox.model.selectors import Requirement
+
+LIMITS = "autogke-pod-limit-constraints"
+SELECTORS = "autogke-node-affinity-selector-limitation"
+HOST_PATH = "autogke-no-write-mode-hostpath"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+
+
+class Case(NamedTuple):
+    name: str
+    template: Template  # as mutated
+    rules: RuleSet
+    envelope: Envelope | None
+    daemon: bool
+    daemon_total: Size
+
+    def containers(self) -> Iterator[tuple[Path, Container]]:
+        spec = self.template.spec
+        for group, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+            for index, container in enumerate(containers):
+                yield ("spec", group, index), container
+
+
+def _maximums(case: Case) -> Iterator[Violation]:
+    if not case.envelope:
+        return
+    spec = case.template.spec
+    most = dict(zip((CPU, MEMORY), case.envelope.maximum or (), strict=False)) | {STORAGE: case.envelope.most_storage}
+    taken = dict(zip((CPU, MEMORY), case.daemon_total, strict=True)) if not (case.daemon or case.rules.current) else {}
+    for resource, amount in most.items():
+        allowed = max(0, amount - taken.get(resource, 0))
+        shown = format_amount(resource, allowed)
+        mend = f"ask for at most {shown}, or split the work over more pods"
+        if taken.get(resource):
+            mend += (
+                f" (DaemonSets take {format_amount(resource, taken[resource])} of {format_amount(resource, amount)})"
+            )
+        for group, head, amounts in (
+            ("containers", f"Total {resource} requested by", [c.requests.get(resource, 0) for c in spec.containers]),
+            (
+                "initContainers",
+                f"Max {resource} requested by init",
+                [c.requests.get(resource, 0) for c in spec.init_containers],
+            ),
+        ):
+            if amounts and (sum(amounts) if group == "containers" else max(amounts)) > allowed:
+                message = (
+                    f"{head} containers for workload '{case.name}' is higher than the Autopilot maximum of '{shown}'."
+                )
+                path = ("spec", group, amounts.index(max(amounts)), "resources", "requests", resource)
+                yield Violation(LIMITS, message, path, mend)
+
+
+def _anti_affinity_floor(case: Case) -> Iterator[Violation]:
+    floor = case.envelope.floor if case.envelope else None
+    for resource, least in zip((CPU, MEMORY), floor or (), strict=False):
+        total = sum(container.requests.get(resource, 0) for container in case.template.spec.containers)
+        if total < least:
+            shown = format_amount(resource, least)
+            yield Violation(
+                LIMITS,
+                f"workload '{case.name}' {resource} requests '{format_amount(resource, total)}' is lower than the "
+                f"Autopilot minimum required of '{shown}' for using pod anti affinity.",
+                ("spec", "containers", 0, "resources", "requests", resource),
+                f"ask for at least {shown}, or spread the pods with topologySpreadConstraints",
+            )
+
+
+def _host_namespaces(case: Case) -> Iterator[Violation]:
+    for field in case.template.spec.host_namespaces:
+        mend = f"remove {field}" + (", and reach the pod through a Service" if field == "hostNetwork" else "")
+        yield Violation(
+            "autogke-disallow-hostnamespaces", f"enabling {field} is not allowed in Autopilot.", ("spec", field), mend
+        )
+
+
+def _host_ports(case: Case) -> Iterator[Violation]:
+    if case.rules.current and keys.HOST_PORT_ASSIGNMENT in case.template.annotations:
+        return
+    for path, container in case.containers():
+        if taken := {index: port.host_port for index, port in enumerate(container.ports) if port.host_port}:
+            ports = " ".join(map(str, taken.values()))
+            yield Violation(
+                "autogke-no-host-port",
+                f"container {container.name} specifies host ports [{ports}], which are disallowed in Autopilot.",
+                (*path, "ports", min(taken), "hostPort"),
+                "remove hostPort, and reach the pod through a Service",
+            )
+
+
+def _host_paths(case: Case) -> Iterator[Violation]:
+    volumes = {volume.name: (index, volume.detail) for index, volume in enumerate(case.template.spec.volumes)}
+    for path, container in case.containers():
+        for name, read_only in dict.fromkeys(container.mounts):
+            index, host_path = volumes[name]
+            under_logs = (posixpath.normpath("/" + host_path.lstrip("/")) + "/").startswith("/var/log/")
+            if not read_only:
+                yield Violation(
+                    HOST_PATH,
+                    f"hostPath volume {name} in container {container.name} is accessed in write mode; disallowed in Autopilot.",
+                    (*path, "volumeMounts"),
+                    "mount it with readOnly: true" if under_logs else "use an emptyDir or a PersistentVolumeClaim",
+                )
+            elif not (under_logs and host_path.startswith("/")):
+                yield Violation(
+                    HOST_PATH,
+                    f"hostPath volume {name} used in container {container.name} uses path {host_path} which is not "
+                    "allowed in Autopilot. Allowed path prefixes for hostPath volumes are: [/var/log/].",
+                    ("spec", "volumes", index, "hostPath", "path"),
+                    "read only from /var/log/, or use a ConfigMap or a PersistentVolumeClaim",
+                )
+
+
+def _privileges(case: Case) -> Iterator[Violation]:
+    for path, container in case.containers():
+        security = (*path, "securityContext")
+        if container.privileged:
+            message = f"container {container.name} is privileged; not allowed in Autopilot"
+            yield Violation("autogke-disallow-privilege", message, (*security, "privileged"), "remove privileged: true")
+        allowed = case.rules.capabilities
+        if refused := [
+            name for name in container.added_capabilities if name.upper().removeprefix("CAP_") not in allowed
+        ]:
+            mend = f"remove {', '.join(refused)} from capabilities.add"
+            if case.rules.current and "NET_ADMIN" in refused:
+                mend += "; a cluster made with --workload-policies=allow-net-admin takes NET_ADMIN"
+            yield Violation(
+                "autogke-default-linux-capabilities",
+                f"linux capability '{','.join(refused)}' on container '{container.name}' not allowed; "
+                f"Autopilot only allows the capabilities: '{','.join(allowed)}'.",
+                (*security, "capabilities", "add"),
+                mend,
+            )
+        for field, used in (("procMount", container.unmasked_proc), ("windowsOptions", container.host_process)):
+            if used and case.rules.current:
+                what = "an unmasked /proc" if field == "procMount" else "HostProcess"
+                yield Violation(
+                    "sandbox-host-access",
+                    f"container {container.name} asks for {what}",
+                    (*security, field),
+                    f"remove {field}",
+                )
+    for index, name in enumerate(case.template.spec.sysctls if case.rules.current else ()):
+        if name not in SAFE_SYSCTLS:
+            yield Violation(
+                "sandbox-sysctls",
+                f"the sysctl {name} is unsafe",
+                ("spec", "securityContext", "sysctls", index),
+                "remove it",
+            )
+
+
+def _node_requirements(case: Case) -> Iterator[tuple[Path, str, Requirement]]:
+    spec = case.template.spec
+    for key, value in spec.node_selector.items():
+        yield ("spec", "nodeSelector", key), "node selector", Requirement(key, "In", (value,))
+    affinity = ("spec", "affinity", "nodeAffinity")
+    terms: list[tuple[Path, tuple[Requirement, ...], tuple[Requirement, ...]]]
+    terms = [((*affinity, REQUIRED, "nodeSelectorTerms", i), *t[:2]) for i, t in enumerate(spec.required_nodes)]
+    terms += [((*affinity, PREFERRED, i, "preference"), *t[:2]) for i, t in enumerate(spec.preferred_nodes)]
+    for path, expressions, fields in terms:
+        for index, requirement in enumerate(expressions):
+            yield (*path, "matchExpressions", index), "node affinity", requirement
+        # The DaemonSet controller itself ties each of its pods to a node by name.
+        for index, requirement in enumerate(() if case.daemon else fields):
+            yield (*path, "matchFields", index), "node affinity", requirement
+
+
+def _node_selectors(case: Case) -> Iterator[Violation]:
+    spec, rules = case.template.spec, case.rules
+    values = {keys.OS: ("linux",), keys.ARCH: rules.architectures}
+    for path, where, requirement in _node_requirements(case):
+        key = requirement.key
+        if key in values and not any(map(requirement.holds, values[key])):
+            offered = " or ".join(values[key])
+            message = f"no Autopilot node has the {key} that this {where} asks for; they have {offered}"
+            yield Violation(SELECTORS, message, path, f"ask for {offered}", Mark.INFERRED)
+        elif key not in rules.selector_keys and not (is_own_key(key) and any(t.key == key for t in spec.tolerations)):
+            yield Violation(
+                SELECTORS,
+                f"Key '{key}' is not allowed with {where} if not using workload separation; "
+                f"Autopilot only allows labels with keys: {','.join(rules.selector_keys)}",
+                path,
+                f"remove it, or add a toleration for {key} to get nodes of its own" if is_own_key(key) else "remove it",
+                # Today's full list of keys is not published.
+                Mark.INFERRED if rules.current and not is_own_key(key) else Mark.DOCUMENTED,
+            )
+
+
+def _pod_affinity(case: Case) -> Iterator[Violation]:
+    for term in case.template.spec.affinity:
+        if term.topology_key not in ZONAL_KEYS:
+            yield Violation(
+                "sandbox-pod-affinity-keys",
+                f"pod affinity on {term.topology_key} is not allowed; only zone and region keys are",
+                ("spec", "affinity", "podAffinity", PREFERRED if term.weight else REQUIRED),
+                f"use {keys.ZONE}, or put the containers in one pod",
+                Mark.INFERRED if case.rules.current else Mark.DOCUMENTED,
+            )
+
+
+def _volume_types(case: Case) -> Iterator[Violation]:
+    for index, volume in enumerate(case.template.spec.volumes):
+        if volume.type not in case.rules.volume_types:
+            message = (
+                f"volume {volume.name} is of the type {volume.type}; allowed are {', '.join(case.rules.volume_types)}"
+            )
+            yield Violation(
+                "sandbox-volume-types", message, ("spec", "volumes", index, volume.type), "use a PersistentVolumeClaim"
+            )
+
+
+def _todays_combinations(case: Case) -> Iterator[Violation]:
+    if not case.rules.current or case.daemon:
+        return
+    spec = case.template.spec
+    tolerating = [index for index, toleration in enumerate(spec.tolerations) if toleration.key == GPU]
+    if tolerating and not gpus(spec):
+        message = f"the pod tolerates {GPU} but asks for no GPU"
+        yield Violation(
+            "autogke-gpu-limitation",
+            message,
+            ("spec", "tolerations", tolerating[0]),
+            "remove the toleration",
+            Mark.SEEN,
+        )
+    if gpus(spec) and case.envelope and not spec.selected(keys.ACCELERATOR):
+        message = "the pod asks for a GPU but selects no accelerator"
+        yield Violation(
+            "autogke-gpu-limitation", message, ("spec", "nodeSelector"), f"select {keys.ACCELERATOR}", Mark.SEEN
+        )
+    if spec.selected(keys.SPOT) == "true" and case.template.annotations.get(keys.SAFE_TO_EVICT) == "false":
+        path = ("metadata", "annotations", keys.SAFE_TO_EVICT)
+        message = "a Spot pod cannot ask for extended duration"
+        yield Violation(
+            "autopilot-scaledown-limitation", message, path, "remove the annotation, or leave Spot", Mark.INFERRED
+        )
+
+
+_RULES = (
+    _maximums,
+    _anti_affinity_floor,
+    _host_namespaces,
+    _host_ports,
+    _host_paths,
+    _privileges,
+    _node_selectors,
+    _pod_affinity,
+    _volume_types,
+    _todays_combinations,
+)
+
+
+def violations(case: Case) -> list[Violation]:
+    return [violation for rule in _RULES for violation in rule(case)]
