@@ -1,0 +1,1 @@
+"""Plans for scale-out and scale-in. The engine acts on them."""

@@ -1,0 +1,138 @@
+"""The scratch copy of the cluster that a scan works on, and first-fit placement in it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sandbox.autoscaler.settings import Settings
+from sandbox.cluster.cluster import Cluster
+from sandbox.cluster.layout import Layout
+from sandbox.cluster.pods import Pod, Shape
+from sandbox.model.objects import Life, Node, Ref
+from sandbox.scheduler.filters import Fit, missing_claim, node_refusal
+
+
+class FirstFit:
+    """Finds the first node, in a fixed order, that takes a pod.
+
+    Room only shrinks while pods are added, so for each kind of request a cursor skips the nodes already found full.
+    """
+
+    def __init__(self, layout: Layout, order: list[str]) -> None:
+        self.layout, self.order = layout, order
+        self.closed: set[str] = set()
+        self._cursors: dict[object, int] = {}
+        self._moved: dict[object, int] = {}  # since begin(): where each cursor stood
+        self._first_used = len(order)
+
+    def find(self, fit: Fit, besides: str = "") -> str | None:
+        states, order, closed, shape = self.layout.states, self.order, self.closed, fit.shape
+        kind = (shape.rules, shape.request, shape.ports)
+        start = first = self._cursors.get(kind, 0)
+        while first < len(order) and (order[first] in closed or not fit.has_room(states[order[first]])):
+            first += 1
+        if first != start:
+            self._moved.setdefault(kind, start)
+            self._cursors[kind] = first
+        for position in range(first, len(order)):
+            name = order[position]
+            if name == besides or (position > first and (name in closed or not fit.has_room(states[name]))):
+                continue
+            if not fit.surroundings_refusal(states[name].node):
+                self._first_used = min(self._first_used, position)
+                return name
+        return None
+
+    def begin(self) -> None:
+        self._moved.clear()
+        self._first_used = len(self.order)
+
+    def undone(self) -> None:
+        """The placements since begin() were taken back, so the nodes that had them have room again."""
+        for kind, start in self._moved.items():
+            self._cursors[kind] = max(start, min(self._cursors[kind], self._first_used))
+
+
+def fixtures_for(cluster: Cluster, node: Node) -> list[tuple[Ref | None, Shape]]:
+    """The DaemonSet and mirror pods that a new node will carry.
+
+    A DaemonSet that is only inferred, and a mirror pod, are copied from a node of the same pool.
+    """
+    found: list[tuple[Ref | None, Shape]] = [
+        (ref, shape)
+        for ref, shape in cluster.daemon_shapes.items()
+        if not node_refusal(shape.rules, node._replace(cordoned=False))
+    ]
+    siblings = (cluster.nodes[name] for name in cluster.members[node.pool])
+    if sample := next((other for other in siblings if other.life is Life.UP and other.ready), None):
+        for pod in cluster.pods_on(sample.name):
+            workload = cluster.workloads.get(pod.owner) if pod.owner else None
+            if pod.shape.mirror or (pod.daemon and workload and workload.inferred):
+                found.append((pod.owner, pod.shape))
+    return found
+
+
+def open_node(layout: Layout, node: Node, fixtures: Iterable[tuple[Ref | None, Shape]]) -> None:
+    layout.put_node(node)
+    for number, (owner, shape) in enumerate(fixtures):
+        layout.place(Pod(f"{shape.namespace}/({node.name} {number})", shape, owner), node.name)
+
+
+class Scratch(NamedTuple):
+    layout: Layout
+    promised: dict[str, str]  # pending pods that fit a node which is there or on its way
+    waiting: tuple[Pod, ...]  # those that need a new node
+    ignored: dict[str, str]  # those that never cause one, with the reason
+
+
+def prepare(cluster: Cluster, settings: Settings, now_s: int) -> Scratch:
+    layout = cluster.layout.copy()
+    for shape in [shape for shape in layout.placed if shape.priority < settings.expendable_below]:
+        for pod, name in layout.pods_of(shape):
+            layout.unplace(pod, name)
+    homeless = [cluster.pods[key] for key in cluster.pending]
+    for node in cluster.nodes.values():
+        if node.life is Life.DRAINING:
+            going = (pod for pod in layout.states[node.name].pods.values() if pod.gone_s is None)
+            homeless += [
+                pod._replace(key=f"{pod.key} (moving)", node="") for pod in going if pod.owner and not pod.fixture
+            ]
+        elif node.coming:
+            open_node(layout, node, fixtures_for(cluster, node))
+
+    promised: dict[str, str] = {}
+    ignored: dict[str, str] = {}
+    waiting: list[Pod] = []
+    homes = FirstFit(layout, list(layout.states))
+    fit: Fit | None = None
+    last: Pod | None = None
+    for pod in sorted(homeless, key=lambda pod: (not pod.nominated, -pod.shape.priority)):
+        if reason := _never_helped(layout, pod, settings):
+            ignored[pod.key] = reason
+            continue
+        if not (fit and last and last.shape is pod.shape and last.claims == pod.claims):
+            fit = Fit(layout, pod)
+        last = pod
+        if home := pod.nominated if pod.nominated in layout.states else homes.find(fit):
+            layout.place(pod, home)
+            fit.placed(layout.states[home].node)
+            promised[pod.key] = home
+        elif (
+            settings.new_pod_delay_s and pod.created_s is not None and now_s - pod.created_s <= settings.new_pod_delay_s
+        ):
+            ignored[pod.key] = "it is younger than new-pod-scale-up-delay"
+        else:
+            waiting.append(pod)
+    return Scratch(layout, promised, tuple(waiting), ignored)
+
+
+def _never_helped(layout: Layout, pod: Pod, settings: Settings) -> str | None:
+    shape = pod.shape
+    if shape.priority < settings.expendable_below:
+        return f"its priority {shape.priority} is below {settings.expendable_below}, so it is expendable"
+    if pod.pinned or pod.daemon:
+        return "it is tied to one node" + (", as a DaemonSet's pod is" if pod.daemon else "")
+    if shape.spec.gates:
+        return "it has a scheduling gate"
+    if pod.claims and missing_claim(layout, pod):
+        return "its volume claim does not exist"
+    return None

@@ -1,0 +1,1 @@
+"""The one mutable state, with its indexes."""

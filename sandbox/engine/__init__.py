@@ -1,0 +1,1 @@
+"""The clock, controllers, commands, events and history."""

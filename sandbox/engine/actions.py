@@ -1,0 +1,303 @@
+"""Carries out commands. Each checks first, so that a refused one changes nothing."""
+
+import json
+from typing import Any
+
+from sandbox.cluster.pods import Pod, shape_of
+from sandbox.engine import applying, commands, faults
+from sandbox.engine.commands import Command, Refused
+from sandbox.engine.controllers import drop_workload
+from sandbox.engine.events import Kind
+from sandbox.engine.lookup import find, missing
+from sandbox.engine.nodes import order_node, put_node, remove_node
+from sandbox.engine.pods import finish_pod, stop_pod, subject
+from sandbox.engine.state import Emptying, State
+from sandbox.engine.wording import words_of
+from sandbox.manifests.problems import BadInput
+from sandbox.manifests.read import read_object
+from sandbox.manifests.write import manifest
+from sandbox.model import keys
+from sandbox.model.load import Load
+from sandbox.model.objects import SCALABLE, Life, Namespace, Node, Ref, Workload, node_ref, pool_ref
+from sandbox.model.pool import Pool
+from sandbox.model.text import hint, listing
+
+NODES_ARE_MANAGED = "on Autopilot GKE manages the nodes and their pools, so they cannot be changed"
+
+
+def perform(state: State, command: Command) -> None:
+    action = Action(state, command)
+    match command:
+        case commands.Apply(item):
+            action.apply(item)
+        case commands.Delete(ref):
+            action.delete(ref)
+        case commands.Finish(ref):
+            action.finish(ref)
+        case commands.Scale(ref, replicas):
+            action.scale(ref, replicas)
+        case commands.SetResources():
+            action.set_resources(command)
+        case commands.Patch(ref, patch):
+            action.patch(ref, patch)
+        case commands.Mark():
+            action.mark(command)
+        case commands.SetTaints(name, add, remove):
+            node = action.node(name)
+            gone = [
+                t
+                for t in node.taints
+                for other in (*add, *remove)
+                if t.key == other.key and other.effect in ("", t.effect)
+            ]
+            action.change_node(node._replace(taints=(*(taint for taint in node.taints if taint not in gone), *add)))
+        case commands.Cordon(name, cordoned):
+            action.cordon(name, cordoned)
+        case commands.Drain(name, force):
+            action.drain(name, force)
+        case commands.SetSetting():
+            action.set_setting(command)
+        case commands.SetPool():
+            action.set_pool(command)
+        case commands.SetRules(name, recreate):
+            state.rules = name
+            applying.readmit(state, recreate, action.record())
+        case commands.SetProfile(name):
+            action.record()
+            action.reconfigure(name, {})
+            applying.install_provider_pods(state)
+        case commands.Dial(name, percent):
+            load = find(state, Ref("Load", "", name))
+            assert isinstance(load, Load)
+            action.apply(load._replace(percent=percent))
+        case commands.Fault():
+            faults.start_fault(state, command)
+        case commands.Recover(fault):
+            faults.end_fault(state, fault)
+    state.cluster.touch()
+
+
+def _merged(base: Any, patch: Any) -> Any:
+    if not isinstance(patch, dict):
+        return patch
+    base = base if isinstance(base, dict) else {}
+    return {
+        key: _merged(base.get(key), patch[key]) if key in patch else base[key]
+        for key in base | patch
+        if patch.get(key, 0) is not None
+    }
+
+
+class Action:
+    def __init__(self, state: State, command: Command) -> None:
+        self.state, self.cluster, self.command = state, state.cluster, command
+
+    def record(self, *about: Ref) -> int:
+        """The point after which nothing may be refused."""
+        return self.state.emit(Kind.COMMAND, words_of(self.command), about)
+
+    def _nodes_must_be_ours(self) -> None:
+        if self.state.by_pod:
+            raise Refused(NODES_ARE_MANAGED)
+
+    def node(self, name: str) -> Node:
+        self._nodes_must_be_ours()
+        node = find(self.state, node_ref(name))
+        assert isinstance(node, Node)
+        if node.life is not Life.UP:
+            raise Refused(f"{name} is {node.life}")
+        return node
+
+    def change_node(self, node: Node) -> None:
+        self.record(node.ref)
+        put_node(self.state, node)
+
+    def pod(self, ref: Ref) -> Pod:
+        if ref.kind != "Pod" or ref.key not in self.cluster.pods:
+            raise missing(self.state, ref._replace(kind="Pod"))
+        return self.cluster.pods[ref.key]
+
+    def workload(self, ref: Ref) -> Workload:
+        found = find(self.state, ref)
+        if not isinstance(found, Workload):
+            raise Refused(f"{ref} has no pods")
+        return found
+
+    def _room_for(self, ref: Ref, replicas: int) -> None:
+        if len(self.cluster.pods) - len(self.cluster.owned[ref]) + replicas > self.state.setup.most_pods:
+            raise Refused(
+                f"that would be more than {self.state.setup.most_pods:,} pods, the most that this sandbox holds"
+            )
+
+    def apply(self, item: Any) -> None:
+        if isinstance(item, Node | Pool):
+            self._nodes_must_be_ours()
+        if isinstance(item, Load):
+            self.workload(item.target)
+        if isinstance(item, Workload):
+            self._room_for(item.ref, item.replicas)
+            if item.node_name and item.node_name not in self.cluster.layout.states:
+                raise missing(self.state, node_ref(item.node_name))
+        applying.apply(self.state, item, self.record(item.ref))
+
+    def delete(self, ref: Ref) -> None:
+        state, cluster = self.state, self.cluster
+        found = find(state, ref)
+        if isinstance(found, Node | Pool):
+            self._nodes_must_be_ours()
+        pods = cluster.pods_of(ref) if isinstance(found, Workload) else []
+        self.record(ref, *map(subject, pods[:1]), *{node_ref(pod.node): None for pod in pods if pod.node})
+        state.denied.pop(ref, None)
+        if isinstance(found, Node):
+            remove_node(state, found)
+        elif isinstance(found, Pool):
+            for node in cluster.nodes_of(found.name):
+                remove_node(state, node)
+            if found.name in cluster.pools:
+                cluster.drop_pool(found.name)
+        elif isinstance(found, Load):
+            del state.loads[found.name]
+        elif not isinstance(found, Workload):
+            cluster.drop(ref)
+        elif ref in cluster.workloads:
+            drop_workload(state, ref)
+        elif pods:
+            stop_pod(state, pods[0])
+
+    def finish(self, ref: Ref) -> None:
+        self.workload(ref)
+        pods = self.cluster.pods_of(ref)
+        self.record(ref, *{node_ref(pod.node): None for pod in pods if pod.node})
+        for pod in pods:
+            finish_pod(self.state, pod)
+
+    def scale(self, ref: Ref, replicas: int) -> None:
+        workload = self.workload(ref)
+        if ref.kind in ("Pod", "DaemonSet", "CronJob"):
+            raise Refused(
+                f"a {ref.kind} cannot be scaled; {listing([*SCALABLE[:1], *SCALABLE[3:], 'Job'])} can, among others"
+            )
+        self._room_for(ref, replicas)
+        self.record(ref)
+        if ref in self.state.denied:
+            self.state.denied[ref] = workload._replace(replicas=replicas)
+        if ref in self.cluster.workloads:
+            self.cluster.put_workload(self.cluster.workloads[ref]._replace(replicas=replicas))
+            self.state.dirty[ref] = None
+
+    def set_resources(self, command: commands.SetResources) -> None:
+        workload = self.workload(command.ref)
+        if workload.ref.kind == "Pod" and workload.owner:
+            raise Refused(f"{command.ref} belongs to {workload.owner}; change that")
+        spec = workload.template.spec
+        names = [container.name for container in spec.containers + spec.init_containers]
+        if command.container and command.container not in names:
+            raise Refused(f"{command.ref} has no container {command.container}; {hint(command.container, names)}")
+        chosen = [command.container] if command.container else names[: len(spec.containers)]
+        changed = [
+            c._replace(requests=c.requests.changed(command.requests), limits=c.limits.changed(command.limits))
+            if c.name in chosen
+            else c
+            for c in spec.containers + spec.init_containers
+        ]
+        split = len(spec.containers)
+        spec = spec._replace(containers=tuple(changed[:split]), init_containers=tuple(changed[split:]))
+        node_name = workload.node_name if workload.ref.kind != "Pod" else ""
+        self.apply(workload._replace(template=workload.template._replace(spec=spec), node_name=node_name))
+
+    def patch(self, ref: Ref, patch: str) -> None:
+        found = find(self.state, ref)
+        if isinstance(found, Pool | Load):
+            raise Refused(f"a {ref.kind.lower()} cannot be patched")
+        try:
+            patched = read_object(_merged(manifest(found), json.loads(patch)))
+        except (BadInput, KeyError) as error:
+            raise Refused(f"the patched {ref} is not valid: {error}") from None
+        if patched.ref != ref:
+            raise Refused("a patch cannot rename an object")
+        self.apply(patched)
+
+    def mark(self, command: commands.Mark) -> None:
+        ref, field = command.ref, command.field
+        changes = {
+            key: value for key, value in command.changes.items() if field == "labels" or key in keys.KEPT_ANNOTATIONS
+        }
+        if len(changes) < len(command.changes):
+            key = next(key for key in command.changes if key not in changes)
+            raise Refused(f"the annotation {key} decides nothing here; {hint(key, sorted(keys.KEPT_ANNOTATIONS))}")
+        if ref.kind == "Node":
+            node = self.node(ref.name)
+            self.apply(node._replace(**{field: getattr(node, field).changed(changes)}))
+        elif ref.kind == "Pod":
+            pod = self.pod(ref)
+            shape = pod.shape
+            admitted, asked = (
+                t._replace(**{field: getattr(t, field).changed(changes)}) for t in (shape.template, shape.asked)
+            )
+            self.record(ref, *[node_ref(pod.node)] * bool(pod.node))
+            self.cluster.put_pod(
+                pod._replace(shape=shape_of(shape.namespace, admitted, asked, shape.priority, shape.preempts))
+            )
+            self.state.dirty[subject(pod)] = None
+        elif ref.kind == "Namespace" and field == "labels":
+            self.apply(
+                Namespace(ref, self.cluster.layout.namespaces.get(ref.name, Namespace(ref).labels).changed(changes))
+            )
+        else:
+            self.patch(ref, json.dumps({"metadata": {field: changes}}))
+
+    def cordon(self, name: str, cordoned: bool) -> None:
+        node = self.node(name)
+        taints = tuple(taint for taint in node.taints if cordoned or taint.key != keys.UNSCHEDULABLE)
+        self.change_node(node._replace(cordoned=cordoned, taints=taints))
+        if not cordoned:
+            self.state.emptying.pop(name, None)
+
+    def drain(self, name: str, force: bool) -> None:
+        node = self.node(name)
+        bare = [pod.name for pod in self.cluster.pods_on(name) if not (pod.owner or pod.fixture)]
+        if bare and not force:
+            raise Refused(f"cannot drain {name}: {listing(bare)} would be lost for want of a controller (use --force)")
+        self.state.emptying[name] = Emptying(None, self.record(node.ref))
+        put_node(self.state, node._replace(cordoned=True))
+
+    def reconfigure(self, profile: str, changes: dict[str, str | None]) -> None:
+        autoscaler = self.state.autoscaler
+        autoscaler.configure(profile, autoscaler.overrides.changed(changes))
+        if not autoscaler.profile.scans:
+            autoscaler.unneeded, autoscaler.blocked, autoscaler.rechecks, autoscaler.promised = {}, {}, {}, {}
+
+    def _pool(self, name: str) -> Pool:
+        self._nodes_must_be_ours()
+        pool = find(self.state, pool_ref(name))
+        assert isinstance(pool, Pool)
+        return pool
+
+    def set_setting(self, command: commands.SetSetting) -> None:
+        autoscaler = self.state.autoscaler
+        if command.pool:
+            pool = self._pool(command.pool)
+            self.apply(pool._replace(settings=pool.settings.changed({command.name: command.value})))
+        else:
+            self.record()
+            self.reconfigure(autoscaler.profile.name, {command.name: command.value})
+        if warning := autoscaler.profile.unheeded(command.name):
+            self.state.emit(Kind.WARNING, warning)
+
+    def set_pool(self, command: commands.SetPool) -> None:
+        pool = self._pool(command.name)
+        given = {field: getattr(command, field) for field in ("min", "max", "priority")}
+        pool = pool._replace(**{field: value for field, value in given.items() if value is not None})
+        nodes = self.cluster.nodes_of(pool.name)
+        wanted = len(nodes) if command.nodes is None else command.nodes
+        if pool.min > pool.max:
+            raise Refused(f"the minimum of {pool.min} would be above the maximum of {pool.max}")
+        if len(self.cluster.nodes) - len(nodes) + wanted > self.state.setup.most_nodes:
+            raise Refused(
+                f"that would be more than {self.state.setup.most_nodes:,} nodes, the most that this sandbox holds"
+            )
+        self.apply(pool)
+        for index in range(len(nodes), wanted):
+            order_node(self.state, pool, pool.specs[index % len(pool.specs)])
+        for node in nodes[wanted:]:
+            remove_node(self.state, node)

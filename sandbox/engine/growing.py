@@ -1,0 +1,191 @@
+"""Acts on the autoscaler's plans for more nodes."""
+
+from sandbox.autoscaler import policies
+from sandbox.autoscaler.scale_out import Order, Planner, label
+from sandbox.autoscaler.scratch import Scratch
+from sandbox.autoscaler.state import AFTER_ADD
+from sandbox.cluster.pods import Pod
+from sandbox.engine.events import Kind
+from sandbox.engine.faults import fault_ref
+from sandbox.engine.nodes import order_node, put_node, remove_node
+from sandbox.engine.pods import subject
+from sandbox.engine.state import State
+from sandbox.model.objects import Life
+from sandbox.model.text import count, listing
+from sandbox.model.times import length
+
+_GKE_IDS = {
+    "sold-out": "scale.up.error.out.of.resources",
+    "zone-down": "scale.up.error.out.of.resources",
+    "over-quota": "scale.up.error.quota.exceeded",
+}
+_MOST_DETAILS = 40
+
+
+def gke_id(state: State, message_id: str) -> dict[str, str]:
+    """The field that lets an Autopilot user match an event to GKE's own logs."""
+    return {"messageId": message_id} if state.by_pod and message_id else {}
+
+
+def for_pods(state: State, scratch: Scratch) -> tuple[bool, list[str]]:
+    """Whether a scale-out was attempted, and what was examined."""
+    autoscaler = state.autoscaler
+    if not scratch.waiting:
+        autoscaler.refused = {}
+        return False, ["no pod needs a new node"]
+    if not autoscaler.settings.scale_up_for_pods:
+        _tell_refused(
+            state, {pod.key: ("scale-out for pods that cannot be scheduled is off", (), "") for pod in scratch.waiting}
+        )
+        return False, ["scale-out for pods that cannot be scheduled is switched off"]
+    plan = Planner(state.cluster, autoscaler, scratch, state.now).plan()
+    refused = {}
+    for key, reasons in plan.refusals.items():
+        # A limit or a back-off says more than a machine that was too small anyway.
+        ranked = sorted(reasons.items(), key=lambda item: "predicate" in item[1].gke_id)
+        lines = tuple(f"{name}: {refusal.text}" for name, refusal in ranked)
+        refused[key] = (lines[0], lines, ranked[0][1].gke_id) if ranked else ("there is no pool", (), "")
+    _tell_refused(state, refused)
+    if plan.order:
+        carry_out(state, plan.order, plan.considered)
+    return bool(plan.order), list(plan.considered)
+
+
+def _tell_refused(state: State, refused: dict[str, tuple[str, tuple[str, ...], str]]) -> None:
+    told, state.autoscaler.refused = state.autoscaler.refused, {}
+    for key, (headline, lines, message_id) in refused.items():
+        pod = state.cluster.pods[key.removesuffix(" (moving)")]
+        ref = subject(pod)
+        if ref not in state.autoscaler.refused:
+            state.autoscaler.refused[ref] = headline
+            if told.get(ref) != headline:
+                message = f"no new node for {pod.name} ({headline}{', …' * (len(lines) > 1)})"
+                because = [state.waiting.get(key)]
+                state.emit(
+                    Kind.NO_SCALE_OUT,
+                    message,
+                    (),
+                    because,
+                    lines[:_MOST_DETAILS],
+                    pod=pod.key,
+                    **gke_id(state, message_id),
+                )
+
+
+def _pods_in_words(pods: list[Pod]) -> str:
+    owners = list({subject(pod).short: None for pod in pods})
+    return pods[0].name if len(pods) == 1 else f"{count(len(pods), 'pod')} of {listing(owners, 2)}"
+
+
+def carry_out(state: State, order: Order, considered: tuple[str, ...] = ()) -> None:
+    autoscaler, pool = state.autoscaler, order.pool
+    pods = [pod for _, planned in order.nodes for pod in planned]
+    because = [state.waiting.get(pod.key) for pod in pods]
+    accepted = list(order.nodes)
+    for spec in {spec: None for spec, _ in order.nodes}:
+        if fault := state.fault_on(pool.new_node("", spec), *_GKE_IDS):
+            whole_pool = fault.kind == "over-quota"
+            cause = fault.kind.replace("-", " ")
+            doubling = whole_pool or autoscaler.profile.sold_out_doubles
+            backoff = autoscaler.back_off(pool.name, "" if whole_pool else spec.name, state.now, cause, doubling)
+            message = f"{label(pool, spec)} cannot grow: {cause}; it rests for {length(backoff.length_s)}"
+            ids = gke_id(state, _GKE_IDS[fault.kind])
+            cooldown = _cool_down(state, pool.name) if autoscaler.profile.failure_restarts_cooldown else {}
+            state.emit(
+                Kind.SCALE_OUT_FAILED,
+                message,
+                [pool.ref],
+                [*because, fault_ref(fault)],
+                considered,
+                pool=pool.name,
+                **ids,
+                **cooldown,
+            )
+            accepted = [entry for entry in accepted if entry[0] != spec]
+    if not accepted:
+        return
+    if pool.name not in state.cluster.pools:
+        state.cluster.put_pool(pool)
+        state.emit(
+            Kind.POOL,
+            f"the pool {pool.name} ({label(pool, pool.specs[0])}) is made",
+            [pool.ref],
+            because,
+            pool=pool.name,
+        )
+    nodes = [(order_node(state, pool, spec), planned) for spec, planned in accepted]
+    autoscaler.promised |= {pod.key: node.name for node, planned in nodes for pod in planned}
+    plans = [
+        f"{node.name} will take {listing([pod.name for pod in planned], 6)}"
+        for node, planned in nodes[:_MOST_DETAILS]
+        if planned
+    ]
+    why = f"for {_pods_in_words(pods)} ({order.why})" if pods else f"because {order.why}"
+    state.emit(
+        Kind.SCALE_OUT,
+        f"{pool.name} +{len(nodes)} {why}",
+        [pool.ref, *(node.ref for node, _ in nodes)],
+        because,
+        (*considered[:_MOST_DETAILS], *plans),
+        pool=pool.name,
+        count=len(nodes),
+        nodes=tuple(node.name for node, _ in nodes),
+        **_cool_down(state, pool.name),
+    )
+
+
+def _cool_down(state: State, pool: str) -> dict[str, int]:
+    state.autoscaler.start_cooldown(AFTER_ADD, pool, state.now)
+    return {"cooldown": state.autoscaler.settings.after_add_s}
+
+
+def by_rules(state: State) -> tuple[bool, list[str]]:
+    cluster, autoscaler = state.cluster, state.autoscaler
+    attempted, lines = False, []
+    for pool in policies.pools_with_rules(cluster, autoscaler):
+        if policies.busy(cluster, pool):
+            lines.append(f"{pool.name}: its rules wait while it grows")
+            continue
+        periodic = autoscaler.owed.pop(pool.name, 0)
+        wanted, why = (
+            (periodic, "a periodic rule is due")
+            if periodic
+            else policies.by_metric(cluster, autoscaler, pool, state.now)
+        )
+        order = policies.order_nodes(cluster, autoscaler, pool, wanted, why, state.now) if wanted else None
+        lines.append(f"{pool.name}: {why or 'no rule fires'}{', but it cannot grow' * bool(wanted and not order)}")
+        if order:
+            if not periodic:
+                autoscaler.rule_fired[pool.name] = state.now
+            carry_out(state, order)
+            attempted = True
+        elif periodic:
+            state.emit(Kind.NO_SCALE_OUT, lines[-1], pool=pool.name)
+    return attempted, lines
+
+
+def to_minimum(state: State) -> None:
+    cluster = state.cluster
+    for pool in list(cluster.pools.values()):
+        short = pool.min - len(cluster.members[pool.name])
+        why = f"it is below its minimum of {pool.min}"
+        if short > 0 and (order := policies.order_nodes(cluster, state.autoscaler, pool, short, why, state.now)):
+            carry_out(state, order)
+
+
+def give_up_on_late_nodes(state: State) -> bool:
+    """Backs off a pool whose nodes are overdue, and takes them away a scan later. True if it took any."""
+    cluster, autoscaler = state.cluster, state.autoscaler
+    coming = [node for node in cluster.nodes.values() if node.coming]
+    lost = [node for node in coming if node.life is Life.LOST]
+    for node in lost:
+        remove_node(state, node)
+    limit_s = autoscaler.settings.provision_s
+    for node in coming:
+        if node.life is Life.BOOTING and state.now - (node.created_s or 0) > limit_s:
+            put_node(state, node._replace(life=Life.LOST))
+            rest_s = autoscaler.back_off(node.pool, node.spec, state.now, "a node never registered").length_s
+            message = f"{node.name} did not register within {length(limit_s)}; {node.pool} rests for {length(rest_s)}"
+            ids = gke_id(state, "scale.up.error.waiting.for.instances.timeout")
+            state.emit(Kind.SCALE_OUT_FAILED, message, [node.ref], [node.ref], pool=node.pool, node=node.name, **ids)
+    return bool(lost)

@@ -1,0 +1,37 @@
+"""All that a run starts from."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sandbox.catalog.prices import LIST_PRICES, Prices
+from sandbox.engine.commands import Command
+from sandbox.model.cron import DEFAULT_START
+from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.load import Load
+from sandbox.model.objects import MOST_NODES, MOST_PODS, Held
+from sandbox.model.pool import Pool
+
+
+class Timing(NamedTuple):
+    node_boot_s: int = 120
+    node_delete_s: int = 30
+    pod_start_s: int = 5
+    pod_stop_s: int = 5
+
+
+class Setup(NamedTuple):
+    name: str
+    description: str = ""
+    rules: str = "none"
+    profile: str = "cce"
+    settings: FrozenMap[str, str] = EMPTY
+    timing: Timing = Timing()
+    calendar: datetime = DEFAULT_START  # the date and time at second 0, for cron schedules
+    pools: tuple[tuple[Pool, int], ...] = ()  # each with the number of nodes to make at the start
+    objects: tuple[Held, ...] = ()
+    loads: tuple[Load, ...] = ()
+    timeline: tuple[tuple[int, Command], ...] = ()  # in order of time
+    prices: Prices = LIST_PRICES
+    # A shared host sets these lower.
+    most_pods: int = MOST_PODS
+    most_nodes: int = MOST_NODES

@@ -1,0 +1,119 @@
+"""Everything about a run at one moment, as data. No generator or callback lives across a step, so a copy is exact."""
+
+import copy
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+from sandbox.autoscaler.scratch import Scratch
+from sandbox.autoscaler.state import Autoscaler
+from sandbox.cluster.cluster import Cluster
+from sandbox.cluster.index import Index
+from sandbox.cluster.pods import Pod
+from sandbox.engine.commands import Fault
+from sandbox.engine.events import Kind, Log
+from sandbox.engine.hpa_math import HpaState
+from sandbox.engine.meter import Meter
+from sandbox.engine.setup import Setup
+from sandbox.model.load import Load
+from sandbox.model.objects import Node, Ref, Workload
+from sandbox.model.selectors import Taint
+
+
+class Stage(IntEnum):
+    """How far the present second has come: the last phase of its scan that is over."""
+
+    BEFORE_SCAN = 0
+    HEALTH = 1
+    PENDING = 2
+    SCALE_OUT = 3
+    CHECK = 4
+    DONE = 5
+
+
+class Moment(NamedTuple):
+    time_s: int
+    stage: Stage = Stage.DONE
+
+
+class Progress(NamedTuple):
+    """What a controller remembers about its workload."""
+
+    revision: int = 0
+    spares: tuple[Pod, ...] = ()  # an inferred owner's lost pods, to be copied
+    retired: tuple[str, ...] = ()  # the StatefulSet pods, or DaemonSet nodes, whose work is done
+    next_run_s: int | None = None  # a CronJob's
+
+
+class Emptying(NamedTuple):
+    """A node whose pods are being evicted."""
+
+    give_up_s: int | None  # None for a drain by hand, which waits for ever and leaves the node
+    cause: int
+
+
+class Scan(NamedTuple):
+    """A scan under way."""
+
+    before: tuple[Any, ...]  # what it found, to tell at the end whether it changed anything
+    scratch: Scratch | None = None
+
+
+class State:
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.rules, self.timing = setup, setup.rules, setup.timing
+        self.now, self.stage = 0, Stage.BEFORE_SCAN
+        self.cluster = Cluster()
+        self.autoscaler = Autoscaler(setup.profile, setup.settings, setup.calendar, setup.most_nodes)
+        self.log = Log()
+        self.meter = Meter(setup.prices)
+        self.played = 0  # entries of the timeline
+        self.agenda: Index[int, Ref, None] = Index()  # what to look at again, by second
+        self.dirty: dict[Ref, None] = {}  # workloads whose controller has work to do
+        self.progress: dict[Ref, Progress] = {}
+        self.denied: dict[Ref, Workload] = {}  # as last asked for
+        self.waiting: dict[str, int] = {}  # pending pod → the event that says so
+        self.emptying: dict[str, Emptying] = {}
+        self.tainted: dict[tuple[str, Taint], int] = {}  # since when each NoExecute taint has stood
+        self.faults: tuple[Fault, ...] = ()
+        self.loads: dict[str, Load] = {}
+        self.hpas: dict[Ref, HpaState] = {}
+        self.scan: Scan | None = None
+        self.scan_wake_s: int | None = 0  # the next scan that may find something, if the cluster stays as it is
+        # The cluster's version when each part last looked. While it stands, that part has nothing new to do.
+        self.seen = dict.fromkeys(("controllers", "scheduler", "hpa", "scan"), -1)
+
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, dict | Index | Cluster | Autoscaler | Log | Meter):
+                setattr(other, name, value.copy())
+        if self.scan and (scratch := self.scan.scratch):
+            other.scan = self.scan._replace(scratch=scratch._replace(layout=scratch.layout.copy()))
+        return other
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.now, self.stage)
+
+    @property
+    def by_pod(self) -> bool:
+        """Whether the bill is by pod, and the nodes are the provider's."""
+        return self.autoscaler.profile.provisions
+
+    def emit(
+        self,
+        kind: Kind,
+        message: str,
+        about: Iterable[Ref] = (),
+        because: Iterable[Ref | int | None] = (),
+        details: Iterable[str] = (),
+        **data: Any,
+    ) -> int:
+        return self.log.add(self.now, kind, message, about, because, details, **data)
+
+    def wake(self, at_s: int, ref: Ref) -> None:
+        self.agenda.put(max(at_s, self.now + 1), ref, None)
+
+    def fault_on(self, node: Node, *kinds: str) -> Fault | None:
+        return next((fault for fault in self.faults if fault.kind in kinds and fault.strikes(node)), None)

@@ -1,0 +1,87 @@
+"""From a command to the words that mean it: kubectl's where it has them. parsing.py is the way back."""
+
+import shlex
+
+from sandbox.engine import commands
+from sandbox.engine.commands import Command, Fault
+from sandbox.model.load import Load
+from sandbox.model.objects import Budget, Ref, node_ref
+from sandbox.model.pod import Amounts
+from sandbox.model.pool import Pool
+from sandbox.model.quantity import format_amount
+from sandbox.model.selectors import Selector
+from sandbox.model.times import length
+
+
+def named(ref: Ref) -> str:
+    text = str(ref._replace(namespace=""))
+    return text if ref.namespace in ("", "default") else f"{text} -n {ref.namespace}"
+
+
+def _flags(**values: object) -> str:
+    return "".join(f" --{name}={shlex.quote(str(value))}" for name, value in values.items() if value not in (None, ""))
+
+
+def _amounts(amounts: Amounts) -> str:
+    return ",".join(f"{name}={format_amount(name, amount)}" for name, amount in amounts.items())
+
+
+def _plain_labels(selector: Selector) -> str:
+    """As --selector takes them; empty if it has other requirements."""
+    plain = all(operator == "In" and len(values) == 1 for _, operator, values in selector.requirements)
+    return ",".join(f"{key}={values[0]}" for key, _, values in selector.requirements) if plain else ""
+
+
+def _fault(fault: Fault) -> str:
+    until = fault.until_s and length(fault.until_s)
+    return fault.kind + _flags(pool=fault.pool, node=fault.node, zone=fault.zone, machine=fault.machine, until=until)
+
+
+def words_of(command: Command) -> str:
+    match command:
+        case commands.Apply(Budget(ref, selector, least, most)) if (
+            selector and (labels := _plain_labels(selector)) and (least or most)
+        ):
+            return f"kubectl create pdb {named(ref).partition('/')[2]}{_flags(selector=labels, **{'min-available': least, 'max-unavailable': most})}"
+        case commands.Apply(item):
+            return (
+                f"apply {item.ref}"
+                if isinstance(item, Pool | Load)
+                else f"kubectl apply -f {shlex.quote(item.ref.name)}.yaml"
+            )
+        case commands.Delete(ref):
+            return f"{'kubectl ' * (ref.kind not in ('Pool', 'Load'))}delete {named(ref)}"
+        case commands.Finish(ref):
+            return f"finish {named(ref)}"
+        case commands.Scale(ref, replicas):
+            return f"kubectl scale {named(ref)} --replicas={replicas}"
+        case commands.SetResources(ref, requests, limits, container):
+            return f"kubectl set resources {named(ref)}{_flags(containers=container, requests=_amounts(requests), limits=_amounts(limits))}"
+        case commands.Patch(ref, patch):
+            return f"kubectl patch {named(ref)} --type=merge -p {shlex.quote(patch)}"
+        case commands.Mark(ref, field, changes):
+            pairs = shlex.join(f"{key}-" if value is None else f"{key}={value}" for key, value in changes.items())
+            overwrite = " --overwrite" * any(value is not None for value in changes.values())
+            return f"kubectl {'label' if field == 'labels' else 'annotate'} {named(ref)} {pairs}{overwrite}"
+        case commands.SetTaints(node, add, remove):
+            return f"kubectl taint {node_ref(node)} " + " ".join(
+                [*map(str, add), *(f"{str(t).rstrip(':')}-" for t in remove)]
+            )
+        case commands.Cordon(node, cordoned):
+            return f"kubectl {'cordon' if cordoned else 'uncordon'} {node}"
+        case commands.Drain(node, force):
+            return f"kubectl drain {node} --ignore-daemonsets{' --force' * force}"
+        case commands.SetSetting(name, value, pool):
+            return f"set {name}={shlex.quote(value) if value else ''}{_flags(pool=pool)}"
+        case commands.SetPool(name, least, most, priority, nodes):
+            return f"pool {name}{_flags(min=least, max=most, priority=priority, nodes=nodes)}"
+        case commands.SetRules(name, recreate):
+            return f"rules {name}{' --recreate' * recreate}"
+        case commands.SetProfile(name):
+            return f"profile {name}"
+        case commands.Dial(load, percent):
+            return f"load {load} {percent}%"
+        case commands.Fault():
+            return f"fault {_fault(command)}"
+        case commands.Recover(fault):
+            return f"recover {_fault(fault)}"
