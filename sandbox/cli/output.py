@@ -1,0 +1,73 @@
+"""Printing. Results go to standard output; warnings, progress and errors to standard error."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from sandbox.explain.lines import Line, Tone
+from sandbox.manifests.problems import MOST_SHOWN, Problem
+from sandbox.model.text import printable
+
+_COLOURS = {Tone.HEAD: "1", Tone.GOOD: "32", Tone.BAD: "31", Tone.WAIT: "33", Tone.DIM: "2"}
+
+
+def paint(text: str, tone: Tone) -> str:
+    wanted = not os.environ.get("NO_COLOR") and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
+    return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if wanted and tone in _COLOURS else text
+
+
+def safe(text: str) -> str:
+    """One line of text that cannot drive the terminal."""
+    return printable(text).replace("\n", " ")
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    print("\n".join(paint(safe(str(line)), line.tone) for line in lines))
+
+
+def print_json(data: Any, one_line: bool = False) -> None:
+    print(
+        json.dumps(data, separators=(",", ":")) if one_line or not sys.stdout.isatty() else json.dumps(data, indent=2)
+    )
+
+
+def tell(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def warn(problems: Iterable[Problem]) -> None:
+    problems = list(dict.fromkeys(problems))
+    for problem in problems[:MOST_SHOWN]:
+        tell(f"warning: {problem}")
+    if len(problems) > MOST_SHOWN:
+        tell(f"and {len(problems) - MOST_SHOWN:,} more warnings")
+
+
+def markdown(text: str) -> str:
+    """Users' text as text: it makes no table cell, link, tag or mention."""
+    return (
+        re.sub(r"([\\`*_\[\]|~#@$])", r"\\\1", safe(text))
+        .replace("&", "&amp;")
+        .replace("<", "&lt;")
+        .replace(">", "&gt;")
+    )
+
+
+def markdown_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> str:
+    rule = ["--:" if column in right else "---" for column in range(len(rows[0]))]
+    head, *body = ([markdown(cell) for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
+
+
+def markdown_lines(lines: Iterable[Line]) -> str:
+    """Headings stay headings; the rest become a list."""
+    parts = []
+    for line in filter(lambda line: line.text, lines):
+        text = markdown(str(line._replace(indent=0)))
+        parts.append(
+            f"\n### {text}\n" if line.tone is Tone.HEAD and not line.indent else f"{'  ' * min(line.indent, 1)}- {text}"
+        )
+    return "\n".join(parts).strip()

@@ -1,0 +1,121 @@
+"""`run`: scenarios without the app."""
+
+import argparse
+from collections.abc import Iterator
+
+from sandbox.cli import options
+from sandbox.cli.output import print_json, print_lines, tell
+from sandbox.engine.events import Kind
+from sandbox.explain import nodes
+from sandbox.explain.lines import Line, Tone, table
+from sandbox.explain.result import cluster_data
+from sandbox.explain.view import View
+from sandbox.model.text import count, percent
+from sandbox.model.times import moment
+from sandbox.scenario import presets
+from sandbox.scenario.playing import Played, play
+
+MOST_ROWS = 100
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="a preset's name or a path")
+    options.add_cluster(parser)
+    parser.add_argument(
+        "--for",
+        dest="length",
+        type=options.duration,
+        metavar="DURATION",
+        help="how long to run; by default until nothing more will change, a day at most",
+    )
+    options.add_output(parser, "json")
+
+
+def execute(args: argparse.Namespace) -> int:
+    changed = args.files or args.set or args.rules or args.profile or args.pool
+    scenarios = []
+    for name in args.scenarios or [None]:
+        scenario = options.load_scenario(args, name)
+        # A preset's expectations describe it as it is shipped.
+        shipped = name in presets.shipped() or not (name or args.files)
+        scenarios.append(scenario._replace(expectations=()) if shipped and changed else scenario)
+    failed = False
+    for scenario in scenarios:
+        played = play(scenario, args.length)
+        view = View(played.engine)
+        if args.output == "json":
+            judged = [
+                {"expected": str(o.expectation), "at": o.expectation.at_s, "met": o.met, "found": o.found}
+                for o in played.outcomes
+            ]
+            print_json(cluster_data(view, played.events) | {"expectations": judged}, one_line=True)
+        else:
+            print_lines(_text(view, played))
+        for outcome in played.outcomes:
+            if not outcome.met:
+                when = "the end" if outcome.expectation.at_s is None else moment(outcome.expectation.at_s)
+                tell(f"{scenario.setup.name}: expected at {when}: {outcome.expectation}; found {outcome.found}")
+                failed = True
+    return int(failed)
+
+
+def _text(view: View, played: Played) -> Iterator[Line]:
+    state, cluster = view.state, view.cluster
+    yield Line(f"{state.setup.name} · {state.rules} on {view.autoscaler.profile.name}", Tone.HEAD)
+    if state.setup.description:
+        yield Line(state.setup.description, Tone.DIM)
+    yield Line("")
+    width = len(moment(state.now))
+    for event in played.events:
+        tone = Tone.HEAD if event.kind in (Kind.SCALE_OUT, Kind.SCALE_IN) else Tone.PLAIN
+        yield Line(
+            f"{moment(event.at):>{width}}  {event.message}"
+            + (f" [{event.data['messageId']}]" if "messageId" in event.data else ""),
+            tone,
+        )
+        if event.kind in (Kind.SCALE_OUT, Kind.NO_SCALE_OUT, Kind.SCALE_IN):
+            yield from (
+                Line(f"{'':{width}}    {detail}", Tone.DIM)
+                for detail in event.details[:12]
+                if detail not in event.message
+            )
+    yield Line("")
+    yield Line(
+        f"At {moment(state.now)}: {count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending",
+        Tone.HEAD,
+    )
+    shown = list(cluster.nodes.values())[:MOST_ROWS]
+    rows = []
+    for node in shown:
+        used = cluster.layout.states.get(node.name)
+        rates = (
+            [percent(used.cpu, node.allocatable.cpu_milli), percent(used.memory, node.allocatable.memory_bytes)]
+            if used
+            else ["", ""]
+        )
+        rows.append([node.name, node.pool or "–", *rates, nodes.headline(view, node).text])
+    head, *body = table([["node", "pool", "cpu", "memory", "scale-in"], *rows], right=(2, 3))
+    yield from [Line(head, Tone.DIM)] * bool(body)
+    for node, text in zip(shown, body, strict=True):
+        yield Line(text)
+        if wait := view.waits.get(node.name):
+            yield Line(
+                f"waits for {wait.what}" + (f", until {moment(wait.until_s)}" if wait.until_s else ""), Tone.WAIT, 1
+            )
+        elif nodes.headline(view, node).tone is Tone.BAD:
+            yield from (
+                Line(view.review.sentence(node.name, blocker), Tone.BAD, 1)
+                for blocker in view.review.blockers(node.name)
+            )
+    for key in list(cluster.pending)[:MOST_ROWS]:
+        yield Line(f"{cluster.pods[key].name} is pending: {view.scheduler_says(cluster.pods[key])}", Tone.WAIT)
+    if max(len(cluster.nodes), len(cluster.pending)) > MOST_ROWS:
+        yield Line(f"Only the first {MOST_ROWS} are listed; -o json has all.", Tone.DIM)
+    if played.outcomes or played.unreached:
+        met = sum(outcome.met for outcome in played.outcomes)
+        later = f"; {len(played.unreached)} more lie beyond --for" * bool(played.unreached)
+        yield Line(
+            f"{met} of {count(len(played.outcomes), 'expectation')} met{later}",
+            Tone.GOOD if met == len(played.outcomes) else Tone.BAD,
+        )
+    yield Line("")

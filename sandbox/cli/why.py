@@ -1,0 +1,159 @@
+"""`why`: why nodes stay and pods wait, and what would change that."""
+
+import argparse
+from collections.abc import Iterator
+
+from sandbox.cli import options
+from sandbox.cli.output import markdown_lines, print_json, print_lines, tell
+from sandbox.engine.commands import Refused
+from sandbox.engine.engine import Engine
+from sandbox.engine.lookup import find
+from sandbox.engine.pods import subject
+from sandbox.explain import diagnosis as words
+from sandbox.explain import nodes, pods
+from sandbox.explain.describe import describe, title
+from sandbox.explain.lines import Line, Tone
+from sandbox.explain.mends import MOST_PROVEN, Diagnosis, Finding, diagnose
+from sandbox.explain.result import cluster_data
+from sandbox.explain.view import View
+from sandbox.manifests.problems import BadInput
+from sandbox.model.objects import Ref
+from sandbox.model.text import count
+from sandbox.scenario.workspace import open_history
+
+MOST_NODES_LISTED = 60
+MOST_FINDINGS_LISTED = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "object",
+        nargs="?",
+        type=options.checked(Ref.parse),
+        metavar="OBJECT",
+        help="node/NAME, KIND/NAME or KIND/NAMESPACE/NAME",
+    )
+    options.add_cluster(parser)
+    parser.add_argument(
+        "--mends", type=options.number, default=MOST_PROVEN, metavar="N", help="for how many causes a mend is tried"
+    )
+    parser.add_argument("--all", action="store_true", help="list every node and cause, however many")
+    options.add_output(parser, "json", "markdown")
+
+
+def execute(args: argparse.Namespace) -> int:
+    if not args.files:
+        raise BadInput(
+            "why needs -f PATH, such as the output of: kubectl get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o json"
+        )
+    scenario = options.load_scenario(args, None, quiet=args.output != "json")
+    engine = open_history(scenario).engine if scenario.companions else Engine(scenario.setup)
+    target = args.object and (args.renamer.ref(args.object) if args.anonymize else args.object)
+    try:
+        if target:
+            find(engine, target)
+    except Refused as refusal:
+        raise BadInput(str(refusal)) from None
+    if len(engine.cluster.pods) > 10_000:
+        tell("running it forward, and trying mends…")
+    engine.finish_second()
+    found = diagnose(engine, most=args.mends)
+    view = View(engine, found.forecast)
+    findings = [finding for finding in found.findings if not target or _concerns(view, finding, target)]
+    stand_in = not engine.by_pod and any(
+        engine.meter.prices.node(node).stand_in for node in engine.cluster.nodes.values()
+    )
+    assumed = [
+        *scenario.assumptions,
+        f"prices are {engine.meter.prices.source}"
+        + ", with stand-in rates for machines not in them" * stand_in
+        + " (--prices FILE)",
+    ]
+    if args.output == "json":
+        print_json(
+            cluster_data(view)
+            | {
+                "assumptions": assumed,
+                "causes": [words.finding_data(finding) for finding in findings],
+                "together": words.proof_data(found.together),
+                "autopilot": words.on_autopilot(engine).data(),
+            }
+            | ({"object": str(target), "explanation": [str(line) for line in describe(view, target)]} if target else {})
+        )
+        return 0
+    cluster = engine.cluster
+    sizes = f"{count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending"
+    lines = [Line(f"{scenario.setup.name} · {engine.rules} on {view.autoscaler.profile.name} · {sizes}", Tone.HEAD)]
+    lines += [Line(""), Line("Assumed", Tone.HEAD), *(Line(note, Tone.DIM, 1) for note in assumed), Line("")]
+    if target:
+        lines += [
+            Line(title(view, target), Tone.HEAD),
+            *(line._replace(indent=line.indent + 1) for line in describe(view, target)),
+        ]
+    else:
+        lines.append(words.outlook_line(engine, found))
+    lines += _causes(findings, None if target else found, args.all)
+    if not target:
+        lines += _everything(view, args.all)
+    if args.output == "markdown":
+        print(markdown_lines(lines))
+    else:
+        print_lines(lines)
+    return 0
+
+
+def _concerns(view: View, finding: Finding, target: Ref) -> bool:
+    if target.kind == "Node":
+        return target.name in finding.hold.nodes
+    own = view.cluster.pods_of(target)
+    names = {str(target), f"budget {target.short}", f"pool {target.name}", *(str(subject(pod)) for pod in own)}
+    return any(f" {name} " in f" {finding.hold.name.replace(',', '')} " for name in names)
+
+
+def _causes(findings: list[Finding], whole: Diagnosis | None, everything: bool) -> Iterator[Line]:
+    shown = findings if everything else findings[:MOST_FINDINGS_LISTED]
+    for number, finding in enumerate(shown, 1):
+        yield from (
+            Line(""),
+            Line(f"{number}. {words.finding_title(finding)}", Tone.HEAD),
+            *words.finding_lines(finding),
+        )
+    if len(shown) < len(findings):
+        yield Line(f"and {count(len(findings) - len(shown), 'more cause')} (--all)", Tone.DIM)
+    if whole and whole.together:
+        yield from (
+            Line(""),
+            Line("The mends that work, all together", Tone.HEAD),
+            words.proof_lines(whole.together._replace(words=()))[0],
+        )
+
+
+def _everything(view: View, everything: bool) -> Iterator[Line]:
+    cluster = view.cluster
+    most = None if everything else MOST_NODES_LISTED
+    # Those that are simply in use come last.
+    ranked = sorted(
+        cluster.nodes.values(), key=lambda node: not node.coming and view.checks.busy(view.review.state(node.name))
+    )
+    yield from (Line(""), Line("Nodes", Tone.HEAD))
+    for node in ranked[:most]:
+        yield Line(f"{node.name} ({node.pool or 'no pool'}): {nodes.headline(view, node).text}")
+        yield from (
+            Line(view.review.sentence(node.name, blocker), Tone.BAD, 1) for blocker in view.review.blockers(node.name)
+        )
+    if most and len(ranked) > most:
+        yield Line(f"and {count(len(ranked) - most, 'more node')} (--all)", Tone.DIM)
+    groups = {(subject(pod), pod.shape): pod for pod in map(cluster.pods.__getitem__, reversed(cluster.pending))}
+    if groups:
+        yield from (Line(""), Line("Pending pods, one of each kind", Tone.HEAD))
+    for pod in list(reversed(groups.values()))[:most]:
+        yield Line(f"{pod.name} ({pod.shape.request}): {pods.headline(view, pod).text}")
+        yield Line(view.scheduler_says(pod), Tone.BAD, 1)
+        yield from (line._replace(indent=1) for line in pods.why_no_new_node(view, pod)[:12])
+    if not view.state.by_pod:
+        autopilot = words.on_autopilot(view.state)
+        yield from (
+            Line(""),
+            Line(f"The same workloads on Autopilot ({autopilot.rules})", Tone.HEAD),
+            *autopilot.lines(),
+        )

@@ -1,0 +1,1 @@
+"""Reasons, forecasts, bills, mends and comparisons: the sentences that both front ends show."""

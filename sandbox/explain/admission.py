@@ -1,0 +1,86 @@
+"""Admission in words: a table of asked against admitted, the steps, and the violations."""
+
+from sandbox.admission.result import Admitted, Violation
+from sandbox.explain.lines import MARK_WORDS, Line, Tone, table
+from sandbox.model.marks import Mark
+from sandbox.model.objects import Workload
+from sandbox.model.quantity import CPU, MEMORY, STORAGE, Amount, show
+
+SIZED = (CPU, MEMORY, STORAGE)
+
+# Where the 2021 page is unclear and our reading decides a result.
+_READINGS = {
+    ("defaults", "memory 2Gi"): "The page's table says 2Gi and its prose 1Gi; real clusters gave 2Gi.",
+    ("minimum", "memory"): "The page's examples 6 and 7 end at 256Mi, under its own minimum; real clusters gave 512Mi.",
+    ("defaults", "anti-affinity"): "The page's default of 750m is off its own 500m step; we round it like any request.",
+}
+
+
+def change(resource: str, before: Amount | None, after: Amount | None) -> str:
+    if after is None or before == after:
+        return "–" if before is None else show(resource, before)
+    return f"{'none' if before is None else show(resource, before)} → {show(resource, after)}"
+
+
+def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
+    """A row for each container and, if there are several, one for the pod."""
+    assert result.template
+    asked, admitted = workload.template.spec, result.template.spec
+    pairs = zip(asked.containers + asked.init_containers, admitted.containers + admitted.init_containers, strict=True)
+    rows = [
+        [
+            old.name + " (init)" * (old in asked.init_containers),
+            *(change(n, old.requests.get(n), new.requests.get(n)) for n in SIZED),
+        ]
+        for old, new in pairs
+    ]
+    if len(rows) > 1:
+        before, after = asked.request().amounts(), admitted.request().amounts()
+        rows.append(["whole pod", *(change(name, before[name] or None, after[name] or None) for name in SIZED)])
+    return rows
+
+
+def size_lines(workload: Workload, result: Admitted) -> list[Line]:
+    head, *rows = table([["container", "cpu", "memory", "storage"], *size_rows(workload, result)])
+    return [Line(head, Tone.DIM), *map(Line, rows)]
+
+
+def marked(text: str, mark: Mark, always: bool = False) -> str:
+    return f"{text} [{MARK_WORDS[mark]}]" if always or mark is not Mark.DOCUMENTED else text
+
+
+def step_lines(result: Admitted, rules: str, every: bool = True) -> list[Line]:
+    """With `every`, also the rules that changed nothing."""
+    steps = [step for step in result.steps if not step.routine and (every or step.changed)]
+    width = max((len(step.rule) for step in steps), default=0)
+    lines = [
+        Line(f"{number} {step.rule:{width}}  {marked(step.text, step.mark)}", Tone.PLAIN if step.changed else Tone.DIM)
+        for number, step in enumerate(steps, 1)
+    ]
+    if routine := [marked(f"{step.rule} {step.text}", step.mark) for step in result.steps if step.routine and every]:
+        lines.append(Line(f"As for every pod: {'; '.join(routine)}.", Tone.DIM))
+    return lines + [Line(reading, Tone.DIM) for reading in readings(result, rules) if every]
+
+
+def readings(result: Admitted, rules: str) -> list[str]:
+    changed = [step for step in result.steps if step.changed and rules.startswith("autopilot-2021")]
+    return [
+        text
+        for (rule, word), text in _READINGS.items()
+        if any(step.rule == rule and word in step.text for step in changed)
+    ]
+
+
+def violation_lines(violation: Violation, place: str = "") -> list[Line]:
+    name = violation.constraint + " (our name; Google's is not known)" * violation.constraint.startswith("sandbox-")
+    return [
+        Line(violation.message, Tone.BAD),
+        Line(marked(name, violation.mark, always=True) + (f" at {place}" if place else ""), Tone.DIM, 1),
+        Line(f"Mend: {violation.mend}", indent=1),
+    ]
+
+
+def caveat_lines(result: Admitted) -> list[Line]:
+    return [
+        Line(text, Tone.WAIT) for text in (*result.warnings, *(f"not modelled: {what}" for what in result.not_modelled))
+    ]

@@ -1,0 +1,153 @@
+"""A diagnosis in words: the causes, their proven mends, and the same workloads on Autopilot."""
+
+from typing import Any, NamedTuple
+
+from sandbox.admission.admit import admit
+from sandbox.admission.rules import TODAYS_RULES
+from sandbox.catalog.prices import MONTH_HOURS
+from sandbox.engine.lookup import as_object
+from sandbox.engine.meter import is_billed
+from sandbox.engine.pods import subject
+from sandbox.engine.state import State
+from sandbox.explain.lines import Line, Tone
+from sandbox.explain.mends import Diagnosis, Finding, Proof
+from sandbox.model.objects import Ref
+from sandbox.model.text import count, listing, money
+from sandbox.model.times import moment
+
+MOST_COMMANDS = 12
+
+
+def finding_title(finding: Finding) -> str:
+    hold = finding.hold
+    if hold.pods:
+        return f"{hold.name} keeps {count(len(hold.pods), 'pod')} pending"
+    return f"{hold.name} holds {count(len(hold.nodes), 'node')}" + f", {money(hold.monthly)} a month" * bool(
+        hold.monthly
+    )
+
+
+def proof_lines(proof: Proof) -> list[Line]:
+    lines = [Line(words, indent=1) for words in proof.words[:MOST_COMMANDS]]
+    lines += [Line(f"and {len(proof.words) - MOST_COMMANDS} more like these (-o json has all)", Tone.DIM, 1)] * (
+        len(proof.words) > MOST_COMMANDS
+    )
+    lines.append(Line(f"Tried at {moment(proof.at_s)}: {proof.outcome()}", Tone.GOOD if proof.works else Tone.BAD, 1))
+    return lines + [Line(f"Risk: {'; '.join(proof.risks)}", Tone.DIM, 1)] * proof.works
+
+
+def finding_lines(finding: Finding) -> list[Line]:
+    hold = finding.hold
+    lines = [Line(listing([key.removeprefix("default/") for key in hold.pods] or list(hold.nodes), 5), Tone.DIM, 1)]
+    if finding.proof:
+        return lines + proof_lines(finding.proof)
+    return [
+        *lines,
+        Line(
+            "No small change is known for this." if finding.tried else "No mend was tried (--mends N tries more).",
+            Tone.DIM,
+            1,
+        ),
+    ]
+
+
+def outlook_line(state: State, diagnosis: Diagnosis) -> Line:
+    forecast = diagnosis.forecast
+    going = [at_s for name, at_s in forecast.goes.items() if name in state.cluster.nodes]
+    added = len(forecast.end.cluster.nodes.keys() - state.cluster.nodes.keys())
+    text = f"{len(going)} of {count(len(state.cluster.nodes), 'node')} go{'es' * (len(going) == 1)}" + (
+        f", the last at {moment(max(going))}" if going else ""
+    )
+    text += f"; {added} {'is' if added == 1 else 'are'} added" * bool(added)
+    if state.cluster.pending:
+        text += f"; {len(forecast.runs)} of {count(len(state.cluster.pending), 'pending pod')} will run"
+    return Line(f"Left alone{'' if forecast.settled else ' for a day'}: {text}.", Tone.HEAD)
+
+
+class OnAutopilot(NamedTuple):
+    rules: str
+    refused: dict[Ref, str]
+    by_pod: float  # a month, for the pods that would be admitted
+    by_node: float
+    stand_in: bool
+
+    def lines(self) -> list[Line]:
+        lines = [
+            Line(
+                f"By pod {money(self.by_pod)} a month, against {money(self.by_node)} by node"
+                + " at stand-in rates" * self.stand_in
+                + "."
+            )
+        ]
+        if self.refused:
+            lines.append(
+                Line(
+                    f"{count(len(self.refused), 'workload')} would be refused, and that bill leaves {'them' if len(self.refused) > 1 else 'it'} out:"
+                )
+            )
+        lines += [Line(f"{ref}: {why}", Tone.BAD, 1) for ref, why in list(self.refused.items())[:MOST_COMMANDS]]
+        lines += [Line(f"and {len(self.refused) - MOST_COMMANDS} more", Tone.DIM, 1)] * (
+            len(self.refused) > MOST_COMMANDS
+        )
+        return [*lines, Line("kube-system is left out: Autopilot brings its own.", Tone.DIM)]
+
+    def data(self) -> dict[str, Any]:
+        refused = [{"workload": str(ref), "message": why} for ref, why in self.refused.items()]
+        return {
+            "rules": self.rules,
+            "refused": refused,
+            "monthlyByPod": round(self.by_pod, 2),
+            "monthlyByNode": round(self.by_node, 2),
+            "standIn": self.stand_in,
+        }
+
+
+def on_autopilot(state: State, rules: str = TODAYS_RULES) -> OnAutopilot:
+    prices, refused, hourly = state.meter.prices, {}, 0.0
+    known: dict[object, tuple[str, float]] = {}
+    for pod in state.cluster.pods.values():
+        if is_billed(pod.shape) and not pod.shape.mirror and pod.gone_s is None:
+            if (pod.shape, pod.daemon) not in known:
+                result = admit(as_object(pod), rules)
+                assert result.template
+                spec = result.template.spec
+                known[pod.shape, pod.daemon] = (
+                    (result.violations[0].message if result.violations else ""),
+                    prices.pod(spec, spec.request()).hourly,
+                )
+            why, price = known[pod.shape, pod.daemon]
+            if why:
+                refused[subject(pod)] = why
+            else:
+                hourly += price
+    nodes = [prices.node(node) for node in state.cluster.nodes.values()]
+    return OnAutopilot(
+        rules, refused, hourly * MONTH_HOURS, sum(p.hourly for p in nodes) * MONTH_HOURS, any(p.stand_in for p in nodes)
+    )
+
+
+def proof_data(proof: Proof | None) -> dict[str, Any] | None:
+    if proof is None:
+        return None
+    return {
+        "commands": proof.words,
+        "risks": proof.risks,
+        "at": proof.at_s,
+        "works": proof.works,
+        "freed": [{"node": name, "at": at_s} for name, at_s in proof.freed.items()],
+        "fewerNodes": proof.fewer,
+        "fewerPending": proof.placed,
+        "monthlySaving": proof.saving,
+        "outcome": proof.outcome(),
+    }
+
+
+def finding_data(finding: Finding) -> dict[str, Any]:
+    hold = finding.hold
+    return {
+        "cause": hold.name.rstrip(","),
+        "nodes": hold.nodes,
+        "pods": hold.pods,
+        "monthly": round(hold.monthly, 2),
+        "mend": proof_data(finding.proof),
+    }

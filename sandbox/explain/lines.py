@@ -1,0 +1,39 @@
+"""A line of an explanation. Its tone is shown by a sign as well as by a colour."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from sandbox.model.marks import Mark
+from sandbox.model.objects import Ref
+
+
+class Tone(StrEnum):
+    PLAIN = "plain"
+    HEAD = "head"
+    GOOD = "good"
+    BAD = "bad"
+    WAIT = "wait"
+    DIM = "dim"
+
+
+SIGNS = {Tone.GOOD: "✓ ", Tone.BAD: "✗ ", Tone.WAIT: "• "}
+MARK_WORDS = {Mark.DOCUMENTED: "documented", Mark.SEEN: "seen on a real cluster", Mark.INFERRED: "our inference"}
+
+
+class Line(NamedTuple):
+    text: str
+    tone: Tone = Tone.PLAIN
+    indent: int = 0
+    link: Ref | int | None = None  # an object or an event that can be followed
+
+    def __str__(self) -> str:
+        return "  " * self.indent + SIGNS.get(self.tone, "") + self.text
+
+
+def table(rows: list[list[str]], right: tuple[int, ...] = ()) -> list[str]:
+    """Columns padded to line up; those in `right` are set to the right."""
+    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
+    return [
+        "  ".join(cell.rjust(widths[n]) if n in right else cell.ljust(widths[n]) for n, cell in enumerate(row)).rstrip()
+        for row in rows
+    ]

@@ -1,0 +1,62 @@
+"""The present cluster as a scenario that starts from here. Timers, cooldowns and booting nodes are not kept."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from sandbox.autoscaler.provisioning import NODE_AGENTS
+from sandbox.engine.commands import Apply, Command, Fault
+from sandbox.engine.lookup import as_object
+from sandbox.engine.setup import Setup
+from sandbox.engine.state import State
+from sandbox.model import keys
+from sandbox.model.load import Load
+from sandbox.model.objects import Held, Life
+
+
+def present_setup(state: State) -> Setup:
+    cluster, now = state.cluster, state.now
+    nodes = [node for node in cluster.nodes.values() if not node.coming and node.life is not Life.DELETING]
+    names = {node.name for node in nodes}
+    items: list[Held] = [item for kind in cluster.objects for item in cluster.objects[kind].values()]
+    items += [
+        node._replace(life=Life.UP, taints=tuple(t for t in node.taints if t.key != keys.TO_BE_DELETED))
+        for node in nodes
+    ]
+    workloads = state.denied | {ref: w for ref, w in cluster.workloads.items() if not w.inferred and w != NODE_AGENTS}
+    items += workloads.values()
+    for pod in cluster.pods.values():
+        if pod.gone_s is None and (not (home := pod.node or pod.pinned) or home in names):
+            item = as_object(pod, admitted=bool(pod.node))
+            items.append(item._replace(pinned="" if pod.node else pod.pinned))
+    rest = [(now, fault) for fault in state.faults] + list(state.setup.timeline[state.played :])
+    return state.setup._replace(
+        rules=state.rules,
+        profile=state.autoscaler.profile.name,
+        settings=state.autoscaler.overrides,
+        calendar=state.setup.calendar + timedelta(seconds=now),
+        pools=tuple((pool, 0) for pool in cluster.pools.values()),
+        objects=tuple(items),
+        loads=tuple(_shifted(load, now) for load in state.loads.values() if load.target in cluster.workloads),
+        timeline=tuple((at_s - now, _shifted_command(command, now)) for at_s, command in rest),
+    )
+
+
+def _shifted_command(command: Command, by_s: int) -> Command:
+    if isinstance(command, Fault) and command.until_s:
+        return replace(command, until_s=command.until_s - by_s)
+    return (
+        Apply(_shifted(command.item, by_s))
+        if isinstance(command, Apply) and isinstance(command.item, Load)
+        else command
+    )
+
+
+def _shifted(load: Load, by_s: int) -> Load:
+    present = load._replace(percent=100).at(by_s)
+    if load.shape == "wave":
+        (period_s, low), (peak_s, high) = load.points
+        return load._replace(points=((period_s, low), ((peak_s - by_s) % period_s, high)))
+    later = tuple((at_s - by_s, value) for at_s, value in load.points if at_s > by_s)
+    if load.shape == "ramp" and later:
+        return load._replace(points=((0, present), *later)[-2:])
+    return load._replace(shape="steps", points=((0, present), *later))

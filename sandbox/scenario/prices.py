@@ -1,0 +1,68 @@
+"""A file of prices, in and out. What it leaves out keeps its list price."""
+
+import math
+from typing import Any
+
+from sandbox.catalog.prices import LIST_PRICES, Prices, Rate
+from sandbox.manifests.fields import Fields
+from sandbox.manifests.problems import Findings
+from sandbox.manifests.read import read_documents
+from sandbox.manifests.versions import API_VERSION, own_kind
+from sandbox.model.frozen import FrozenMap
+
+
+def _dollars(text: str) -> float:
+    try:
+        if math.isfinite(amount := float(text)) and amount >= 0:
+            return amount
+    except ValueError:
+        pass
+    raise ValueError(f"{text!r} is not a price; write dollars an hour, such as 0.0445")
+
+
+def _rate(fields: Fields) -> Rate:
+    fields.only(Rate._fields)
+    fields.need(*Rate._fields)
+    return Rate(*(fields.parsed(name, _dollars, 0.0) for name in Rate._fields))
+
+
+def _rates(spec: Fields, key: str, usual: FrozenMap[str, Rate]) -> FrozenMap[str, Rate]:
+    fields = spec.child(key)
+    return usual.changed({name: _rate(fields.child(name)) for name in fields.data})
+
+
+def read_prices(document: Fields) -> Prices:
+    spec = document.child("spec")
+    spec.only(("source", "pods", "storageGib", "families", "machines", "standIn"))
+    machines = spec.child("machines")
+    return Prices(
+        spec.parsed("source", str, f"the prices in {document.file}"),
+        _rates(spec, "pods", LIST_PRICES.pods),
+        spec.parsed("storageGib", _dollars, LIST_PRICES.storage_gib),
+        _rates(spec, "families", LIST_PRICES.families),
+        LIST_PRICES.machines.changed({name: machines.parsed(name, _dollars, 0.0) for name in machines.data}),
+        _rate(spec.child("standIn")) if "standIn" in spec else LIST_PRICES.stand_in,
+    )
+
+
+def load_prices(path: str | None) -> Prices:
+    findings, prices = Findings(), LIST_PRICES
+    for document in read_documents([path] if path else [], findings):
+        if own_kind(document) == "Prices":
+            prices = read_prices(document)
+        else:
+            document.error("kind", f"a file of prices has apiVersion: {API_VERSION} and kind: Prices")
+    findings.check()
+    return prices
+
+
+def prices_document(prices: Prices) -> dict[str, Any]:
+    spec = {
+        "source": prices.source,
+        "pods": {name: rate._asdict() for name, rate in prices.pods.items()},
+        "storageGib": prices.storage_gib,
+        "families": {name: rate._asdict() for name, rate in prices.families.items()},
+        "machines": dict(prices.machines),
+        "standIn": prices.stand_in._asdict(),
+    }
+    return {"apiVersion": API_VERSION, "kind": "Prices", "spec": spec}

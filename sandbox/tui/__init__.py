@@ -1,0 +1,1 @@
+"""The Textual app. It shows the engine and sends it commands."""
