@@ -35,7 +35,7 @@ class Profile(NamedTuple):
     totals_count: str = "ready"  # which nodes count towards the totals: ready, custom or all
     sizes_by_containers: bool = True  # the estimator's order and least-waste leave out init containers
     failure_restarts_cooldown: bool = False
-    sold_out_doubles: bool = True  # otherwise a sold-out specification always rests for the first back-off
+    sold_out_doubles: bool = True  # otherwise only a quota's back-off grows
     ties_at_random: bool = True
 
     # Scale-in
@@ -45,6 +45,7 @@ class Profile(NamedTuple):
     unready_by_its_own_clock: bool = False  # whatever its allocation rate
     system_pods_always_block: bool = False
     safe_mark_beats_budget: bool = True
+    waits_for_completion: bool = False  # it knows safe-to-evict: on-completion
     non_scale_label: bool = False  # safe-to-evict counts as a label too
     one_kind_a_round: bool = False  # idle nodes, or else one other
     limits_candidates: bool = True
@@ -76,6 +77,7 @@ _1_37 = _1_31._replace(
     at_threshold_is_low=True,
     zero_time_is_at_once=True,
     drained_node_leaves=True,
+    waits_for_completion=True,
 )
 _CCE = Profile(
     "cce",

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     NOT_REPLICATED = "NotReplicated"
     SYSTEM_POD = "UnmovableKubeSystemPod"
     NOT_SAFE = "NotSafeToEvictAnnotation"
+    ON_COMPLETION = "BlockedByOnCompletionPod"
     LOCAL_STORAGE = "LocalStorageRequested"
     BUDGET = "NotEnoughPdb"
     NO_PLACE = "NoPlaceToMovePods"
@@ -33,6 +34,7 @@ LABELS = {
     Reason.NOT_REPLICATED: "unmanaged pod",
     Reason.SYSTEM_POD: "kube-system pod",
     Reason.NOT_SAFE: "non-scale label",
+    Reason.ON_COMPLETION: "pod must finish",
     Reason.LOCAL_STORAGE: "local storage",
     Reason.BUDGET: "budget",
     Reason.NO_PLACE: "no room elsewhere",

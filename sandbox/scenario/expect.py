@@ -16,7 +16,7 @@ from sandbox.manifests.write import given, manifest
 from sandbox.model.load import Load
 from sandbox.model.objects import Ref, Workload
 from sandbox.model.pool import Pool
-from sandbox.model.quantity import CPU, MEMORY, parse_amount, show
+from sandbox.model.quantity import CPU, MEMORY, STORAGE, parse_amount, show
 from sandbox.model.text import hint, money
 from sandbox.model.times import length, moment, parse_duration, parse_moment
 from sandbox.scenario.pools import pool_data
@@ -74,7 +74,7 @@ def _size(resource: str, admitted: bool) -> Measure:
         if not template:
             return None
         if not expectation.part:
-            return template.spec.request().amounts()[resource]
+            return template.spec.request().amounts().get(resource, 0)
         containers = template.spec.containers + template.spec.init_containers
         return next((c.effective_requests.get(resource, 0) for c in containers if c.name == expectation.part), None)
 
@@ -208,6 +208,7 @@ MEASURES = {
     ),
     "cpu": _size(CPU, admitted=True),
     "memory": _size(MEMORY, admitted=True),
+    "storage": _size(STORAGE, admitted=True),
     "askedCpu": _size(CPU, admitted=False),
     "askedMemory": _size(MEMORY, admitted=False),
     "admission": Measure(
