@@ -20,12 +20,13 @@ _SCORING_FLOOR: FrozenMap[str, Amount] = FrozenMap({CPU: 100, MEMORY: 200 * MI})
 class NodeRules:
     """What a pod says about nodes themselves. Equal rules are one object, so answers can be cached by identity."""
 
-    __slots__ = ("__weakref__", "named", "preferred", "required", "selector", "tolerations")
+    __slots__ = ("__weakref__", "choosy", "named", "preferred", "required", "selector", "tolerations")
 
     def __init__(self, spec: PodSpec) -> None:
         self.selector = tuple(spec.node_selector.items())
         self.required, self.preferred, self.tolerations = spec.required_nodes, spec.preferred_nodes, spec.tolerations
         self.named = _named_nodes(spec.required_nodes)
+        self.choosy = bool(self.selector or self.required)
 
     def tolerates(self, taint: Taint) -> bool:
         return any(toleration.tolerates(taint) for toleration in self.tolerations)

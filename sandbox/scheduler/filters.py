@@ -57,7 +57,9 @@ class Fit:
     def refusals(self, state: NodeState) -> list[str]:
         """The reasons of the first filter that refuses, or none."""
         node = state.node
-        if reason := NOT_NAMED if self.pinned and node.name != self.pinned else node_refusal(self.rules, node):
+        if self.pinned and node.name != self.pinned:
+            return [NOT_NAMED]
+        if reason := node_refusal(self.rules, node):
             return [reason]
         if self.clashing_port(state):
             return [PORT_TAKEN]
@@ -96,17 +98,20 @@ class Fit:
             or len(state.pods) >= most_pods
             or (extended and self.shortages(state))
             or (state.ports and self.clashing_port(state))
-            or node_refusal(self.rules, node)
+            or ((node.taints or node.cordoned or self.rules.choosy) and node_refusal(self.rules, node))
         )
 
     def surroundings_refusal(self, node: Node) -> str | None:
         """The filters that `has_room` leaves out: the pod's own node, its volumes, and other pods."""
         if self.pinned and node.name != self.pinned:
             return NOT_NAMED
-        for terms in self.volumes or ():
-            if terms and not any(term.matches(node.name, node.labels) for term in terms):
-                return VOLUME_ELSEWHERE
+        if self.volumes and not self.reaches_volumes(node):
+            return VOLUME_ELSEWHERE
         return self.topology.refusal(node.labels) if self.topology else None
+
+    def reaches_volumes(self, node: Node) -> bool:
+        tied = (terms for terms in self.volumes or () if terms)
+        return all(any(term.matches(node.name, node.labels) for term in terms) for terms in tied)
 
     def allows(self, state: NodeState) -> bool:
         return self.has_room(state) and not self.surroundings_refusal(state.node)

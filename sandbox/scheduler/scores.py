@@ -10,7 +10,7 @@ from sandbox.model import keys
 from sandbox.model.objects import Node
 from sandbox.model.selectors import Taint
 from sandbox.scheduler.filters import Fit
-from sandbox.scheduler.topology import total_at
+from sandbox.scheduler.topology import SpreadCount, total_at
 
 _CANDIDATE = Taint(keys.DELETION_CANDIDATE, "", "PreferNoSchedule")
 
@@ -22,12 +22,16 @@ class Scoring(NamedTuple):
 
 def allocation_score(shape: Shape, state: NodeState, pack: bool) -> int:
     room = state.node.allocatable
-    pairs = (
+    total = counted = 0
+    for used, most in (
         (state.scoring_cpu + shape.scoring.cpu_milli, room.cpu_milli),
         (state.scoring_memory + shape.scoring.memory_bytes, room.memory_bytes),
-    )
-    scores = [(min(used, most) if pack else max(0, most - used)) * 100 // most for used, most in pairs if most]
-    return sum(scores) // len(scores) if scores else 0
+    ):
+        if most:
+            taken = used if used < most else most
+            total += (taken if pack else most - taken) * 100 // most
+            counted += 1
+    return total // counted if counted else 0
 
 
 def balance_score(shape: Shape, state: NodeState) -> int:
@@ -54,18 +58,19 @@ def preference(rules: NodeRules, node: Node) -> int:
     return sum(term.weight for term in rules.preferred if term.matches(node.name, node.labels))
 
 
-def score_table(fit: Fit, states: Sequence[NodeState], scoring: Scoring, feasible: int = 0) -> dict[str, list[int]]:
-    """Each plugin's weighted score for each node. `feasible` is their number, where `states` is only a shortlist."""
+def score_table(
+    fit: Fit, states: Sequence[NodeState], scoring: Scoring, hosts: Sequence[int] | None = None
+) -> dict[str, list[int]]:
+    """Each plugin's weighted score for each node. For a shortlist, `hosts` says how many each node stands for."""
     shape, rules = fit.shape, fit.rules
     nodes = [state.node for state in states]
-    unneeded = scoring.unneeded if shuns_unneeded(rules) else ()
-    taints = [soft_taints(rules, node) + (node.name in unneeded) for node in nodes]
-    preferences = [preference(rules, node) for node in nodes]
+    unneeded = scoring.unneeded if scoring.unneeded and shuns_unneeded(rules) else ()
+    taints = [(soft_taints(rules, node) if node.taints else 0) + (node.name in unneeded) for node in nodes]
+    preferences = [preference(rules, node) if rules.preferred else 0 for node in nodes]
     most_taints, most_preferred = max(taints) or 1, max(preferences) or 1
+    allocation = "most allocated" if scoring.pack else "least allocated"
     table = {
-        "most allocated" if scoring.pack else "least allocated": [
-            allocation_score(shape, s, scoring.pack) for s in states
-        ],
+        allocation: [allocation_score(shape, state, scoring.pack) for state in states],
         "balance": [balance_score(shape, state) for state in states],
         "taints": [3 * (100 - 100 * count // most_taints) for count in taints],
         "node affinity": [2 * (100 * weight // most_preferred) for weight in preferences],
@@ -74,43 +79,38 @@ def score_table(fit: Fit, states: Sequence[NodeState], scoring: Scoring, feasibl
         sums = [total_at(fit.topology.weights, node.labels) for node in nodes]
         least, span = min(sums), max(sums) - min(sums)
         table["pod affinity"] = [2 * int(100 * ((total - least) / span)) if span else 0 for total in sums]
-        table["spread"] = [2 * score for score in _spread_scores(fit, nodes, feasible)]
+        soft = [count for count in fit.topology.spreads if not count.spread.hard]
+        table["spread"] = [2 * score for score in _spread_scores(soft, nodes, hosts)]
     return table
 
 
-def _spread_scores(fit: Fit, nodes: Sequence[Node], feasible: int) -> list[int]:
-    soft = [count for count in fit.topology.spreads if not count.spread.hard] if fit.topology else []
-    labelled = [node for node in nodes if all(count.key in node.labels for count in soft)]
-    if not soft or not labelled:
-        return [0] * len(nodes)
-    weights = [
-        math.log(
-            2 + (feasible if feasible and c.key == keys.HOSTNAME else len({node.labels[c.key] for node in labelled}))
-        )
-        for c in soft
-    ]
-    sums = {
-        node.name: math.floor(
-            0.5
-            + sum(
-                c.counts.get(node.labels[c.key], 0) * w + c.spread.max_skew - 1
-                for c, w in zip(soft, weights, strict=True)
-            )
-        )
-        for node in labelled
-    }
-    least, most = min(sums.values()), max(sums.values())
-    return [
-        0 if node.name not in sums else 100 * (most + least - sums[node.name]) // most if most else 100
-        for node in nodes
-    ]
+def _spread_scores(soft: list[SpreadCount], nodes: Sequence[Node], hosts: Sequence[int] | None) -> list[int]:
+    """A node that lacks one of the labels scores nothing, and is no domain."""
+    scores = [0] * len(nodes)
+    if not soft:
+        return scores
+    labelled = {n: node.labels for n, node in enumerate(nodes) if all(count.key in node.labels for count in soft)}
+    sums = dict.fromkeys(labelled, 0.0)
+    for count in soft:
+        if hosts and count.key == keys.HOSTNAME:
+            domains = sum(hosts[n] for n in labelled)
+        else:
+            domains = len({labels[count.key] for labels in labelled.values()})
+        weight = math.log(domains + 2)
+        for n, labels in labelled.items():
+            sums[n] += count.counts.get(labels[count.key], 0) * weight + count.spread.max_skew - 1
+    rounded = {n: math.floor(total + 0.5) for n, total in sums.items()}
+    least, most = min(rounded.values(), default=0), max(rounded.values(), default=0)
+    for n, total in rounded.items():
+        scores[n] = 100 * (most + least - total) // most if most else 100
+    return scores
 
 
-def best(fit: Fit, states: Sequence[NodeState], scoring: Scoring, feasible: int = 0) -> NodeState:
+def best(fit: Fit, states: Sequence[NodeState], scoring: Scoring, hosts: Sequence[int] | None = None) -> NodeState:
     """The highest total. The real scheduler breaks a tie at random; here the earliest node wins."""
     if len(states) == 1:
         return states[0]
-    totals = [sum(column) for column in zip(*score_table(fit, states, scoring, feasible).values(), strict=True)]
+    totals = [sum(column) for column in zip(*score_table(fit, states, scoring, hosts).values(), strict=True)]
     return states[totals.index(max(totals))]
 
 

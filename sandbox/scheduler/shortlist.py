@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.cluster.layout import Layout, NodeState
+from sandbox.cluster.pods import NodeRules
 from sandbox.model import keys
-from sandbox.scheduler.filters import VOLUME_ELSEWHERE, Fit, node_refusal
+from sandbox.scheduler.filters import Fit, node_refusal
 from sandbox.scheduler.scores import (
     PlainChooser,
     Scoring,
@@ -24,11 +25,9 @@ from sandbox.scheduler.scores import (
     shuns_unneeded,
     soft_taints,
 )
-from sandbox.scheduler.topology import ANTI_AFFINITY, EXISTING_ANTI_AFFINITY
 
 Column = NDArray[np.int64]
 _TOP_SCORE = 200
-_LASTING = (VOLUME_ELSEWHERE, ANTI_AFFINITY, EXISTING_ANTI_AFFINITY)  # more pods never lift these refusals
 _LARGEST_EXACT = 2**53  # above this, floats and int64 products stop agreeing with Python's integers
 
 
@@ -51,18 +50,13 @@ class Board:
         self.hosts = {state.node.labels.get(keys.HOSTNAME): position for position, state in enumerate(states)}
         self.hosts_unique = len(self.hosts) == len(self.names) and None not in self.hosts
         self._stale: set[str] = set()
-        self._tiers: dict[Hashable, tuple[Column, list[Column]]] = {}
+        self._tiers: dict[Hashable, tuple[list[int], list[Column]]] = {}
 
     def changed(self, name: str) -> None:
         self._stale.add(name)
 
     def chooser(self, fit: Fit) -> "Shortlist | PlainChooser":
-        request = fit.shape.scoring
-        spreads = fit.topology.spreads if fit.topology else []
-        # That score depends on how many nodes pass every filter, which the heaps do not know.
-        counts_hosts = any(count.key == keys.HOSTNAME and not count.spread.hard for count in spreads)
-        plain = fit.pinned or not self.exact or max(request[:3]) >= _LARGEST_EXACT
-        if plain or (counts_hosts and (len(spreads) > 1 or _filters_by_pods(fit) or not self.hosts_unique)):
+        if fit.pinned or not self.exact or max(fit.shape.scoring[:3]) >= _LARGEST_EXACT:
             return PlainChooser(fit, self.scoring)
         return Shortlist(self, fit)
 
@@ -85,112 +79,95 @@ class Board:
             score += ((1 - np.abs(cpu - memory) / 2) * 100).astype(np.int64)
         return (_TOP_SCORE - score) * len(self.names) + np.arange(len(self.names)), fits
 
-    def tiers(self, fit: Fit, shared_keys: tuple[str, ...]) -> tuple[Column, list[Column]]:
-        """Each node's tier (-1 where its own filters refuse the pod), and each tier's nodes."""
-        rules = fit.rules
-
-        def by_node() -> Column:
-            numbers: dict[Hashable, int] = {}
-            return np.array(
-                [
-                    -1
-                    if node_refusal(rules, node)
-                    else numbers.setdefault(
-                        (soft_taints(rules, node), preference(rules, node), *map(node.labels.get, shared_keys)),
-                        len(numbers),
-                    )
-                    for node in (state.node for state in self.layout.states.values())
-                ]
-            )
-
-        if (rules, shared_keys) not in self._tiers:
-            tiers = self.layout.node_fact(("tiers", rules, shared_keys), by_node) * 2
-            if shuns_unneeded(rules):
+    def tiers(self, rules: NodeRules, label_keys: tuple[str, ...]) -> tuple[list[int], list[Column]]:
+        """Each node's tier (negative where the node itself refuses the pod), and the nodes of each tier."""
+        if (rules, label_keys) not in self._tiers:
+            fact = ("tiers", rules, label_keys)
+            tiers = 2 * self.layout.node_fact(fact, lambda: _numbered(self.layout, rules, label_keys))
+            if shuns_unneeded(rules):  # the odd tiers
                 tiers[[self.positions[name] for name in self.scoring.unneeded if name in self.positions]] += 1
             groups = [np.flatnonzero(tiers == tier) for tier in np.unique(tiers[tiers >= 0])]
-            self._tiers[rules, shared_keys] = tiers, groups
-        return self._tiers[rules, shared_keys]
+            self._tiers[rules, label_keys] = tiers.tolist(), groups
+        return self._tiers[rules, label_keys]
 
 
-def _filters_by_pods(fit: Fit) -> bool:
-    shape, topology = fit.shape, fit.topology
-    hard_terms = any(not term.weight for term in shape.affinity + shape.anti_affinity)
-    return bool(hard_terms or shape.ports or shape.request.extended or fit.volumes or (topology and topology.unwelcome))
+def _numbered(layout: Layout, rules: NodeRules, label_keys: tuple[str, ...]) -> Column:
+    """One number for the nodes that agree on soft taints, on preference and on these labels."""
+    numbers: dict[Hashable, int] = {}
+    found = []
+    for state in layout.states.values():
+        node = state.node
+        if node_refusal(rules, node):
+            found.append(-1)
+        else:
+            traits = (soft_taints(rules, node), preference(rules, node), *map(node.labels.get, label_keys))
+            found.append(numbers.setdefault(traits, len(numbers)))
+    return np.array(found, dtype=np.int64)
 
 
 class Shortlist:
+    """The heaps hold just the nodes that have room for the pod and reach its volumes.
+
+    What other pods mean for a node is the same throughout a tier, so the first of a heap speaks for all of it.
+    """
+
     def __init__(self, board: Board, fit: Fit) -> None:
         self.board, self.fit, self.states = board, fit, board.layout.states
-        shape, topology = fit.shape, fit.topology
-        used_keys = {term.topology_key for term in (*shape.affinity, *shape.anti_affinity, *shape.spread)}
-        used_keys |= {*topology.weights, *topology.unwelcome} if topology else set()
-        per_host = {keys.HOSTNAME} if board.hosts_unique else set()
-        # Whether a refusal for spread or affinity speaks for the node's whole tier.
-        self.tier_wide = not any(
-            term.topology_key in per_host
-            for term in (*(s for s in shape.spread if s.hard), *(t for t in shape.affinity if not t.weight))
-        )
-        self.tier_of, groups = board.tiers(fit, tuple(sorted(used_keys - per_host)))
+        self.names, self.size = board.names, len(board.names)
+        label_keys = fit.topology.label_keys() if fit.topology else set()
+        # A tier for each host would gain nothing, so hosts are told apart by what the tables count on them.
         self.host_tables: list[dict[str, int]] = []
-        if topology and per_host & used_keys:
-            self.host_tables = [topology.weights.setdefault(keys.HOSTNAME, {})]
-            self.host_tables += [c.counts for c in topology.spreads if c.key == keys.HOSTNAME and not c.spread.hard]
+        if fit.topology and board.hosts_unique and keys.HOSTNAME in label_keys:
+            label_keys.remove(keys.HOSTNAME)
+            self.host_tables = fit.topology.tables_for(keys.HOSTNAME)
+        self.tier_of, groups = board.tiers(fit.rules, tuple(sorted(label_keys)))
 
         entries, fits = board.entries(fit)
-        marked = [board.hosts[host] for host in {host: None for table in self.host_tables for host in table}]
-        fits[marked] = False
+        if fit.shape.ports or fit.shape.request.extended or fit.volumes:  # the board has no columns for these
+            for position in np.flatnonzero(fits).tolist():
+                fits[position] = self._takes(self.states[self.names[position]])
+        counted = [board.hosts[host] for host in {host: None for table in self.host_tables for host in table}]
+        fits[counted] = False
         self.heaps: dict[Hashable, list[int]] = {}
         for group in groups:
             if heap := np.sort(entries[group[fits[group]]]).tolist():
-                self.heaps[(int(self.tier_of[group[0]]), *(0 for _ in self.host_tables))] = heap
-        for position in marked:
-            self._enter(position)
+                self.heaps[self._tier(group.item(0), None)] = heap
+        for position in counted:
+            self._enter(position, self.states[self.names[position]])
 
-    def _enter(self, position: int) -> None:
-        state = self.states[self.board.names[position]]
-        if self.fit.has_room(state):
+    def _takes(self, state: NodeState) -> bool:
+        return self.fit.has_room(state) and (not self.fit.volumes or self.fit.reaches_volumes(state.node))
+
+    def _tier(self, position: int, host: str | None) -> Hashable:
+        if not self.host_tables:
+            return self.tier_of[position]
+        return self.tier_of[position], *[table.get(host, 0) if host is not None else 0 for table in self.host_tables]
+
+    def _enter(self, position: int, state: NodeState) -> None:
+        if self._takes(state):
             shape = self.fit.shape
             score = allocation_score(shape, state, self.board.scoring.pack) + balance_score(shape, state)
-            tier = (
-                self.tier_of.item(position),
-                *(table.get(state.node.labels[keys.HOSTNAME], 0) for table in self.host_tables),
-            )
-            heappush(self.heaps.setdefault(tier, []), (_TOP_SCORE - score) * len(self.board.names) + position)
+            heap = self.heaps.setdefault(self._tier(position, state.node.labels.get(keys.HOSTNAME)), [])
+            heappush(heap, (_TOP_SCORE - score) * self.size + position)
+
+    def _first(self, heap: list[int]) -> NodeState:
+        return self.states[self.names[heap[0] % self.size]]
 
     def choose(self) -> str | None:
-        names, size = self.board.names, len(self.board.names)
-        aside: list[tuple[list[int], int]] = []
-        heads = {heap[0] % size: heap for heap in self.heaps.values() if self._head_passes(heap, aside)}
-        chosen = None
-        if heads:
-            position = min(heads)
-            if len(heads) > 1:
-                states = [self.states[names[position]] for position in sorted(heads)]
-                feasible = sum(map(len, self.heaps.values())) if len(self.host_tables) > 1 else 0
-                position = self.board.positions[best(self.fit, states, self.board.scoring, feasible).node.name]
-            heappop(heads[position])
-            chosen = names[position]
-        for heap, entry in aside:
-            heappush(heap, entry)
-        return chosen
-
-    def _head_passes(self, heap: list[int], aside: list[tuple[list[int], int]]) -> bool:
-        """Pops refused nodes until the first one passes. Those that may pass later are set aside."""
-        fit, names = self.fit, self.board.names
-        while heap:
-            state = self.states[names[heap[0] % len(names)]]
-            room = fit.has_room(state)
-            refusal = fit.surroundings_refusal(state.node) if room else None
-            if room and not refusal:
-                return True
-            if not room or refusal in _LASTING:
-                heappop(heap)
-            elif self.tier_wide:
-                return False
-            else:
-                aside.append((heap, heappop(heap)))
-        return False
+        heaps = [heap for heap in self.heaps.values() if heap]
+        if topology := self.fit.topology:
+            heaps = [heap for heap in heaps if not topology.refusal(self._first(heap).node.labels)]
+        if not heaps:
+            return None
+        chosen = heaps[0]
+        if len(heaps) > 1:
+            heaps.sort(key=lambda heap: heap[0] % self.size)  # the earliest node wins a tie
+            firsts = [self._first(heap) for heap in heaps]
+            hosts = [len(heap) for heap in heaps] if self.host_tables else None
+            chosen = heaps[firsts.index(best(self.fit, firsts, self.board.scoring, hosts))]
+        return self.names[heappop(chosen) % self.size]
 
     def placed(self, name: str) -> None:
-        self.fit.placed(self.states[name].node)
-        self._enter(self.board.positions[name])
+        state = self.states[name]
+        self.fit.placed(state.node)
+        self._enter(self.board.positions[name], state)

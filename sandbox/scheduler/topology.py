@@ -129,6 +129,17 @@ class Topology:
         for spread in () if stopping else spreads:
             spread.add(node.name, sign)
 
+    def label_keys(self) -> set[str]:
+        """The node labels that the filters and scores here depend on."""
+        shape = self.shape
+        own = {term.topology_key for term in shape.affinity + shape.anti_affinity}
+        return own | {count.key for count in self.spreads} | self.weights.keys() | self.unwelcome.keys()
+
+    def tables_for(self, key: str) -> list[dict[str, int]]:
+        """Every count that is kept by the values of one label. They stay current as pods come."""
+        tables = [count.counts for count in self.spreads if count.key == key]
+        return tables + [d.setdefault(key, {}) for d in (self.attracted, self.repelled, self.unwelcome, self.weights)]
+
     def refusal(self, labels: Mapping[str, str]) -> str | None:
         for spread in self.hard_spreads:
             if spread.key not in labels:

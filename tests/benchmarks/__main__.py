@@ -1,0 +1,65 @@
+"""Runs each row in a process of its own, at a tenth of its size and then whole, and prints a table."""
+
+import argparse
+import gc
+import importlib
+import importlib.util
+import json
+import subprocess
+import sys
+
+from tests.benchmarks.measure import Figure, Row
+
+MODULES = ("engine", "commands", "app", "serve")
+_LINE = "{:14} {:>9} {:>9} {:>9} {:>13}  {:7} {}"
+
+
+def all_rows() -> dict[str, Row]:
+    names = [f"tests.benchmarks.{module}" for module in MODULES]
+    modules = [importlib.import_module(name) for name in names if importlib.util.find_spec(name)]
+    return {row.name: row for module in modules for row in module.ROWS}
+
+
+def in_own_process(row: Row, share: float) -> Figure:
+    words = [sys.executable, "-m", "tests.benchmarks", row.name, "--here", str(share)]
+    return Figure(*json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1]))
+
+
+def seconds(value: float) -> str:
+    return f"{value * 1000:.3g} ms" if value < 0.1 else f"{value:.2f} s"
+
+
+def report(row: Row, small: bool) -> str:
+    tenth = in_own_process(row, 0.1) if row.grows else None
+    figure = tenth if small and tenth else in_own_process(row, 1)
+    target_s = figure.target_s or row.target_s
+    growth = verdict = ""
+    if tenth and not small:
+        growth = f"{figure.cpu_s / tenth.cpu_s:.1f}x, {figure.peak_bytes / tenth.peak_bytes:.1f}x"
+    if target_s and figure is not tenth:
+        met = figure.cpu_s <= target_s and figure.peak_bytes <= (row.most_bytes or figure.peak_bytes)
+        verdict = "met" if met else "MISSED"
+    target, peak = seconds(target_s) if target_s else "", f"{figure.peak_bytes / 1e6:.0f} MB"
+    return _LINE.format(row.name, seconds(figure.cpu_s), target, peak, growth, verdict, figure.note)
+
+
+def main() -> None:
+    rows = all_rows()
+    parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(rows)}; all by default")
+    parser.add_argument("--small", action="store_true", help="only a tenth of each size")
+    parser.add_argument("--here", type=float, metavar="SHARE", help="one row in this process, as for a profiler")
+    args = parser.parse_args()
+    if unknown := [name for name in args.names if name not in rows]:
+        parser.error(f"there is no row {unknown[0]}; choose from {', '.join(rows)}")
+    if args.here:
+        gc.set_threshold(100_000, 50, 1000)  # as the command line does
+        print(json.dumps(rows[args.names[0]].run(args.here)))
+        return
+    print(_LINE.format("", "CPU", "target", "peak", "from a tenth", "", "").rstrip())
+    for name in args.names or rows:
+        print(report(rows[name], args.small).rstrip(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""Every fast path, held against the plain implementation on seeded random clusters."""
+
+import random
+
+import pytest
+
+from sandbox.autoscaler.scratch import FirstFit
+from sandbox.engine import scheduling
+from sandbox.engine.commands import Apply
+from sandbox.engine.engine import Engine
+from sandbox.engine.events import Kind
+from sandbox.engine.setup import Setup
+from sandbox.model.objects import Ref, Workload
+from sandbox.scheduler.filters import Fit
+from sandbox.scheduler.scores import PlainChooser, Scoring
+from sandbox.scheduler.shortlist import Board, Shortlist
+from tests.helpers import fingerprint
+from tests.scheduler.clusters import random_layout, random_node, random_run, random_shape
+
+
+@pytest.mark.parametrize("first_seed", range(0, 400, 100))
+def test_the_shortlist_chooses_what_scoring_every_node_chooses(first_seed):
+    placed = refused = 0
+    for seed in range(first_seed, first_seed + 100):
+        rng, layout = random_layout(seed)
+        scoring = Scoring(rng.random() < 0.3, [name for name in layout.states if rng.random() < 0.2])
+        board = Board(layout, scoring)
+        for run in range(5):
+            pods = random_run(rng, f"run{run}")
+            fast = board.chooser(Fit(layout, pods[0]))
+            assert isinstance(fast, Shortlist)
+            for pod in pods:
+                node = fast.choose()
+                # A new Fit each time, so that the tables that the fast one keeps up are checked too.
+                assert node == PlainChooser(Fit(layout, pod), scoring).choose(), (seed, pod.key)
+                if node is None:
+                    refused += 1
+                    break
+                layout.place(pod, node)
+                board.changed(node)
+                fast.placed(node)
+                placed += 1
+    assert placed > 1000
+    assert refused > 50
+
+
+def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
+    preempted = 0
+    for seed in range(30):
+        rng = random.Random(seed)
+        objects = [random_node(rng, f"n{number}") for number in range(8)]
+        for number in range(8):
+            shape = random_shape(rng)
+            template = shape.template._replace(spec=shape.spec._replace(priority=number // 4 * shape.priority))
+            objects.append(Workload(Ref("Deployment", "default", f"app{number}"), template, rng.randint(1, 12)))
+        ends = []
+        for pairs in (0, 10**9):
+            monkeypatch.setattr(scheduling, "FAST_FROM_PAIRS", pairs)
+            engine = Engine(Setup("random", objects=tuple(objects[:12])))
+            engine.submit([Apply(later) for later in objects[12:]])
+            engine.run_to(60)
+            ends.append(fingerprint(engine))
+        assert ends[0] == ends[1], seed
+        preempted += engine.log.counts.get(Kind.PREEMPTED, 0)
+    assert preempted
+
+
+def test_the_quick_check_agrees_with_the_filters_that_explain():
+    reasons = set()
+    for seed in range(300):
+        rng, layout = random_layout(seed)
+        for run in range(4):
+            fit = Fit(layout, random_run(rng, f"run{run}")[0])
+            for state in layout.states.values():
+                refusals = fit.refusals(state)
+                assert fit.allows(state) == (not refusals), (seed, refusals)
+                beyond_room = not refusals or refusals == [fit.surroundings_refusal(state.node)]
+                assert fit.has_room(state) == beyond_room, (seed, refusals)
+                reasons.update(refusals)
+    assert len(reasons) >= 14
+
+
+def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
+    found = undone = 0
+    for seed in range(300):
+        rng, layout = random_layout(seed)
+        order = rng.sample(list(layout.states), len(layout.states))
+        homes = FirstFit(layout, order)
+        kinds = [random_run(rng, "kind")[0] for _ in range(3)]
+        for trial in range(10):
+            homes.begin()
+            besides, moves = rng.choice(order), []
+            for number in range(rng.randint(1, 8)):
+                pod = rng.choice(kinds)._replace(key=f"default/p{trial}-{number}")
+                fit = Fit(layout, pod)
+                open_ = (name for name in order if name != besides and name not in homes.closed)
+                home = homes.find(fit, besides)
+                assert home == next((name for name in open_ if not fit.refusals(layout.states[name])), None), seed
+                if home:
+                    layout.place(pod, home)
+                    moves.append((pod, home))
+            found += len(moves)
+            if rng.random() < 0.6:
+                for pod, home in moves:
+                    layout.unplace(pod, home)
+                homes.undone()
+                undone += len(moves)
+            else:
+                homes.closed.add(besides)
+    assert found > undone > 1000
