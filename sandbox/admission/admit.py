@@ -13,7 +13,7 @@ from sandbox.admission.sizing import Sizing
 from sandbox.model import keys
 from sandbox.model.objects import Node, Object, Other, Workload
 from sandbox.model.pod import PodSpec, Template
-from sandbox.model.quantity import CPU, GPU, MEMORY, format_amount, show
+from sandbox.model.quantity import CPU, GPU, MEMORY, Amount, format_amount, show
 
 NO_DAEMONS = Size(0, 0)
 _GIVEN_BY_OTHERS = (keys.SPOT, keys.ARCH, keys.NOT_READY, keys.UNREACHABLE, GPU)
@@ -26,7 +26,7 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
     refused = object_violations(item, rules) if rules.era else []
     if not isinstance(item, Workload):
         return Admitted(steps=tuple(object_steps(item, rules)), violations=tuple(refused))
-    daemon = "DaemonSet" in (item.ref.kind, item.owner and item.owner.kind)
+    daemon = _is_daemon(item)
     template, envelope, steps, unknown = _mutated(item.template, daemon, rules.name)
     if rules.era:
         refused += violations(Case(item.ref.name, template, rules, envelope, daemon, daemon_total))
@@ -36,10 +36,16 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
     return Admitted(template, envelope, steps, tuple(sorted(refused, key=lambda v: v.constraint)), warnings, unknown)
 
 
+def admitted_requests(workload: Workload, rules_name: str) -> list[dict[str, Amount]]:
+    """Each container's requests, init containers last, for a caller that needs no verdict."""
+    rules = RULE_SETS["none" if workload.managed else rules_name]
+    return _sized(workload.template, _is_daemon(workload), rules, [])[0].requests
+
+
 def daemon_total(items: Iterable[Object], rules_name: str) -> Size:
     """What the admitted DaemonSets among these take from the largest pod that is allowed."""
-    daemons = (item for item in items if isinstance(item, Workload) and item.ref.kind == "DaemonSet")
-    results = (admit(daemon, rules_name) for daemon in daemons if not daemon.managed)
+    daemons = {item.ref: item for item in items if isinstance(item, Workload) and item.ref.kind == "DaemonSet"}
+    results = (admit(daemon, rules_name) for daemon in daemons.values() if not daemon.managed)
     sizes = [result.template.spec.request() for result in results if result.template and not result.violations]
     return Size(sum(size.cpu_milli for size in sizes), sum(size.memory_bytes for size in sizes))
 
@@ -50,18 +56,28 @@ def _managed(item: Object) -> bool:
     return isinstance(item, Node | Other) and item.labels.get(keys.MANAGED) == "true"
 
 
+def _is_daemon(workload: Workload) -> bool:
+    return workload.ref.kind == "DaemonSet" or (workload.owner is not None and workload.owner.kind == "DaemonSet")
+
+
+def _sized(template: Template, daemon: bool, rules: RuleSet, unknown: list[str]) -> tuple[Sizing, Envelope | None]:
+    sizing = Sizing(template, rules)
+    sizing.fill_from_limits()
+    envelope = choose_envelope(template, daemon, rules, unknown) if rules.era else None
+    if envelope:
+        sizing.apply(envelope)
+    return sizing, envelope
+
+
 @lru_cache(maxsize=4096)
 def _mutated(
     template: Template, daemon: bool, rules_name: str
 ) -> tuple[Template, Envelope | None, tuple[Step, ...], tuple[str, ...]]:
     rules = RULE_SETS[rules_name]
-    sizing = Sizing(template, rules)
-    sizing.fill_from_limits()
+    unknown = list(_not_modelled(template, daemon, rules))
+    sizing, envelope = _sized(template, daemon, rules, unknown)
     if not rules.era:
         return template._replace(spec=sizing.sized()), None, tuple(sizing.steps), ()
-    unknown = list(_not_modelled(template, daemon, rules))
-    if envelope := choose_envelope(template, daemon, rules, unknown):
-        sizing.apply(envelope)
     spec, steps = mutate(sizing.sized(), rules)
     return template._replace(spec=spec), envelope, (*sizing.steps, *steps), tuple(unknown)
 
@@ -80,28 +96,38 @@ def _not_modelled(template: Template, daemon: bool, rules: RuleSet) -> Iterator[
         yield "native sidecars: their sizing is not published, so they are sized as init containers"
     if spec.pod_requests or spec.pod_limits:
         yield "pod-level resources: the containers are still defaulted, which may put the pod over its own budget"
+    if rules.current and spec.runtime_class == "gvisor":
+        yield f"GKE Sandbox: the selector and toleration for {keys.SANDBOX_RUNTIME} that real clusters add"
     if rules.current and any(port.host_port for container in spec.containers for port in container.ports):
         if keys.HOST_PORT_ASSIGNMENT in template.annotations:
             yield "random host ports: the range in the annotation is not checked"
         elif daemon:
-            yield "a DaemonSet's host ports: the documentation allows none, but recent clusters refuse only reserved ones"
+            yield "a DaemonSet's host ports: none are documented as allowed, but recent clusters refuse only some"
+
+
+def _init_warnings(admitted: PodSpec) -> Iterator[str]:
+    for container in admitted.init_containers:
+        less: list[str] = []
+        more: list[str] = []
+        for resource in () if container.sidecar else (CPU, MEMORY):
+            own = container.requests.get(resource, 0)
+            pod = sum(app.requests.get(resource, 0) for app in admitted.containers)
+            if own != pod:
+                (less if own < pod else more).append(f"{resource} {show(resource, own)} against {show(resource, pod)}")
+        if less:
+            yield f"init container {container.name} asks for less than its pod ({', '.join(less)}): it is constrained"
+        if more:
+            yield (
+                f"init container {container.name} asks for more than its pod ({', '.join(more)}): "
+                "that is billed for the pod's whole life"
+            )
 
 
 def _warnings(asked: PodSpec, admitted: PodSpec, daemon: bool) -> Iterator[str]:
-    for container in admitted.init_containers:
-        for resource in () if container.sidecar else (CPU, MEMORY):
-            own, pod = (
-                container.requests.get(resource, 0),
-                sum(c.requests.get(resource, 0) for c in admitted.containers),
-            )
-            if own != pod:
-                how = "less" if own < pod else "more"
-                effect = "it is constrained for nothing" if own < pod else "that is billed for the pod's whole life"
-                yield (
-                    f"init container {container.name} asks for {how} {resource} than its pod "
-                    f"({show(resource, own)} against {show(resource, pod)}): {effect}"
-                )
-    selected = {requirement.key for requirement in asked.node_requirements()}
+    yield from _init_warnings(admitted)
+    if not asked.tolerations:
+        return
+    selected = {requirement.key for spec in (asked, admitted) for requirement in spec.node_requirements()}
     for toleration in asked.tolerations:
         automatic = toleration.key in _GIVEN_BY_OTHERS or (daemon and toleration.key.startswith("node.kubernetes.io/"))
         if toleration.key not in selected and not automatic:

@@ -7,6 +7,8 @@ from sandbox.model.quantity import GPU
 
 
 def gpus(spec: PodSpec) -> int:
+    if not any(GPU in c.limits or GPU in c.requests for c in spec.containers + spec.init_containers):
+        return 0
     return int(spec.total(lambda container: container.effective_requests).get(GPU, 0))
 
 
@@ -30,6 +32,8 @@ def choose_envelope(template: Template, daemon: bool, rules: RuleSet, unknown: l
             f"the anti-affinity minimum for preferred or zonal terms is not published; assumed: it {assumed}"
         )
     extended = template.annotations.get(keys.SAFE_TO_EVICT) == "false"
+    if extended and (spec.affinity or spec.anti_affinity):
+        unknown.append("extended duration with inter-pod affinity is unsupported; the outcome is not published")
     if extended or spec.separation():
         name = f"{envelope.name}, {'extended duration' if extended else 'workload separation'}"
         return envelope._replace(name=name, default=envelope.apart_default, minimum=envelope.apart_minimum)

@@ -1,64 +1,81 @@
 """The changes that are not about size: hardening, and Spot."""
 
+from collections.abc import Iterator
+
 from sandbox.admission.result import Step
 from sandbox.admission.rules import RuleSet
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Container, PodSpec
-from sandbox.model.selectors import NodeTerm, Taint, Toleration
+from sandbox.model.selectors import NodeTerm, Requirement, Taint, Toleration
 
 SPOT_TAINT = Taint(keys.SPOT, "true")
 SPOT_GRACE_S = 25
+_SECCOMP = Step("seccomp", "RuntimeDefault", True, routine=True)
+_NET_RAW = Step("NET_RAW", "dropped, so ping may fail", True, routine=True)
 
 
 def mutate(spec: PodSpec, rules: RuleSet) -> tuple[PodSpec, list[Step]]:
     steps = []
+    if rules.current and _selects(spec, keys.PREEMPTIBLE):
+        spec = _renamed_preemptible(spec)
+        steps.append(Step("spot", "gke-preemptible is rewritten to gke-spot", True))
+    tolerations, grace_s, seccomp = spec.tolerations, spec.grace_s, spec.seccomp
+    for taint, step in _taints_to_tolerate(spec, rules):
+        if not any(toleration.tolerates(taint) for toleration in tolerations):
+            tolerations += (Toleration(taint.key, "Equal", taint.value, taint.effect),)
+            steps.append(step)
+    if rules.current and (grace_s is None or grace_s > SPOT_GRACE_S) and wants_spot(spec):
+        grace_s = SPOT_GRACE_S
+        steps.append(Step("spot", f"the grace period is lowered to {SPOT_GRACE_S}s", True, mark=Mark.SEEN))
+    if not seccomp and not (rules.current and spec.runtime_class == "gvisor"):
+        seccomp = "RuntimeDefault"
+        steps.append(_SECCOMP)
+    containers = tuple(map(_without_net_raw, spec.containers))
+    init_containers = tuple(map(_without_net_raw, spec.init_containers))
+    if (containers, init_containers) != (spec.containers, spec.init_containers):
+        steps.append(_NET_RAW)
+    mutated = spec._replace(
+        containers=containers,
+        init_containers=init_containers,
+        tolerations=tolerations,
+        grace_s=grace_s,
+        seccomp=seccomp,
+    )
+    return mutated, steps
 
-    def record(changed: PodSpec, step: Step) -> PodSpec:
-        if changed != spec:
-            steps.append(step._replace(changed=True))
-        return changed
 
-    if rules.current:
-        spec = record(_renamed_preemptible(spec), Step("spot", "gke-preemptible is rewritten to gke-spot"))
+def _taints_to_tolerate(spec: PodSpec, rules: RuleSet) -> Iterator[tuple[Taint, Step]]:
     if wants_spot(spec):
-        spec = record(_tolerating(spec, SPOT_TAINT), Step("spot", f"tolerates {SPOT_TAINT}"))
-        if rules.current and (spec.grace_s is None or spec.grace_s > SPOT_GRACE_S):
-            step = Step("spot", f"the grace period is lowered to {SPOT_GRACE_S}s", mark=Mark.SEEN)
-            spec = record(spec._replace(grace_s=SPOT_GRACE_S), step)
+        yield SPOT_TAINT, Step("spot", f"tolerates {SPOT_TAINT}", True)
     if rules.current:
         taint = Taint(keys.ARCH, spec.selected(keys.ARCH) or "amd64")
-        spec = record(_tolerating(spec, taint), Step("arch", f"tolerates {taint}", routine=True))
-    if (name := spec.selected(keys.COMPUTE_CLASS)) in rules.classes:
-        taint = Taint(keys.COMPUTE_CLASS, name or "")
-        spec = record(_tolerating(spec, taint), Step("class", f"tolerates {taint}", mark=Mark.INFERRED, routine=True))
-    if not spec.seccomp and not (rules.current and spec.runtime_class == "gvisor"):
-        spec = record(spec._replace(seccomp="RuntimeDefault"), Step("seccomp", "RuntimeDefault", routine=True))
-    dropped = spec._replace(
-        containers=tuple(map(_without_net_raw, spec.containers)),
-        init_containers=tuple(map(_without_net_raw, spec.init_containers)),
-    )
-    return record(dropped, Step("NET_RAW", "dropped, so ping may fail", routine=True)), steps
+        yield taint, Step("arch", f"tolerates {taint}", True, routine=True)
+    if (name := spec.selected(keys.COMPUTE_CLASS)) and name in rules.classes:
+        taint = Taint(keys.COMPUTE_CLASS, name)
+        yield taint, Step("class", f"tolerates {taint}", True, mark=Mark.INFERRED, routine=True)
+
+
+def _wishes(spec: PodSpec) -> list[Requirement]:
+    """What the pod requires of a node's labels, and what it prefers."""
+    return [*spec.node_requirements(), *(wish for term in spec.preferred_nodes for wish in term.expressions)]
+
+
+def _selects(spec: PodSpec, key: str) -> bool:
+    return any(wish.key == key for wish in _wishes(spec))
 
 
 def wants_spot(spec: PodSpec) -> bool:
-    preferred = (requirement for term in spec.preferred_nodes for requirement in term.expressions)
-    return any(
-        r.key == keys.SPOT and r.operator == "In" and "true" in r.values
-        for r in (*spec.node_requirements(), *preferred)
-    )
-
-
-def _tolerating(spec: PodSpec, taint: Taint) -> PodSpec:
-    if any(toleration.tolerates(taint) for toleration in spec.tolerations):
-        return spec
-    return spec._replace(tolerations=(*spec.tolerations, Toleration(taint.key, "Equal", taint.value, taint.effect)))
+    if not (spec.node_selector or spec.required_nodes or spec.preferred_nodes):
+        return False
+    return any(wish.key == keys.SPOT and wish.operator == "In" and "true" in wish.values for wish in _wishes(spec))
 
 
 def _without_net_raw(container: Container) -> Container:
-    if {"ALL", "NET_RAW"} & {name.upper() for name in container.dropped_capabilities}:
-        return container
+    for name in container.dropped_capabilities:
+        if name.upper() in ("ALL", "NET_RAW"):
+            return container
     return container._replace(dropped_capabilities=(*container.dropped_capabilities, "NET_RAW"))
 
 

@@ -10,8 +10,8 @@ from sandbox.admission.rules import SAFE_SYSCTLS, ZONAL_KEYS, Envelope, RuleSet,
 from sandbox.model import keys
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Container, Template, is_own_key
-from sandbox.model.quantity import CPU, GPU, MEMORY, STORAGE, format_amount
-from sandbox.model.selectors import Requirement
+from sandbox.model.quantity import CPU, GPU, MEMORY, STORAGE, Amount, format_amount
+from sandbox.model.selectors import NodeTerm, Requirement
 
 LIMITS = "autogke-pod-limit-constraints"
 SELECTORS = "autogke-node-affinity-selector-limitation"
@@ -28,41 +28,41 @@ class Case(NamedTuple):
     daemon: bool
     daemon_total: Size
 
-    def containers(self) -> Iterator[tuple[Path, Container]]:
+    def containers(self) -> list[tuple[Path, Container]]:
         spec = self.template.spec
-        for group, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
-            for index, container in enumerate(containers):
-                yield ("spec", group, index), container
+        groups = (("containers", spec.containers), ("initContainers", spec.init_containers))
+        return [(("spec", group, index), one) for group, containers in groups for index, one in enumerate(containers)]
 
 
 def _maximums(case: Case) -> Iterator[Violation]:
     if not case.envelope:
         return
-    spec = case.template.spec
-    most = dict(zip((CPU, MEMORY), case.envelope.maximum or (), strict=False)) | {STORAGE: case.envelope.most_storage}
-    taken = dict(zip((CPU, MEMORY), case.daemon_total, strict=True)) if not (case.daemon or case.rules.current) else {}
-    for resource, amount in most.items():
-        allowed = max(0, amount - taken.get(resource, 0))
+    if maximum := case.envelope.maximum:
+        taken = Size(0, 0) if case.daemon or case.rules.current else case.daemon_total
+        yield from _above(case, CPU, maximum.cpu_milli, taken.cpu_milli)
+        yield from _above(case, MEMORY, maximum.memory_bytes, taken.memory_bytes)
+    yield from _above(case, STORAGE, case.envelope.most_storage, 0)
+
+
+def _above(case: Case, resource: str, most: int, taken: int) -> Iterator[Violation]:
+    """The sum of the containers and the largest init container are checked apart. DaemonSets take their part first."""
+    spec, allowed = case.template.spec, max(0, most - taken)
+
+    def violation(group: str, what: str, amounts: list[Amount]) -> Violation:
         shown = format_amount(resource, allowed)
         mend = f"ask for at most {shown}, or split the work over more pods"
-        if taken.get(resource):
-            mend += (
-                f" (DaemonSets take {format_amount(resource, taken[resource])} of {format_amount(resource, amount)})"
-            )
-        for group, head, amounts in (
-            ("containers", f"Total {resource} requested by", [c.requests.get(resource, 0) for c in spec.containers]),
-            (
-                "initContainers",
-                f"Max {resource} requested by init",
-                [c.requests.get(resource, 0) for c in spec.init_containers],
-            ),
-        ):
-            if amounts and (sum(amounts) if group == "containers" else max(amounts)) > allowed:
-                message = (
-                    f"{head} containers for workload '{case.name}' is higher than the Autopilot maximum of '{shown}'."
-                )
-                path = ("spec", group, amounts.index(max(amounts)), "resources", "requests", resource)
-                yield Violation(LIMITS, message, path, mend)
+        if taken:
+            mend += f" (DaemonSets take {format_amount(resource, taken)} of {format_amount(resource, most)})"
+        message = f"{what} for workload '{case.name}' is higher than the Autopilot maximum of '{shown}'."
+        path = ("spec", group, amounts.index(max(amounts)), "resources", "requests", resource)
+        return Violation(LIMITS, message, path, mend)
+
+    apps = [container.requests.get(resource, 0) for container in spec.containers]
+    if sum(apps) > allowed:
+        yield violation("containers", f"Total {resource} requested by containers", apps)
+    inits = [container.requests.get(resource, 0) for container in spec.init_containers]
+    if inits and max(inits) > allowed:
+        yield violation("initContainers", f"Max {resource} requested by init containers", inits)
 
 
 def _anti_affinity_floor(case: Case) -> Iterator[Violation]:
@@ -103,16 +103,17 @@ def _host_ports(case: Case) -> Iterator[Violation]:
 
 
 def _host_paths(case: Case) -> Iterator[Violation]:
-    volumes = {volume.name: (index, volume.detail) for index, volume in enumerate(case.template.spec.volumes)}
-    for path, container in case.containers():
+    host_paths = {volume.name: volume.detail for volume in case.template.spec.volumes if volume.type == "hostPath"}
+    for path, container in case.containers() if host_paths else ():
         for name, read_only in dict.fromkeys(container.mounts):
-            index, host_path = volumes[name]
+            host_path = host_paths[name]
             under_logs = (posixpath.normpath("/" + host_path.lstrip("/")) + "/").startswith("/var/log/")
             if not read_only:
                 yield Violation(
                     HOST_PATH,
-                    f"hostPath volume {name} in container {container.name} is accessed in write mode; disallowed in Autopilot.",
-                    (*path, "volumeMounts"),
+                    f"hostPath volume {name} in container {container.name} is accessed in write mode; "
+                    "disallowed in Autopilot.",
+                    (*path, "volumeMounts", name),
                     "mount it with readOnly: true" if under_logs else "use an emptyDir or a PersistentVolumeClaim",
                 )
             elif not (under_logs and host_path.startswith("/")):
@@ -120,7 +121,7 @@ def _host_paths(case: Case) -> Iterator[Violation]:
                     HOST_PATH,
                     f"hostPath volume {name} used in container {container.name} uses path {host_path} which is not "
                     "allowed in Autopilot. Allowed path prefixes for hostPath volumes are: [/var/log/].",
-                    ("spec", "volumes", index, "hostPath", "path"),
+                    ("spec", "volumes", name, "hostPath", "path"),
                     "read only from /var/log/, or use a ConfigMap or a PersistentVolumeClaim",
                 )
 
@@ -131,37 +132,34 @@ def _privileges(case: Case) -> Iterator[Violation]:
         if container.privileged:
             message = f"container {container.name} is privileged; not allowed in Autopilot"
             yield Violation("autogke-disallow-privilege", message, (*security, "privileged"), "remove privileged: true")
-        allowed = case.rules.capabilities
-        if refused := [
-            name for name in container.added_capabilities if name.upper().removeprefix("CAP_") not in allowed
-        ]:
-            mend = f"remove {', '.join(refused)} from capabilities.add"
-            if case.rules.current and "NET_ADMIN" in refused:
-                mend += "; a cluster made with --workload-policies=allow-net-admin takes NET_ADMIN"
-            yield Violation(
-                "autogke-default-linux-capabilities",
-                f"linux capability '{','.join(refused)}' on container '{container.name}' not allowed; "
-                f"Autopilot only allows the capabilities: '{','.join(allowed)}'.",
-                (*security, "capabilities", "add"),
-                mend,
-            )
-        for field, used in (("procMount", container.unmasked_proc), ("windowsOptions", container.host_process)):
-            if used and case.rules.current:
-                what = "an unmasked /proc" if field == "procMount" else "HostProcess"
-                yield Violation(
-                    "sandbox-host-access",
-                    f"container {container.name} asks for {what}",
-                    (*security, field),
-                    f"remove {field}",
-                )
-    for index, name in enumerate(case.template.spec.sysctls if case.rules.current else ()):
-        if name not in SAFE_SYSCTLS:
-            yield Violation(
-                "sandbox-sysctls",
-                f"the sysctl {name} is unsafe",
-                ("spec", "securityContext", "sysctls", index),
-                "remove it",
-            )
+        if container.added_capabilities:
+            yield from _capabilities(case.rules, container, (*security, "capabilities", "add"))
+        if case.rules.current and container.unmasked_proc:
+            message = f"container {container.name} asks for an unmasked /proc"
+            yield Violation("sandbox-host-access", message, (*security, "procMount"), "remove procMount")
+        if case.rules.current and container.host_process:
+            message = f"container {container.name} asks for HostProcess"
+            yield Violation("sandbox-host-access", message, (*security, "windowsOptions"), "remove hostProcess")
+
+
+def _capabilities(rules: RuleSet, container: Container, path: Path) -> Iterator[Violation]:
+    allowed = rules.capabilities
+    if refused := [name for name in container.added_capabilities if name.upper().removeprefix("CAP_") not in allowed]:
+        mend = f"remove {', '.join(refused)} from capabilities.add"
+        if rules.current and "NET_ADMIN" in refused:
+            mend += "; a cluster made with --workload-policies=allow-net-admin takes NET_ADMIN"
+        message = (
+            f"linux capability '{','.join(refused)}' on container '{container.name}' not allowed; "
+            f"Autopilot only allows the capabilities: '{','.join(allowed)}'."
+        )
+        yield Violation("autogke-default-linux-capabilities", message, path, mend)
+
+
+def _sysctls(case: Case) -> Iterator[Violation]:
+    for index, name in enumerate(case.template.spec.sysctls):
+        if case.rules.current and name.replace("/", ".") not in SAFE_SYSCTLS:
+            path = ("spec", "securityContext", "sysctls", index)
+            yield Violation("sandbox-sysctls", f"the sysctl {name} is unsafe", path, "remove it")
 
 
 def _node_requirements(case: Case) -> Iterator[tuple[Path, str, Requirement]]:
@@ -169,14 +167,16 @@ def _node_requirements(case: Case) -> Iterator[tuple[Path, str, Requirement]]:
     for key, value in spec.node_selector.items():
         yield ("spec", "nodeSelector", key), "node selector", Requirement(key, "In", (value,))
     affinity = ("spec", "affinity", "nodeAffinity")
-    terms: list[tuple[Path, tuple[Requirement, ...], tuple[Requirement, ...]]]
-    terms = [((*affinity, REQUIRED, "nodeSelectorTerms", i), *t[:2]) for i, t in enumerate(spec.required_nodes)]
-    terms += [((*affinity, PREFERRED, i, "preference"), *t[:2]) for i, t in enumerate(spec.preferred_nodes)]
-    for path, expressions, fields in terms:
-        for index, requirement in enumerate(expressions):
+    terms: list[tuple[Path, NodeTerm]] = []
+    for index, term in enumerate(spec.required_nodes):
+        terms.append(((*affinity, REQUIRED, "nodeSelectorTerms", index), term))
+    for index, term in enumerate(spec.preferred_nodes):
+        terms.append(((*affinity, PREFERRED, index, "preference"), term))
+    for path, term in terms:
+        for index, requirement in enumerate(term.expressions):
             yield (*path, "matchExpressions", index), "node affinity", requirement
         # The DaemonSet controller itself ties each of its pods to a node by name.
-        for index, requirement in enumerate(() if case.daemon else fields):
+        for index, requirement in enumerate(() if case.daemon else term.fields):
             yield (*path, "matchFields", index), "node affinity", requirement
 
 
@@ -185,11 +185,12 @@ def _node_selectors(case: Case) -> Iterator[Violation]:
     values = {keys.OS: ("linux",), keys.ARCH: rules.architectures}
     for path, where, requirement in _node_requirements(case):
         key = requirement.key
+        separates = is_own_key(key) and any(toleration.key == key for toleration in spec.tolerations)
         if key in values and not any(map(requirement.holds, values[key])):
             offered = " or ".join(values[key])
             message = f"no Autopilot node has the {key} that this {where} asks for; they have {offered}"
             yield Violation(SELECTORS, message, path, f"ask for {offered}", Mark.INFERRED)
-        elif key not in rules.selector_keys and not (is_own_key(key) and any(t.key == key for t in spec.tolerations)):
+        elif key not in rules.selector_keys and not separates:
             yield Violation(
                 SELECTORS,
                 f"Key '{key}' is not allowed with {where} if not using workload separation; "
@@ -214,13 +215,16 @@ def _pod_affinity(case: Case) -> Iterator[Violation]:
 
 
 def _volume_types(case: Case) -> Iterator[Violation]:
-    for index, volume in enumerate(case.template.spec.volumes):
+    for volume in case.template.spec.volumes:
         if volume.type not in case.rules.volume_types:
             message = (
                 f"volume {volume.name} is of the type {volume.type}; allowed are {', '.join(case.rules.volume_types)}"
             )
             yield Violation(
-                "sandbox-volume-types", message, ("spec", "volumes", index, volume.type), "use a PersistentVolumeClaim"
+                "sandbox-volume-types",
+                message,
+                ("spec", "volumes", volume.name, volume.type),
+                "use a PersistentVolumeClaim",
             )
 
 
@@ -258,6 +262,7 @@ _RULES = (
     _host_ports,
     _host_paths,
     _privileges,
+    _sysctls,
     _node_selectors,
     _pod_affinity,
     _volume_types,

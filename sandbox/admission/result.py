@@ -8,6 +8,7 @@ from sandbox.model.pod import Template
 from sandbox.model.quantity import Amount
 
 # A field, from the pod's template (or from the object, for a violation that is `of_object`).
+# A step into a list is an index, or the name of an item.
 Path = tuple[str | int, ...]
 
 

@@ -171,7 +171,14 @@ def _today(name: str, summary: str, bursts: bool) -> RuleSet:
         _DAEMON_2021._replace(minimum=daemon_minimum, maximum=general.maximum, cpu_step_milli=1, bursts=bursts),
         classes=FrozenMap({envelope.name: envelope for envelope in (balanced, scale_out, BY_NODE)}),
         capabilities=tuple(sorted((*_2021.capabilities, "NET_RAW"))),
-        selector_keys=(*_2021.selector_keys, keys.COMPUTE_CLASS, keys.MACHINE_FAMILY, local_ssd, *gpu_keys),
+        selector_keys=(
+            *_2021.selector_keys,
+            keys.COMPUTE_CLASS,
+            keys.MACHINE_FAMILY,
+            local_ssd,
+            *gpu_keys,
+            keys.SANDBOX_RUNTIME,
+        ),
         architectures=("amd64", "arm64"),
         volume_types=(*_2021.volume_types, "ephemeral"),
         managed_namespaces=(

@@ -45,7 +45,10 @@ class Sizing:
         self._changes: list[Change] = []
 
     def total(self, resource: str) -> Amount:
-        return sum(self.requests[index].get(resource, 0) for index in self.apps)
+        total: Amount = 0
+        for index in self.apps:
+            total += self.requests[index].get(resource, 0)
+        return total
 
     def sized(self) -> PodSpec:
         containers = [
@@ -77,7 +80,8 @@ class Sizing:
         extra = target - before
         shares: Sequence[Amount]
         if self.rules.current:
-            shares, how = [extra * (index == self.primary) for index in self.apps], f"to {self.names[self.primary]}"
+            shares = [extra if index == self.primary else 0 for index in self.apps]
+            how = f"to {self.names[self.primary]}"
         elif proportional:
             weights = [self.requests[index][resource] for index in self.apps]
             shares, how = in_proportion(int(extra), weights), "in proportion"
@@ -106,7 +110,8 @@ class Sizing:
         self._memory_to_ratio(envelope)
         if not self.rules.current:
             self._scale_back(envelope)
-        self._init_containers(envelope)
+        if self.inits:
+            self._init_containers(envelope)
         self._limits(envelope)
 
     def _lower_to_limits(self) -> None:
@@ -130,7 +135,8 @@ class Sizing:
         defaults = dict(zip((CPU, MEMORY), envelope.default or (), strict=False)) | {STORAGE: envelope.default_storage}
         for index in self.apps:
             for resource, amount in defaults.items():
-                self._set(index, resource, self.requests[index].get(resource, amount))
+                if resource not in self.requests[index]:
+                    self._set(index, resource, amount)
         used = dict.fromkeys(change.resource for change in self._changes)
         given = ", ".join(f"{_NOUNS[resource]} {show(resource, defaults[resource])}" for resource in used)
         text = f"{given} where none is asked" + (f" ({envelope.name})" if envelope is not self.rules.general else "")
@@ -139,17 +145,18 @@ class Sizing:
     def _storage_minimum(self) -> None:
         for index in self.apps:
             self._set(index, STORAGE, max(self.requests[index][STORAGE], STORAGE_MINIMUM))
-        self._step("storage", f"at least {show_bytes(STORAGE_MINIMUM)} a container")
+        self._step("storage", f"at least {show(STORAGE, STORAGE_MINIMUM)} a container")
 
     def _minimums(self, envelope: Envelope) -> None:
         if not envelope.minimum:
             return
-        least = dict(zip((CPU, MEMORY), envelope.minimum, strict=True))
-        met = ", ".join(
-            f"{show(name, self.total(name))} ≥ {show(name, amount)}" for name, amount in least.items() if amount
-        )
-        raised = [f"{name} {self._raise(name, amount)}" for name, amount in least.items() if self.total(name) < amount]
-        self._step("minimum", "; ".join(raised), met)
+        met, raised = [], []
+        for resource, least in zip((CPU, MEMORY), envelope.minimum, strict=True):
+            if (total := self.total(resource)) < least:
+                raised.append(f"{resource} {self._raise(resource, least)}")
+            elif least:
+                met.append(f"{show(resource, total)} ≥ {show(resource, least)}")
+        self._step("minimum", "; ".join(raised), ", ".join(met))
 
     def _ratio_mark(self, envelope: Envelope) -> Mark:
         return Mark.INFERRED if envelope is self.rules.daemon else Mark.DOCUMENTED
@@ -157,10 +164,13 @@ class Sizing:
     def _cpu_to_ratio(self, envelope: Envelope) -> None:
         if not envelope.gib_per_cpu:
             return
-        high = envelope.gib_per_cpu[1]
-        needed = cpu_for(self.total(MEMORY), high)
-        text = f"{show_bytes(self.total(MEMORY))} needs {format_cpu(needed)} cpu at 1:{float(high):g}"
-        raised = f"{text}: {self._raise(CPU, needed)}" if self.total(CPU) < needed else ""
+        (low, high), cpu, memory = envelope.gib_per_cpu, self.total(CPU), self.total(MEMORY)
+        needed = cpu_for(memory, high)
+        # Under an exact ratio, memory that was rounded up to a whole MiB must not raise the CPU again.
+        if cpu < needed and memory <= ceil_to(memory_for(cpu, low), MI):
+            needed = int(cpu)
+        text = f"{show(MEMORY, memory)} needs {format_cpu(needed)} cpu at 1:{float(high):g}"
+        raised = f"{text}: {self._raise(CPU, needed)}" if cpu < needed else ""
         self._step("ratio", raised, text, self._ratio_mark(envelope))
 
     def _cpu_step(self, envelope: Envelope) -> None:
@@ -188,10 +198,11 @@ class Sizing:
 
     def _scale_back(self, envelope: Envelope) -> None:
         before, most = self.total(STORAGE), envelope.most_storage
-        if before > most:
-            weights = [self.requests[index][STORAGE] for index in self.apps]
-            for index, share in enumerate(in_proportion_above(most // MI, weights, STORAGE_MINIMUM // MI)):
-                self._set(index, STORAGE, share * MI)
+        if before <= most:
+            return
+        weights = [self.requests[index][STORAGE] for index in self.apps]
+        for index, share in enumerate(in_proportion_above(most // MI, weights, STORAGE_MINIMUM // MI)):
+            self._set(index, STORAGE, share * MI)
         how = ", in proportion" if len(self.apps) > 1 else ""
         self._step("storage", f"{show_bytes(before)} → {show_bytes(most)}, the most for a pod{how}")
 

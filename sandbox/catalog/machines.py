@@ -23,13 +23,13 @@ CCE_MACHINES = (
 )
 _GIB_PER_CORE = {"highcpu": 1, "standard": 4, "highmem": 8}
 _T2_CORES = (1, 2, 4, 8, 16, 32, 48)
-_GKE_SIZES = {
+_GKE_SIZES: dict[str, dict[str, tuple[int, ...]]] = {
     "e2": {"highcpu": (2, 4, 8, 16, 32), "standard": (2, 4, 8, 16, 32), "highmem": (2, 4, 8, 16)},
     "n2": dict.fromkeys(_GIB_PER_CORE, (2, 4, 8, 16, 32, 48, 64, 80, 96, 128)),
     "t2d": {"standard": (*_T2_CORES, 60)},
     "t2a": {"standard": _T2_CORES},
 }
-GKE_MACHINES = {
+GKE_MACHINES: dict[str, tuple[int, int]] = {
     f"{family}-{shape}-{cores}": (cores, cores * _GIB_PER_CORE[shape])
     for family, shapes in _GKE_SIZES.items()
     for shape, sizes in shapes.items()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -12,11 +11,15 @@ from sandbox.manifests.problems import MOST_SHOWN, Problem
 from sandbox.model.text import printable
 
 _COLOURS = {Tone.HEAD: "1", Tone.GOOD: "32", Tone.BAD: "31", Tone.WAIT: "33", Tone.DIM: "2"}
+_MARKDOWN = str.maketrans({sign: "\\" + sign for sign in "\\`*_[]|~#@$"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def _coloured() -> bool:
+    return not os.environ.get("NO_COLOR") and bool(sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
 
 
 def paint(text: str, tone: Tone) -> str:
-    wanted = not os.environ.get("NO_COLOR") and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
-    return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if wanted and tone in _COLOURS else text
+    return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if tone in _COLOURS and _coloured() else text
 
 
 def safe(text: str) -> str:
@@ -29,9 +32,11 @@ def print_lines(lines: Iterable[Line]) -> None:
 
 
 def print_json(data: Any, one_line: bool = False) -> None:
-    print(
-        json.dumps(data, separators=(",", ":")) if one_line or not sys.stdout.isatty() else json.dumps(data, indent=2)
-    )
+    """Indented for a terminal, and compact for a program."""
+    if one_line or not sys.stdout.isatty():
+        print(json.dumps(data, separators=(",", ":"), check_circular=False))
+    else:
+        print(json.dumps(data, indent=2))
 
 
 def tell(text: str) -> None:
@@ -47,13 +52,8 @@ def warn(problems: Iterable[Problem]) -> None:
 
 
 def markdown(text: str) -> str:
-    """Users' text as text: it makes no table cell, link, tag or mention."""
-    return (
-        re.sub(r"([\\`*_\[\]|~#@$])", r"\\\1", safe(text))
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-    )
+    """Users' text as text: it makes no table cell, emphasis, image or tag."""
+    return safe(text).translate(_MARKDOWN)
 
 
 def markdown_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> str:
@@ -67,7 +67,8 @@ def markdown_lines(lines: Iterable[Line]) -> str:
     parts = []
     for line in filter(lambda line: line.text, lines):
         text = markdown(str(line._replace(indent=0)))
-        parts.append(
-            f"\n### {text}\n" if line.tone is Tone.HEAD and not line.indent else f"{'  ' * min(line.indent, 1)}- {text}"
-        )
+        if line.tone is Tone.HEAD and not line.indent:
+            parts.append(f"\n### {text}\n")
+        else:
+            parts.append(f"  - {text}" if line.indent else f"- {text}")
     return "\n".join(parts).strip()

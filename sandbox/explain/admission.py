@@ -10,9 +10,15 @@ SIZED = (CPU, MEMORY, STORAGE)
 
 # Where the 2021 page is unclear and our reading decides a result.
 _READINGS = {
-    ("defaults", "memory 2Gi"): "The page's table says 2Gi and its prose 1Gi; real clusters gave 2Gi.",
-    ("minimum", "memory"): "The page's examples 6 and 7 end at 256Mi, under its own minimum; real clusters gave 512Mi.",
-    ("defaults", "anti-affinity"): "The page's default of 750m is off its own 500m step; we round it like any request.",
+    ("defaults", "memory 2Gi"): "Default memory: the 2021 page says both 2Gi and 1Gi; real clusters gave 2Gi.",
+    (
+        "minimum",
+        "memory",
+    ): "Least memory: the 2021 page says 512Mi, two of its examples 256Mi; real clusters gave 512Mi.",
+    (
+        "defaults",
+        "anti-affinity",
+    ): "Anti-affinity: the 2021 page's default of 750m is off its own step, so we round it.",
 }
 
 
@@ -26,14 +32,14 @@ def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
     """A row for each container and, if there are several, one for the pod."""
     assert result.template
     asked, admitted = workload.template.spec, result.template.spec
-    pairs = zip(asked.containers + asked.init_containers, admitted.containers + admitted.init_containers, strict=True)
-    rows = [
-        [
-            old.name + " (init)" * (old in asked.init_containers),
-            *(change(n, old.requests.get(n), new.requests.get(n)) for n in SIZED),
-        ]
-        for old, new in pairs
-    ]
+    rows = []
+    for suffix, olds, news in (
+        ("", asked.containers, admitted.containers),
+        (" (init)", asked.init_containers, admitted.init_containers),
+    ):
+        for old, new in zip(olds, news, strict=True):
+            cells = (change(name, old.requests.get(name), new.requests.get(name)) for name in SIZED)
+            rows.append([old.name + suffix, *cells])
     if len(rows) > 1:
         before, after = asked.request().amounts(), admitted.request().amounts()
         rows.append(["whole pod", *(change(name, before[name] or None, after[name] or None) for name in SIZED)])
@@ -71,16 +77,20 @@ def readings(result: Admitted, rules: str) -> list[str]:
     ]
 
 
+def constraint_name(violation: Violation) -> str:
+    """With how well the rule is known."""
+    ours = ", our name" if violation.constraint.startswith("sandbox-") else ""
+    return f"{violation.constraint} ({MARK_WORDS[violation.mark]}{ours})"
+
+
 def violation_lines(violation: Violation, place: str = "") -> list[Line]:
-    name = violation.constraint + " (our name; Google's is not known)" * violation.constraint.startswith("sandbox-")
     return [
         Line(violation.message, Tone.BAD),
-        Line(marked(name, violation.mark, always=True) + (f" at {place}" if place else ""), Tone.DIM, 1),
+        Line(constraint_name(violation) + (f" at {place}" if place else ""), Tone.DIM, 1),
         Line(f"Mend: {violation.mend}", indent=1),
     ]
 
 
 def caveat_lines(result: Admitted) -> list[Line]:
-    return [
-        Line(text, Tone.WAIT) for text in (*result.warnings, *(f"not modelled: {what}" for what in result.not_modelled))
-    ]
+    unknown = [f"not modelled: {what}" for what in result.not_modelled]
+    return [Line(text, Tone.WAIT) for text in (*result.warnings, *unknown)]

@@ -34,7 +34,7 @@ def _at(data: Data, *path: str | int) -> Data:
 def admitted_manifest(entry: Entry, rules: str) -> Data:
     data: Data = plain_copy(entry.item.document.data)
     item, template = entry.item.object, entry.result.template
-    if isinstance(item, Other) and entry.result.steps:
+    if isinstance(item, Other) and entry.result.steps:  # only a mutating webhook has any
         managed = RULE_SETS[rules].managed_namespaces
         for hook, excluded in zip(data["webhooks"], item.webhook_exclusions, strict=True):
             if missing := [name for name in managed if name not in excluded]:
@@ -44,16 +44,13 @@ def admitted_manifest(entry: Entry, rules: str) -> Data:
     if entry.workload and template:
         asked, admitted = entry.workload.template.spec, template.spec
         _rewrite(_at(data, *template_path(item.ref.kind), "spec"), asked, admitted)
-        if RULE_SETS[rules].era and _sizes(asked) != _sizes(admitted):
-            record = {"input": _sizes(asked), "output": _sizes(admitted)}
-            extra = (
-                {"computeClassAtAdmission": admitted.selected(keys.COMPUTE_CLASS) or "Default"}
-                if RULE_SETS[rules].current
-                else {}
-            )
-            _at(data, "metadata", "annotations")[ADJUSTMENT] = json.dumps(
-                record | extra | {"modified": True}, separators=(",", ":")
-            )
+        before, after = _sizes(asked), _sizes(admitted)
+        if RULE_SETS[rules].era and before != after:
+            record: Data = {"input": before, "output": after}
+            if RULE_SETS[rules].current:
+                record["computeClassAtAdmission"] = admitted.selected(keys.COMPUTE_CLASS) or "Default"
+            record["modified"] = True
+            _at(data, "metadata", "annotations")[ADJUSTMENT] = json.dumps(record, separators=(",", ":"))
     return data
 
 

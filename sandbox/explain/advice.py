@@ -1,6 +1,6 @@
 """What to write instead. Every size that is suggested has been admitted first, to prove what it costs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sandbox.admission.admit import admit
@@ -10,8 +10,10 @@ from sandbox.admission.sharing import in_proportion
 from sandbox.catalog.prices import Prices
 from sandbox.explain.bill import hourly
 from sandbox.model.objects import Workload
-from sandbox.model.quantity import CPU, GI, MEMORY, MI, format_amount, show
+from sandbox.model.quantity import CPU, GI, MEMORY, MI, Amount, format_amount, show
 from sandbox.model.text import money
+
+LEAST_SAVING = 0.05  # dollars; less is not worth an edit
 
 
 class Advice(NamedTuple):
@@ -56,44 +58,54 @@ def _smaller(envelope: Envelope, asked: Size, admitted: Size, defaulted: bool) -
         yield least
 
 
+def _total(amounts: Sequence[Mapping[str, Amount]]) -> Size:
+    return Size(int(sum(one.get(CPU, 0) for one in amounts)), int(sum(one.get(MEMORY, 0) for one in amounts)))
+
+
+def _cheaper_words(size: Size, asked: Size, defaulted: bool, saving: str) -> str:
+    both = f"{show(CPU, size.cpu_milli)} cpu and {show(MEMORY, size.memory_bytes // MI * MI)}"
+    if defaulted:
+        return f"Write the requests that it needs: if {both} are enough, that saves {saving}"
+    if size.memory_bytes >= asked.memory_bytes and size.cpu_milli < asked.cpu_milli:
+        less = show(CPU, asked.cpu_milli - size.cpu_milli)
+        return f"Ask for {less} less cpu ({show(CPU, size.cpu_milli)}) to save {saving}"
+    return f"Ask for {both} to save {saving}"
+
+
+def _unused_words(asked: Size, admitted: Size) -> str:
+    pairs = zip((CPU, MEMORY), asked, admitted, strict=True)
+    spare = [f"{show(name, paid - own)} of {name}" for name, own, paid in pairs if paid > own]
+    return f"{' and '.join(spare)} {'are' if spare[1:] else 'is'} paid for but not asked for" if spare else ""
+
+
 def advise(workload: Workload, result: Admitted, rules: str, prices: Prices, pod_hours: float) -> list[Advice]:
     envelope = result.envelope
     if result.violations or not (result.template and envelope and envelope.gib_per_cpu):
         return []
     written = [container.effective_requests for container in workload.template.spec.containers]
-    asked = Size(*(int(sum(requests.get(name, 0) for requests in written)) for name in (CPU, MEMORY)))
-    admitted = Size(*(int(sum(c.requests[name] for c in result.template.spec.containers)) for name in (CPU, MEMORY)))
+    asked, admitted = _total(written), _total([container.requests for container in result.template.spec.containers])
     defaulted = not all(CPU in requests and MEMORY in requests for requests in written)
     before = hourly(result.template.spec, prices)
 
-    def proven(size: Size) -> tuple[float, dict[str, dict[str, str]]] | None:
+    def proven(kind: str, size: Size) -> Advice | None:
+        """What asking for this size saves, if it is admitted. The words are still to come."""
         trial = _asking(workload, result, size)
         outcome = admit(trial, rules)
         if outcome.violations or not outcome.template:
             return None
         requests = {
-            c.name: {name: format_amount(name, c.requests[name]) for name in (CPU, MEMORY)}
-            for c in trial.template.spec.containers
+            container.name: {name: format_amount(name, container.requests[name]) for name in (CPU, MEMORY)}
+            for container in trial.template.spec.containers
         }
-        return (before - hourly(outcome.template.spec, prices)) * pod_hours, requests
+        return Advice(kind, "", requests, (before - hourly(outcome.template.spec, prices)) * pod_hours)
 
     found = []
     for size in _smaller(envelope, asked, admitted, defaulted):
-        if (proof := proven(size)) and proof[0] >= 0.005:
-            change = f"{show(CPU, size.cpu_milli)} cpu and {show(MEMORY, size.memory_bytes // MI * MI)}"
-            if not defaulted and size.memory_bytes >= asked.memory_bytes and size.cpu_milli < asked.cpu_milli:
-                change = f"{show(CPU, asked.cpu_milli - size.cpu_milli)} less cpu ({show(CPU, size.cpu_milli)})"
-            found.append(Advice("cheaper", f"Ask for {change} to save {money(proof[0])}", proof[1], proof[0]))
+        if (advice := proven("cheaper", size)) and advice.saving >= LEAST_SAVING:
+            saving = money(advice.saving) + ("" if workload.ref.kind == "Job" else " a month")
+            found.append(advice._replace(text=_cheaper_words(size, asked, defaulted, saving)))
             break
-    spare = [
-        f"{show(name, paid - own)} of {name}"
-        for name, own, paid in zip((CPU, MEMORY), asked, admitted, strict=True)
-        if paid > own
-    ]
-    if spare and not defaulted and (proof := proven(admitted)) and proof[0] > -1e-9:
-        found.append(
-            Advice(
-                "unused", f"{' and '.join(spare)} {'are' if spare[1:] else 'is'} paid for but not asked for", proof[1]
-            )
-        )
+    unused = "" if defaulted else _unused_words(asked, admitted)
+    if unused and (advice := proven("unused", admitted)) and advice.saving > -1e-9:
+        found.append(advice._replace(text=unused, saving=0.0))
     return found

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sandbox.admission.admit import admit, daemon_total
-from sandbox.admission.result import Admitted, Violation
+from sandbox.admission.admit import admit, admitted_requests, daemon_total
+from sandbox.admission.result import Admitted, Step, Violation
 from sandbox.admission.rules import TODAYS_RULES
 from sandbox.explain.advice import Advice, advise
 from sandbox.explain.bill import Biller, Cost, Terms
@@ -16,6 +16,8 @@ from sandbox.manifests.write import amounts_data
 from sandbox.model.objects import Object, Workload
 from sandbox.model.pod import Container
 from sandbox.model.quantity import format_amount
+
+MOST_DETAILED = 100
 
 
 class Entry(NamedTuple):
@@ -30,25 +32,38 @@ class Entry(NamedTuple):
     def place(self, violation: Violation) -> tuple[str, int]:
         """The field at fault, and its line."""
         path = violation.path if violation.of_object else (*template_path(self.item.object.ref.kind), *violation.path)
+        path = self.item.document.indexed(path)
         return path_text(path), self.item.document.line_of(path)
 
 
 class Audit:
-    def __init__(self, items: Sequence[Item], rules: str, terms: Terms) -> None:
+    """Unless `every` is set, only the denied workloads and those that hurt most get details and advice."""
+
+    def __init__(self, items: Sequence[Item], rules: str, terms: Terms, every: bool = False) -> None:
         self.rules, self.terms = rules, terms
         self.objects: list[Object] = [item.object for item in items]
+        self.entries: list[Entry] = []
+        self.workloads: list[Entry] = []
+        self.others: list[Entry] = []  # without a pod, and changed or denied
+        self.skipped: Counter[str] = Counter()
         biller, daemons = Biller(self.objects, terms), daemon_total(self.objects, rules)
-        self.entries = []
         for item in items:
             result = admit(item.object, rules, daemons)
-            self.entries.append(
-                Entry(item, result, biller.cost(item.object, result) if isinstance(item.object, Workload) else None)
-            )
-        self.workloads = [entry for entry in self.entries if entry.workload]
-        self.others = [entry for entry in self.entries if not entry.workload and entry.result.verdict != "unchanged"]
-        self.skipped = Counter(
-            e.item.object.ref.kind for e in self.entries if not e.workload and e.result.verdict == "unchanged"
-        )
+            if isinstance(item.object, Workload):
+                entry = Entry(item, result, biller.cost(item.object, result))
+                self.workloads.append(entry)
+            else:
+                entry = Entry(item, result)
+                if result.verdict == "unchanged":
+                    self.skipped[item.object.ref.kind] += 1
+                else:
+                    self.others.append(entry)
+            self.entries.append(entry)
+        admitted = sorted((entry for entry in self.workloads if not entry.result.violations), key=_hurt)
+        self._brief = set() if every else {id(entry) for entry in admitted[MOST_DETAILED:]}
+
+    def is_detailed(self, entry: Entry) -> bool:
+        return id(entry) not in self._brief
 
     def verdicts(self) -> Counter[str]:
         return Counter(entry.result.verdict for entry in self.entries)
@@ -60,8 +75,9 @@ class Audit:
 
     def billed(self) -> list[tuple[Entry, Cost]]:
         """What hurts most comes first."""
-        costs = [(entry, entry.cost) for entry in self.workloads if entry.cost and entry.cost.pod_hours]
-        return sorted(costs, key=lambda pair: (pair[1].once, -round(pair[1].added, 6), -pair[1].admitted))
+        return [
+            (entry, entry.cost) for entry in sorted(self.workloads, key=_hurt) if entry.cost and entry.cost.pod_hours
+        ]
 
     def total(self, once: bool = False) -> Cost:
         costs = [entry.cost for entry in self.workloads if entry.cost and entry.cost.once == once]
@@ -72,14 +88,7 @@ class Audit:
     def different_today(self) -> int:
         """How many workloads today's rules would deny, or size, otherwise."""
 
-        def outcome(result: Admitted) -> object:
-            assert result.template
-            spec = result.template.spec
-            return bool(result.violations) or [
-                container.requests for container in spec.containers + spec.init_containers
-            ]
-
-        return sum(outcome(admit(entry.item.object, TODAYS_RULES)) != outcome(entry.result) for entry in self.workloads)
+        return sum(map(_differs_today, self.workloads))
 
     def data(self) -> dict[str, Any]:
         return {
@@ -95,7 +104,7 @@ class Audit:
         }
 
     def _entry_data(self, entry: Entry) -> dict[str, Any]:
-        result, document = entry.result, entry.item.document
+        result, document, cost = entry.result, entry.item.document, entry.cost
         spec = result.template.spec if result.template else None
         return entry.item.object.ref._asdict() | {
             "verdict": result.verdict,
@@ -104,31 +113,45 @@ class Audit:
             "initContainers": [_container_data(container) for container in spec.init_containers] if spec else [],
             "file": document.file,
             "line": document.line,
-            "steps": [
-                {
-                    "rule": step.rule,
-                    "text": step.text,
-                    "known": step.mark,
-                    "changes": [
-                        {
-                            "container": name,
-                            "field": f"{side}.{resource}",
-                            "before": None if old is None else format_amount(resource, old),
-                            "after": format_amount(resource, new),
-                        }
-                        for name, side, resource, old, new in step.changes
-                    ],
-                }
-                for step in result.steps
-                if step.changed
-            ],
+            "steps": [_step_data(step) for step in result.steps if step.changed],
             "warnings": result.warnings,
             "notModelled": result.not_modelled,
-            "cost": entry.cost
-            and _cost_data(entry.cost)
-            | {"basis": entry.cost.basis, "once": entry.cost.once, "standIn": entry.cost.stand_in},
-            "advice": [advice._asdict() | {"saving": round(advice.saving, 2)} for advice in self.advice(entry)],
+            "cost": cost and _cost_data(cost) | {"basis": cost.basis, "once": cost.once, "standIn": cost.stand_in},
+            "advice": list(map(_advice_data, self.advice(entry))) if self.is_detailed(entry) else None,
         }
+
+
+def _hurt(entry: Entry) -> tuple[bool, bool, float, float]:
+    """Sorts a month's costs before one-off ones, each by what admission adds."""
+    cost = entry.cost or Cost("", 0, 0, 0)
+    return not cost.pod_hours, cost.once, -round(cost.added, 6), -cost.admitted
+
+
+def _differs_today(entry: Entry) -> bool:
+    workload, result = entry.workload, entry.result
+    assert workload and result.template
+    if result.violations:
+        return not admit(workload, TODAYS_RULES).violations
+    spec = result.template.spec
+    requests = [container.requests for container in spec.containers + spec.init_containers]
+    return requests != admitted_requests(workload, TODAYS_RULES) or bool(admit(workload, TODAYS_RULES).violations)
+
+
+def _step_data(step: Step) -> dict[str, Any]:
+    changes = [
+        {
+            "container": container,
+            "field": f"{side}.{resource}",
+            "before": None if before is None else format_amount(resource, before),
+            "after": format_amount(resource, after),
+        }
+        for container, side, resource, before, after in step.changes
+    ]
+    return {"rule": step.rule, "text": step.text, "known": step.mark, "routine": step.routine, "changes": changes}
+
+
+def _advice_data(advice: Advice) -> dict[str, Any]:
+    return advice._asdict() | {"saving": round(advice.saving, 2)}
 
 
 def _violations_data(entry: Entry) -> Iterator[dict[str, Any]]:

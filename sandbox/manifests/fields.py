@@ -1,7 +1,7 @@
 """Typed access to a mapping from a file. A wrong value is recorded with its place, and reading goes on."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -22,6 +22,7 @@ _LABEL_VALUE = re.compile(f"({_LABEL_PART})?")
 _NAME = re.compile(_SUBDOMAIN)
 
 
+@lru_cache(maxsize=1024)
 def valid_name(name: str) -> str:
     if "{{" in name:
         raise ValueError(HELM)
@@ -84,6 +85,20 @@ class Fields:
                 line = getattr(value, "line", line)
         return line
 
+    def indexed(self, path: Path) -> Path:
+        """The same path, with an index wherever it names an item of a list."""
+        value: Any = self.data
+        steps = list(path)
+        for position, step in enumerate(path):
+            if isinstance(value, list) and isinstance(step, str):
+                names = [item.get("name") for item in value]
+                step = steps[position] = names.index(step) if step in names else 0
+            try:
+                value = value[step]
+            except (LookupError, TypeError):
+                break
+        return tuple(steps)
+
     def _problem(self, below: Path, message: str) -> Problem:
         return Problem(self.file, self.line_of(below), path_text(self.path + below), message)
 
@@ -101,10 +116,13 @@ class Fields:
         self.error(key, HELM if "{{" in str(value)[:200] else f"expected {wanted}, not {_kind_of(value)}")
 
     def need(self, *keys: str) -> bool:
-        missing = [key for key in keys if self.data.get(key) in (None, "", [])]
-        for key in missing:
-            self.error(key, f"{key} is required")
-        return not missing
+        complete = True
+        for key in keys:
+            if self.data.get(key) in (None, "", []):
+                near = closest(key, sorted(self.data.keys() - keys), 0.85)
+                self.error(key, f"{key} is required" + (f"; is {near} meant to be {key}?" if near else ""))
+                complete = False
+        return complete
 
     def only(self, known: Collection[str]) -> None:
         """For a mapping that is modelled whole: any other field is an error."""
@@ -141,20 +159,26 @@ class Fields:
             self._mistyped(key, "a list")
         return []
 
-    def each(self, key: str) -> Iterator["Fields"]:
+    def each(self, key: str) -> Sequence["Fields"]:
+        if key not in self.data:
+            return ()
+        found = []
         for index, item in enumerate(self.items(key)):
             if isinstance(item, dict):
-                yield Fields(item, self.file, self.findings, self.line, (*self.path, key, index))
+                found.append(Fields(item, self.file, self.findings, self.line, (*self.path, key, index)))
             else:
                 self.error(key, f"item {index + 1} should be a mapping, not {_kind_of(item)}")
+        return found
 
     def text(self, key: str, default: str = "") -> str:
         value = self.data.get(key)
         if isinstance(value, str):
             return value or default
+        if value is None:
+            return default
         if isinstance(value, bool | int | float):
             self.error(key, f'YAML reads this as {scalar_text(value)}, not as text; put it in quotes ("…")')
-        elif value is not None:
+        else:
             self._mistyped(key, "text")
         return default
 
@@ -196,7 +220,7 @@ class Fields:
     def parsed(self, key: str, parse: Callable[[str], T], default: T) -> T:
         """A scalar of any type, through a parser that raises ValueError."""
         value = self.data.get(key)
-        if isinstance(value, dict | list):
+        if isinstance(value, (dict, list)):
             self._mistyped(key, "a single value")
         elif value is not None:
             try:
@@ -212,7 +236,7 @@ class Fields:
         return self.parsed(key, valid_name, default) if self.text(key) else default
 
     def strings(self, key: str) -> Labels:
-        if key not in self:
+        if self.data.get(key) is None:
             return EMPTY
         fields = self.child(key)
         return FrozenMap({name: fields.text(name) for name, value in fields.data.items() if value is not None})

@@ -10,7 +10,8 @@ from typing import Any
 from sandbox.manifests.fields import Fields
 from sandbox.manifests.json_tree import NotJson, parse_json
 from sandbox.manifests.problems import BadInput, Findings, Problem
-from sandbox.manifests.yaml_tree import HELM, parse_yaml
+from sandbox.manifests.yaml_stream import read_yaml
+from sandbox.manifests.yaml_tree import HELM
 
 MOST_BYTES = 4 * 1024**3
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -24,7 +25,7 @@ _BYTE_ORDER_MARKS = (
 )
 
 
-def decode(data: bytes, file: str) -> str:
+def decode(data: bytes | bytearray, file: str) -> str:
     encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
     text = data.decode(encoding, errors="replace")
     if "\0" in text:
@@ -53,7 +54,7 @@ def _too_large(name: str) -> BadInput:
     return BadInput([Problem(name, 0, "", f"larger than {MOST_BYTES // 1024**3} GiB, the most that is read")])
 
 
-def _bounded(stream: Any, name: str) -> bytes:
+def _bounded(stream: Any, name: str) -> bytearray:
     data = bytearray()
     while chunk := stream.read(1 << 24):
         data += chunk
@@ -61,7 +62,7 @@ def _bounded(stream: Any, name: str) -> bytes:
             raise _too_large(name)
         if b"\0\0\0\0\0\0\0\0" in chunk:  # no text; decode() says so
             break
-    return data  # type: ignore[return-value]
+    return data
 
 
 def expand(paths: Iterable[str]) -> list[str]:
@@ -90,12 +91,12 @@ def values(text: str, file: str, findings: Findings, skip: Container[str] = ()) 
             return
         except NotJson:
             pass
-    if re.match(r"(NAMESPACE|NAME) {2,}[A-Z]", text):
+    if re.match(r"\s*(NAMESPACE|NAME)( {2,}|\t)[A-Z]", text):
         message = "this is kubectl's table, not its objects; ask for them with -o yaml or -o json"
         raise BadInput([Problem(file, 1, "", message)])
     if text.lstrip().startswith("```"):
         raise BadInput([Problem(file, 1, "", "this starts with a Markdown fence; remove the ``` lines")])
-    yield from parse_yaml(text, file, findings, skip=skip)
+    yield from read_yaml(text, file, findings, skip)
 
 
 def documents(text: str, file: str, findings: Findings, skip: Container[str] = ()) -> Iterator[Fields]:

@@ -7,11 +7,18 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sandbox.manifests import files
-from sandbox.manifests.fields import Fields, Path, valid_name
+from sandbox.manifests.fields import Fields, valid_name
 from sandbox.manifests.problems import BadInput, Findings, Problem
 from sandbox.manifests.read_hpa import read_hpa
 from sandbox.manifests.read_pod import read_amounts, read_node_terms, read_selector, words
-from sandbox.manifests.read_workload import WorkloadReader, parse_portion, read_annotations, template_path
+from sandbox.manifests.read_workload import (
+    METADATA_READ,
+    METADATA_UNREAD,
+    WorkloadReader,
+    parse_portion,
+    read_annotations,
+    template_path,
+)
 from sandbox.model import keys
 from sandbox.model.objects import (
     CLUSTER_KINDS,
@@ -39,9 +46,10 @@ _UNNAMESPACED = {*CLUSTER_KINDS, *WEBHOOK_KINDS} | words(
     " RuntimeClass IngressClass APIService CSIDriver"
 )
 _OLDER_VERSIONS = words("autoscaling/v1 autoscaling/v2beta1 autoscaling/v2beta2 batch/v1beta1 policy/v1beta1")
-_METADATA_READ = words("name generateName namespace labels annotations ownerReferences deletionTimestamp")
-_METADATA_UNREAD = words(
-    "uid resourceVersion generation creationTimestamp managedFields finalizers selfLink deletionGracePeriodSeconds"
+# The large parts of a dump that no reader looks at.
+BULKY = words(
+    "managedFields env envFrom containerStatuses initContainerStatuses images sources livenessProbe readinessProbe"
+    " startupProbe lifecycle args command podIPs hostIPs openAPIV3Schema"
 )
 _TOP_FIELDS = words("apiVersion kind metadata spec status")
 
@@ -99,20 +107,12 @@ def read_object(data: dict[str, Any]) -> Object:
 
 def check_limits(workload: Workload, document: Fields) -> None:
     """Plain Kubernetes refuses a request above its limit. The Autopilot rule sets mend it instead."""
-    spec = workload.template.spec
+    spec, spec_path = workload.template.spec, (*template_path(workload.ref.kind), "spec")
     for group, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
         for index, container in enumerate(containers):
             for name, limit in container.limits.items():
                 if container.requests.get(name, 0) > limit:
-                    path: Path = (
-                        *template_path(workload.ref.kind),
-                        "spec",
-                        group,
-                        index,
-                        "resources",
-                        "requests",
-                        name,
-                    )
+                    path = (*spec_path, group, index, "resources", "requests", name)
                     document.error_below(path, f"must not be above its limit of {format_amount(name, limit)}")
 
 
@@ -145,7 +145,7 @@ class ObjectReader:
             self._generated[prefix] += 1
             name = f"{prefix}{self._generated[prefix]}"
         if modelled:
-            metadata.mostly(_METADATA_READ, _METADATA_UNREAD)
+            metadata.mostly(METADATA_READ, METADATA_UNREAD)
         if not name and "name" not in metadata and kind != "Kustomization":
             metadata.error("name", "a name (or a generateName) is required")
         elif modelled and (name or metadata.data["name"] == ""):

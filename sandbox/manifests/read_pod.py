@@ -1,5 +1,6 @@
 """Reads a pod spec."""
 
+from functools import partial
 from typing import Any
 
 from sandbox.manifests.fields import Fields
@@ -60,7 +61,7 @@ _SPREAD_FIELDS = words(
 def read_spec(spec: Fields) -> PodSpec:
     spec.mostly(_POD_READ, _POD_UNREAD, _IN_POD)
     spec.need("containers")
-    volumes = tuple(v for v in map(_volume, spec.each("volumes")) if not v.name.startswith(TOKEN_VOLUME))
+    volumes = tuple(volume for volume in map(_volume, spec.each("volumes")) if not _is_token(volume))
     host_paths = {volume.name for volume in volumes if volume.type == "hostPath"}
     security = spec.child("securityContext")
     host_process = "windowsOptions" in security and security.child("windowsOptions").flag("hostProcess")
@@ -93,6 +94,10 @@ def read_spec(spec: Fields) -> PodSpec:
         grace_s=spec.optional_integer("terminationGracePeriodSeconds"),
         **(_affinity(spec.child("affinity")) if "affinity" in spec else {}),
     )
+
+
+def _is_token(volume: Volume) -> bool:
+    return volume.type == "projected" and volume.name.startswith(TOKEN_VOLUME)
 
 
 def _container(fields: Fields, host_paths: set[str], host_process: bool, init: bool) -> Container:
@@ -161,8 +166,8 @@ def read_amounts(holder: Fields, key: str, of_node: bool = False) -> Amounts:
             near = GPU if name.lower() == "gpu" else closest(name, (CPU, MEMORY, STORAGE), 0.5)
             fields.error(name, "not a resource that Kubernetes knows" + (f"; did you mean {near}?" if near else ""))
             continue
-        amount = fields.parsed(name, lambda text: parse_amount(name, text), -1)  # noqa: B023
-        if amount < 0:
+        amount = fields.parsed(name, partial(parse_amount, name), None)
+        if amount is None:
             continue
         if "/" in name and amount.denominator != 1:
             fields.error(name, "an extended resource comes in whole units")
@@ -174,10 +179,10 @@ def read_amounts(holder: Fields, key: str, of_node: bool = False) -> Amounts:
 
 def _volume(fields: Fields) -> Volume:
     fields.need("name")
-    types = [key for key in fields.data if key != "name"]
+    types = [key for key in fields.data if key != "name" and key in fields]
     if len(types) > 1:
         fields.error(types[1], f"a volume has one type, and this one is already {types[0]}")
-    kind = types[0] if types else "emptyDir"
+    kind = types[0] if types else "emptyDir"  # as the API server defaults it
     if kind in ("hostPath", "persistentVolumeClaim"):
         fields.child(kind).need(VOLUME_DETAILS[kind])
     elif kind not in VOLUME_DETAILS and (near := closest(kind, VOLUME_DETAILS, 0.9)):

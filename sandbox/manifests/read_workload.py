@@ -13,6 +13,10 @@ from sandbox.model.pod import PodSpec, Template
 from sandbox.model.selectors import NodeTerm, Requirement, Selector
 from sandbox.model.times import parse_duration
 
+METADATA_READ = words("name generateName namespace labels annotations ownerReferences deletionTimestamp")
+METADATA_UNREAD = words(
+    "uid resourceVersion generation creationTimestamp managedFields finalizers selfLink deletionGracePeriodSeconds"
+)
 _READ = words(
     "replicas selector template strategy updateStrategy podManagementPolicy volumeClaimTemplates parallelism"
     " completions suspend schedule concurrencyPolicy jobTemplate"
@@ -23,6 +27,7 @@ _UNREAD = words(
     " managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy successPolicy"
     " ttlSecondsAfterFinished timeZone startingDeadlineSeconds successfulJobsHistoryLimit failedJobsHistoryLimit"
 )
+_TEMPLATE_READ, _TEMPLATE_UNREAD = words("metadata spec"), words("apiVersion kind")
 _MISPLACED = dict.fromkeys(
     ("containers", "resources", "nodeSelector", "tolerations", "affinity", "volumes", "priorityClassName"),
     "template.spec",
@@ -112,7 +117,7 @@ def _pinned_node(spec: Fields) -> str:
 
 def _without_own_parts(spec: dict[str, Any]) -> dict[str, Any]:
     def shared(items: list[dict[str, Any]] | None) -> list[dict[str, Any]]:
-        return [item for item in items or () if not item["name"].startswith(TOKEN_VOLUME)]
+        return [item for item in items or () if "hostPath" in item or not item["name"].startswith(TOKEN_VOLUME)]
 
     common = spec | {"nodeName": None, "volumes": shared(spec.get("volumes"))}
     for key in ("containers", "initContainers"):
@@ -133,8 +138,9 @@ def _controller(ref: Ref, spec: Fields, status: Fields) -> Workload:
     holder = spec.child("template")
     if not spec.need("template"):
         return Workload(ref, Template(PodSpec(())))
-    holder.mostly(words("metadata spec"), words("apiVersion kind"), {"containers": "spec", "labels": "metadata"})
+    holder.mostly(_TEMPLATE_READ, _TEMPLATE_UNREAD, {"containers": "spec", "labels": "metadata"})
     metadata, pod_spec = holder.child("metadata"), holder.child("spec")
+    metadata.mostly(METADATA_READ, METADATA_UNREAD)
     template = Template(read_spec(pod_spec), metadata.labels(), read_annotations(metadata))
     workload = Workload(ref, template, node_name=pod_spec.text("nodeName"))
     if ref.kind == "Job":
@@ -164,6 +170,9 @@ def _controller(ref: Ref, spec: Fields, status: Fields) -> Workload:
 def _selector(ref: Ref, spec: Fields, template: Template) -> Selector | None:
     if ref.kind == "ReplicationController":
         selector: Selector | None = Selector.of(spec.labels("selector") or template.labels)
+    elif "selector" not in spec and not template.labels:
+        spec.warn("selector", "no selector and no pod labels; kubectl needs both, unless Kustomize adds them")
+        return None
     else:
         selector = read_selector(spec, "selector") if spec.need("selector") else None
     if selector and not selector.matches(template.labels):

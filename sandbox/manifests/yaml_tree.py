@@ -17,7 +17,7 @@ MOST_DEPTH = 100
 MOST_ALIASED_VALUES = 1_000_000
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_WORDS: dict[str, Any] = {
+WORDS: dict[str, Any] = {
     spelling: value
     for words, value in (("y yes true on", True), ("n no false off", False), ("null ~", None))
     for word in words.split()
@@ -38,8 +38,8 @@ class Map(dict[str, Any]):
 
 def plain_scalar(text: str) -> Any:
     """YAML 1.1's types as Go has them: no dates, no base 60, and 1e3 is a number."""
-    if text in _WORDS:
-        return _WORDS[text]
+    if text in WORDS:
+        return WORDS[text]
     return _number(text) if text[0] in _NUMBER_STARTS and len(text) < 64 else text
 
 
@@ -54,27 +54,30 @@ def _number(text: str) -> int | float | str:
 def parse_yaml(
     text: str, file: str, findings: Findings, first_line: int = 1, skip: Container[str] = ()
 ) -> Iterator[tuple[Any, int]]:
-    """Each document with its line. A collection under a key in `skip` is checked against the limits but not built."""
-    try:
-        yield from _Builder(text, file, findings, first_line, skip).documents()
-    except yaml.YAMLError as error:
-        raise BadInput([_syntax_problem(error, text, file, first_line)]) from None
+    """Each document with its line. A collection under a key in `skip` is held to the limits, and left out."""
+    return Builder(file, findings, skip).documents(text, first_line)
 
 
-class _Builder:
-    def __init__(self, text: str, file: str, findings: Findings, first_line: int, skip: Container[str]) -> None:
-        self.next = _Loader(text).get_event
-        self.file, self.findings, self.first_line, self.skip = file, findings, first_line, skip
+class Builder:
+    """Builds the values of one file, which may come in pieces. They share its anchors and its limit on aliases."""
+
+    def __init__(self, file: str, findings: Findings, skip: Container[str] = ()) -> None:
+        self.file, self.findings, self.skip = file, findings, skip
         self.anchors: dict[str, Any] = {}
         self.aliased = 0
         self.strings: dict[str, str] = {}
 
-    def documents(self) -> Iterator[tuple[Any, int]]:
-        while not isinstance(event := self.next(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.DocumentStartEvent):
-                self.anchors.clear()
-                first = self.next()
-                yield self.value(first, 1), first.start_mark.line + self.first_line
+    def documents(self, text: str, first_line: int = 1, depth: int = 1) -> Iterator[tuple[Any, int]]:
+        try:
+            self.next, self.first_line = _Loader(text).get_event, first_line
+            while not isinstance(event := self.next(), yaml.StreamEndEvent):
+                if isinstance(event, yaml.DocumentStartEvent):
+                    if event.explicit:
+                        self.anchors.clear()
+                    first = self.next()
+                    yield self.value(first, depth), first.start_mark.line + first_line
+        except yaml.YAMLError as error:
+            raise BadInput([_syntax_problem(error, text, self.file, first_line)]) from None
 
     def problem(self, event: Any, message: str, field: str = "") -> Problem:
         return Problem(self.file, event.start_mark.line + self.first_line, field, message)
@@ -104,7 +107,7 @@ class _Builder:
         lines: dict[str, int] = {}
         mapping.line, mapping.lines = start.start_mark.line + self.first_line, lines
         while type(event := self.next()) is not yaml.MappingEndEvent:
-            plain = type(event) is yaml.ScalarEvent and not event.anchor and event.value not in _WORDS
+            plain = type(event) is yaml.ScalarEvent and not event.anchor and event.value not in WORDS
             key = self.strings.setdefault(event.value, event.value) if plain else self.odd_key(event, depth)
             first = self.next()
             if key in self.skip and isinstance(first, yaml.CollectionStartEvent) and not first.anchor:
@@ -182,7 +185,7 @@ HELM = (
 
 def _syntax_problem(error: yaml.YAMLError, text: str, file: str, first_line: int) -> Problem:
     if isinstance(error, yaml.reader.ReaderError):
-        match = re.search("[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]", text)
+        match = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, match.start() if match else 0) + first_line
         return Problem(file, line, "", "control characters are not allowed in YAML; is this a text file?")
     mark = getattr(error, "problem_mark", None)

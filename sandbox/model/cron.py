@@ -57,19 +57,24 @@ def _field(word: str, least: int, most: int) -> tuple[int, ...]:
     return tuple(sorted(values))
 
 
+def _fires_on(schedule: str, day: datetime) -> bool:
+    _, _, days, months, weekdays = _fields(schedule)
+    sunday_as_0 = {weekday % 7 for weekday in weekdays}
+    named = (day.day in days, day.isoweekday() % 7 in sunday_as_0)
+    either = len(days) < 31 and len(sunday_as_0) < 7  # cron's rule when both kinds of day are given
+    return day.month in months and (any(named) if either else all(named))
+
+
 @lru_cache(maxsize=1024)
 def next_firing_s(schedule: str, start: datetime, after_s: int) -> int | None:
     """The first firing later than `after_s`, or None for a date that never comes."""
     if period_s := _every_s(schedule):
         return (max(after_s, 0) // period_s + 1) * period_s
-    minutes, hours, days, months, weekdays = _fields(schedule)
-    weekdays = tuple({day % 7 for day in weekdays})
-    either = len(days) < 31 and len(weekdays) < 7  # cron's rule when both kinds of day are given
+    minutes, hours, *_ = _fields(schedule)
     midnight = (start + timedelta(seconds=after_s)).replace(hour=0, minute=0, second=0)
     for offset in range(4 * 366 + 1):
         day = midnight + timedelta(days=offset)
-        named = (day.day in days, day.isoweekday() % 7 in weekdays)
-        if day.month in months and (any(named) if either else all(named)):
+        if _fires_on(schedule, day):
             day_s = int((day - start).total_seconds())
             firings = (day_s + hour * 3600 + minute * 60 for hour in hours for minute in minutes)
             if (firing := next((at for at in firings if at > after_s), None)) is not None:
@@ -77,10 +82,10 @@ def next_firing_s(schedule: str, start: datetime, after_s: int) -> int | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def firings_a_month(schedule: str) -> float:
     if period_s := _every_s(schedule):
         return 365 * DAY_S / period_s / 12
     minutes, hours, *_ = _fields(schedule)
-    firings = (next_firing_s(schedule, DEFAULT_START, day * DAY_S - 1) for day in range(365))
-    days = sum(at is not None and at // DAY_S == day for day, at in enumerate(firings))
+    days = sum(_fires_on(schedule, DEFAULT_START + timedelta(days=day)) for day in range(365))
     return days * len(minutes) * len(hours) / 12

@@ -28,6 +28,7 @@ COMPUTE_CLASS = "cloud.google.com/compute-class"
 MACHINE_FAMILY = "cloud.google.com/machine-family"
 ACCELERATOR = "cloud.google.com/gke-accelerator"
 OS_DISTRIBUTION = "cloud.google.com/gke-os-distribution"
+SANDBOX_RUNTIME = "sandbox.gke.io/runtime"
 PRIMARY_CONTAINER = "autopilot.gke.io/primary-container"
 HOST_PORT_ASSIGNMENT = "autopilot.gke.io/host-port-assignment"
 

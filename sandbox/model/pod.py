@@ -144,12 +144,15 @@ class PodSpec(NamedTuple):
 
     def node_requirements(self) -> Iterator[Requirement]:
         """Everything that the selector and the required terms say about a node's labels."""
-        yield from Selector.of(self.node_selector).requirements
+        for key, value in self.node_selector.items():
+            yield Requirement(key, "In", (value,))
         for term in self.required_nodes:
             yield from term.expressions
 
     def selected(self, key: str) -> str | None:
         """The first value that the pod asks of a node label."""
+        if key in self.node_selector or not self.required_nodes:
+            return self.node_selector.get(key)
         return next((r.values[0] for r in self.node_requirements() if r.key == key and r.operator == "In"), None)
 
     def separation(self) -> dict[str, str]:
@@ -164,7 +167,8 @@ class PodSpec(NamedTuple):
 
 def is_own_key(key: str) -> bool:
     domain = key.rpartition("/")[0]
-    return not (domain == "cloud.google.com" or domain.endswith(("kubernetes.io", "gke.io"))) and key != keys.POOL
+    reserved = f".{domain}".endswith((".cloud.google.com", ".kubernetes.io", ".gke.io"))
+    return not reserved and key != keys.POOL
 
 
 class Template(NamedTuple):

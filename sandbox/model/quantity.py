@@ -21,7 +21,8 @@ Amount = int | Fraction
 _BINARY = {letter + "i": 1024**power for power, letter in enumerate("KMGTPE", 1)}
 _DECIMAL = {letter: 1000**power for power, letter in enumerate("kMGTPE", 1)}
 _SUFFIXES: dict[str, Amount] = {"": 1, "m": Fraction(1, 10**3), "u": Fraction(1, 10**6), "n": Fraction(1, 10**9)}
-_SUFFIXES |= _BINARY | _DECIMAL
+_UNITS = _BINARY | _DECIMAL
+_SUFFIXES |= _UNITS
 _GRAMMAR = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+)|([A-Za-z]*))")
 _LARGEST = 2**63 - 1
 
@@ -35,8 +36,9 @@ def parse_milli(text: str) -> int:
     sign, whole, decimals, exponent, suffix = match.groups("")
     if len(text) > 64 or abs(int(exponent or 0)) > 64:
         raise ValueError(f"{text[:64]!r} is out of range")
-    value = Fraction(int(whole + decimals or 0), 10 ** len(decimals)) * Fraction(10) ** int(exponent or 0)
-    value *= _SUFFIXES[suffix]
+    value = int(whole + decimals or 0) * _SUFFIXES[suffix]
+    if power := int(exponent or 0) - len(decimals):
+        value *= Fraction(10) ** power
     if sign == "-" and value:
         raise ValueError(f"{text!r} must not be negative")
     if value > _LARGEST:
@@ -66,6 +68,7 @@ def parse_amount(resource: str, text: str) -> Amount:
     return Fraction(milli, 1000) if milli % 1000 else milli // 1000
 
 
+@lru_cache(maxsize=4096)
 def surprise(resource: str, text: str) -> str | None:
     """Why a legal quantity is surely not what its author meant."""
     text = text.strip()
@@ -84,6 +87,7 @@ def format_cpu(milli: int) -> str:
     return f"{milli}m" if milli % 1000 else str(milli // 1000)
 
 
+@lru_cache(maxsize=4096)
 def format_amount(resource: str, amount: Amount) -> str:
     """The exact value, in Kubernetes' notation."""
     if resource == CPU:
@@ -91,7 +95,7 @@ def format_amount(resource: str, amount: Amount) -> str:
     if amount.denominator != 1:
         return f"{amount * 1000}m"
     if amount and (resource in (MEMORY, STORAGE) or resource.startswith("hugepages-")):
-        forms = [f"{amount // size}{unit}" for unit, size in (_BINARY | _DECIMAL).items() if amount % size == 0]
+        forms = [f"{amount // size}{unit}" for unit, size in _UNITS.items() if amount % size == 0]
         return min(forms, key=len, default=str(amount))
     return str(amount)
 
@@ -105,6 +109,7 @@ def show_bytes(amount: Amount) -> str:
     return format_amount(MEMORY, amount)
 
 
+@lru_cache(maxsize=4096)
 def show(resource: str, amount: Amount) -> str:
     return show_bytes(amount) if resource in (MEMORY, STORAGE) else format_amount(resource, amount)
 

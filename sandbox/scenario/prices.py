@@ -9,6 +9,7 @@ from sandbox.manifests.problems import Findings
 from sandbox.manifests.read import read_documents
 from sandbox.manifests.versions import API_VERSION, own_kind
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.text import closest
 
 
 def _dollars(text: str) -> float:
@@ -28,13 +29,19 @@ def _rate(fields: Fields) -> Rate:
 
 def _rates(spec: Fields, key: str, usual: FrozenMap[str, Rate]) -> FrozenMap[str, Rate]:
     fields = spec.child(key)
+    for name in fields.data:
+        # A name of the user's own is welcome, but a near miss would leave the list price in force.
+        if name not in usual and (near := closest(name, usual, 0.9)):
+            fields.warn(name, f"no list price has this name; did you mean {near}?")
     return usual.changed({name: _rate(fields.child(name)) for name in fields.data})
 
 
 def read_prices(document: Fields) -> Prices:
+    document.need("spec")
     spec = document.child("spec")
     spec.only(("source", "pods", "storageGib", "families", "machines", "standIn"))
     machines = spec.child("machines")
+    machines.need(*machines.data)
     return Prices(
         spec.parsed("source", str, f"the prices in {document.file}"),
         _rates(spec, "pods", LIST_PRICES.pods),
@@ -45,15 +52,19 @@ def read_prices(document: Fields) -> Prices:
     )
 
 
-def load_prices(path: str | None) -> Prices:
-    findings, prices = Findings(), LIST_PRICES
+def load_prices(path: str | None, findings: Findings | None = None) -> Prices:
+    """Errors are raised; warnings are left in `findings`."""
+    findings = findings or Findings()
+    found: list[Prices] = []
     for document in read_documents([path] if path else [], findings):
-        if own_kind(document) == "Prices":
-            prices = read_prices(document)
-        else:
+        if own_kind(document) != "Prices":
             document.error("kind", f"a file of prices has apiVersion: {API_VERSION} and kind: Prices")
+        elif found:
+            document.error("kind", "a second Prices document; put all the prices in one")
+        else:
+            found.append(read_prices(document))
     findings.check()
-    return prices
+    return found[0] if found else LIST_PRICES
 
 
 def prices_document(prices: Prices) -> dict[str, Any]:
