@@ -64,7 +64,9 @@ def _measure(name: str, autoscaler: Autoscaler, now_s: int) -> Measure:
 
 
 def chain(autoscaler: Autoscaler, now_s: int) -> list[Measure]:
-    names = [*autoscaler.settings.expanders, *["random"] * autoscaler.profile.ties_at_random]
+    names = list(autoscaler.settings.expanders)
+    if autoscaler.profile.ties_at_random:
+        names.append("random")
     return [_measure(name, autoscaler, now_s) for name in names]
 
 
@@ -78,7 +80,7 @@ def choose(options: list[Option], measures: list[Measure]) -> tuple[int, list[st
         scored = {position: measure(options[position]) for position in left}
         least, winning = min(scored.values())
         for position, (key, words) in scored.items():
-            why[position] = words if key == least or words == winning else f"{words}; the winner: {winning}"
+            why[position] = words if key == least or words == winning else f"{words} (the winner: {winning})"
         left = [position for position in left if scored[position][0] == least]
     for position in left[1:]:
         why[position] = "as good as the winner, which comes first"

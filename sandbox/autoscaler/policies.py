@@ -1,5 +1,6 @@
 """CCE's user-defined scaling policies: rules on a pool's allocation rate, and periodic rules."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from sandbox.autoscaler.scale_out import Order, why_skipped
@@ -45,14 +46,15 @@ def by_metric(cluster: Cluster, autoscaler: Autoscaler, pool: Pool, now_s: int) 
     if not states or (fired_s is not None and now_s < fired_s + autoscaler.settings.rule_cooldown_s):
         return 0, ""
     wishes = [(0, "")]
-    for rule in pool.rules:
-        column = 0 if rule.trigger == CPU else 1
-        asked = sum((state.cpu, state.memory)[column] for state in states)
-        sizes = [state.node.allocatable[:2][column] for state in states]
-        if not rule.schedule and sizes[0] and asked * 100 > rule.above_percent * sum(sizes):
+    for rule in (rule for rule in pool.rules if not rule.schedule):
+        if rule.trigger == CPU:
+            asked, sizes = sum(s.cpu for s in states), [s.node.allocatable.cpu_milli for s in states]
+        else:
+            asked, sizes = sum(s.memory for s in states), [s.node.allocatable.memory_bytes for s in states]
+        if sizes[0] and asked * 100 > rule.above_percent * sum(sizes):
             calculated = asked * 100 // (sizes[0] * rule.above_percent) - len(states) + 1
-            text = f"its {rule.trigger} allocation rate of {percent(asked, sum(sizes))} is above the rule's {rule.above_percent}%"
-            wishes.append((rule.add or max(1, calculated), text))
+            rate = f"its {rule.trigger} allocation rate of {percent(asked, sum(sizes))}"
+            wishes.append((rule.add or max(1, calculated), f"{rate} is above the rule's {rule.above_percent}%"))
     return max(wishes)
 
 
@@ -67,11 +69,8 @@ def order_nodes(
     first = max(specs, key=lambda spec: spec.priority)
     if (room := caps.room(pool, first)).nodes < wanted:
         wanted, why = room.nodes, f"{why}; cut from {wanted} nodes by {room.limit}"
-    sizes = {
-        s: sum(n.zone == s.zone for n in cluster.nodes_of(pool.name))
-        for s in specs
-        if s._replace(zone=first.zone) == first
-    }
+    zones = Counter(node.zone for node in cluster.nodes_of(pool.name))
+    sizes = {spec: zones[spec.zone] for spec in specs if spec._replace(zone=first.zone) == first}
     chosen = []
     for _ in range(wanted):
         chosen.append(min(sizes, key=lambda spec: sizes[spec]))

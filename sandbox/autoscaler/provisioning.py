@@ -60,21 +60,20 @@ def pools_for(shape: Shape, cluster: Cluster) -> list[Pool] | Refusal:
         return Refusal(f"there is no compute class {name}", "no.scale.up.nap.pod.compute.class.unknown")
     if arch == "arm64" and name != "Scale-Out":
         return Refusal("arm64 needs the Scale-Out class", "no.scale.up.nap.pod.autopilot.arch.no.compute.class")
-    if loose := [
-        r.key for r in spec.node_requirements() if r.operator == "In" and is_own_key(r.key) and r.key not in separation
-    ]:
-        return Refusal(
-            f"it selects {loose[0]} without tolerating it", "no.scale.up.nap.pod.workload.separation.invalid"
-        )
+    selected = [rule.key for rule in spec.node_requirements() if rule.operator == "In" and is_own_key(rule.key)]
+    if loose := next((key for key in selected if key not in separation), None):
+        return Refusal(f"it selects {loose} without tolerating it", "no.scale.up.nap.pod.workload.separation.invalid")
     family = family or ("t2a" if arch == "arm64" else _CLASS_FAMILIES.get(name or "", "e2"))
     machines = [machine for machine in GKE_MACHINES if machine.startswith(f"{family}-")]
     if not machines:
         return Refusal(f"the sandbox knows no machine family {family}", "no.scale.up.nap.pod.machine.family.unknown")
 
     marks = separation | ({keys.COMPUTE_CLASS: name} if name else {})
-    spot = Taint(keys.SPOT, "true")
-    kinds = [marks] if spec.selected(keys.SPOT) != "true" else []
-    kinds += [marks | {keys.SPOT: "true"}] * (not kinds or shape.rules.tolerates(spot))
+    on_spot = marks | {keys.SPOT: "true"}
+    if spec.selected(keys.SPOT) == "true":
+        kinds = [on_spot]
+    else:
+        kinds = [marks, on_spot] if shape.rules.tolerates(Taint(keys.SPOT, "true")) else [marks]
     zones = _zones(cluster)
     return [_pool(machine, kind, shape, zones) for kind in kinds for machine in machines]
 

@@ -18,10 +18,10 @@ from sandbox.model.text import count
 from sandbox.model.times import moment
 from sandbox.scheduler.words import in_words
 
-TIED = Refusal(
-    "it is tied to a node by name, and a new node would have another name", "no.scale.up.mig.failing.predicate"
-)
+_FITS_NO_GROUP = "no.scale.up.mig.failing.predicate"
+_FITS_NO_CANDIDATE = "no.scale.up.nap.pod.zonal.failing.predicates"
 _OVER_LIMITS = "no.scale.up.nap.pod.zonal.resources.exceeded"
+TIED = Refusal("it is tied to a node by name, and a new node would have another name", _FITS_NO_GROUP)
 
 
 class Order(NamedTuple):
@@ -38,7 +38,7 @@ class Plan(NamedTuple):
 
 def label(pool: Pool, spec: Spec) -> str:
     if pool.provisioned:
-        return spec.machine + " Spot" * (keys.SPOT in pool.labels)
+        return f"{spec.machine} Spot" if keys.SPOT in pool.labels else spec.machine
     return pool.name if len(pool.specs) == 1 else f"{pool.name} ({spec.name})"
 
 
@@ -49,6 +49,13 @@ def tied_to_node(shape: Shape) -> bool:
         for t in terms
     )
     return keys.HOSTNAME in shape.spec.node_selector or (bool(terms) and all(by_name))
+
+
+def _minds_zones(shape: Shape) -> bool:
+    """Whether its packing holds only in the zone that it was worked out for."""
+    domains = [term.topology_key for term in shape.affinity + shape.anti_affinity]
+    domains += [spread.topology_key for spread in shape.spread]
+    return any(key != keys.HOSTNAME for key in domains)
 
 
 def why_skipped(caps: Caps, autoscaler: Autoscaler, pool: Pool, spec: Spec, now_s: int) -> Refusal | None:
@@ -97,12 +104,14 @@ class Planner:
         position, why = expanders.choose(options, measures)
         winner = options[position]
         lines = {label(winner.pool, winner.spec): f"chosen, {_size(winner)}: {why[position]}"}
-        for option, reason in zip(options, why, strict=True):
+        for option, reason in sorted(zip(options, why, strict=True), key=lambda pair: measures[0](pair[0])[0]):
             lines.setdefault(label(option.pool, option.spec), f"{_size(option)}, but {reason}")
         lines |= {name: reason for name, reason in lost.items() if name not in lines}
-        return Plan(
-            self._order(winner, options, why[position]), tuple(f"{n}: {text}" for n, text in lines.items()), refusals
-        )
+        won = why[position]
+        if profile.provisions and len(options) > 1:
+            won = f"{label(winner.pool, winner.spec)} scores best"
+        considered = tuple(f"{name}: {text}" for name, text in lines.items())
+        return Plan(self._order(winner, options, won), considered, refusals)
 
     def _candidates(self) -> list[tuple[Pool, list[Group]]]:
         """Each pool that might grow, highest priority first, with the groups to try on it."""
@@ -137,11 +146,7 @@ class Planner:
         for group in groups:
             fit, refusal = estimate.fit(group[0]), skipped
             if not fit.allows(estimate.blank):
-                gke_id = (
-                    "no.scale.up.nap.pod.zonal.failing.predicates"
-                    if pool.provisioned
-                    else "no.scale.up.mig.failing.predicate"
-                )
+                gke_id = _FITS_NO_CANDIDATE if pool.provisioned else _FITS_NO_GROUP
                 refusal = Refusal(f"on a new node, {in_words(fit, estimate.blank)}", gke_id)
             if refusal:
                 first = first or refusal
@@ -162,7 +167,7 @@ class Planner:
         elif len(packing) == (room := self.caps.by_count(pool)).nodes:
             why += f"; this reaches {room.limit}"
         shapes = {pod.shape for pods in packing for pod in pods}
-        zonal = any(t.topology_key != keys.HOSTNAME for s in shapes for t in (*s.affinity, *s.anti_affinity, *s.spread))
+        zonal = any(map(_minds_zones, shapes))
         twins = [
             other.spec
             for other in options

@@ -130,10 +130,15 @@ class Setting(NamedTuple):
 
 
 _time, _count, _positive = parse_duration, _integer(0), _integer(1)
-# fmt: off
 GROUPS = {
     "Auto scale-out": (
-        Setting("scale-up-unscheduled-pod-enabled", "scale_up_for_pods", _flag, "true", "Scale out when a workload cannot be scheduled"),
+        Setting(
+            "scale-up-unscheduled-pod-enabled",
+            "scale_up_for_pods",
+            _flag,
+            "true",
+            "Scale out when a workload cannot be scheduled",
+        ),
         Setting("scale-up-utilization-enabled", "scale_up_by_rules", _flag, "true", "User-defined policy switch"),
         Setting("max-nodes-total", "most_nodes", _count, "0", "Total Nodes (0: no limit)"),
         Setting("cores-total", "cores", _range, "0:320000", "Total Cores"),
@@ -145,24 +150,49 @@ GROUPS = {
         Setting("scale-down-utilization-threshold", "threshold", _share, "0.5", "Allocation rate lower than", True),
         Setting("scale-down-unneeded-time", "unneeded_s", _time, "10m", "Allocation rate low for", True),
         Setting("scale-down-unready-time", "unready_s", _time, "20m", "Node unavailable for", True),
-        Setting("ignore-daemonsets-utilization", "ignore_daemons", _flag, "false", "Ignore DaemonSets' CPU and memory", True),
-        Setting("skip-nodes-with-custom-controller-pods", "skip_custom", _flag, "true", "Exception: third-party pod controllers"),
+        Setting(
+            "ignore-daemonsets-utilization", "ignore_daemons", _flag, "false", "Ignore DaemonSets' CPU and memory", True
+        ),
+        Setting(
+            "skip-nodes-with-custom-controller-pods",
+            "skip_custom",
+            _flag,
+            "true",
+            "Exception: third-party pod controllers",
+        ),
     ),
     "Node scale-in policy": (
         Setting("max-scale-down-parallelism", "parallelism", _positive, "10", "Number of Concurrent Scale-In Requests"),
         Setting("unremovable-node-recheck-timeout", "recheck_s", _time, "5m", "Node Recheck Timeout"),
         Setting("scale-down-delay-after-delete", "after_delete_s", _time, "0s", "Cooldown Time after scale-in"),
         Setting("scale-down-delay-after-add", "after_add_s", _time, "10m", "Cooldown Time after scale-out"),
-        Setting("scale-down-delay-after-failure", "after_failure_s", _time, "3m", "Cooldown Time after a failed scale-in"),
+        Setting(
+            "scale-down-delay-after-failure", "after_failure_s", _time, "3m", "Cooldown Time after a failed scale-in"
+        ),
     ),
     "More on scale-in": (
         Setting("scale-down-delay-type-local", "local_cooldowns", _flag, "false", "Cooldowns hold only their own pool"),
         Setting("scale-down-cooldown-time", "new_node_hold_s", _time, "0s", "A new node stays at least", True),
-        Setting("scale-down-gpu-utilization-threshold", "gpu_threshold", _share, "0.5", "GPU allocation rate lower than", True),
+        Setting(
+            "scale-down-gpu-utilization-threshold",
+            "gpu_threshold",
+            _share,
+            "0.5",
+            "GPU allocation rate lower than",
+            True,
+        ),
         Setting("scale-down-unready-enabled", "scale_down_unready", _flag, "true", "Remove unavailable nodes"),
-        Setting("ignore-mirror-pods-utilization", "ignore_mirrors", _flag, "false", "Ignore mirror pods' CPU and memory"),
+        Setting(
+            "ignore-mirror-pods-utilization", "ignore_mirrors", _flag, "false", "Ignore mirror pods' CPU and memory"
+        ),
         Setting("skip-nodes-with-system-pods", "skip_system", _flag, "true", "Exception: kube-system pods"),
-        Setting("blocking-system-pod-distruption-timeout", "system_pod_age_s", _time, "1h", "A kube-system pod stops blocking after"),
+        Setting(
+            "blocking-system-pod-distruption-timeout",
+            "system_pod_age_s",
+            _time,
+            "1h",
+            "A kube-system pod stops blocking after",
+        ),
         Setting("skip-nodes-with-local-storage", "skip_local_storage", _flag, "true", "Exception: local storage"),
         Setting("max-drain-parallelism", "drain_parallelism", _positive, "1", "Nodes drained at once"),
         Setting("max-pod-eviction-time", "eviction_s", _time, "2m", "A drain gives up after"),
@@ -171,7 +201,13 @@ GROUPS = {
     "More on scale-out": (
         Setting("scan-interval", "scan_interval_s", _interval, "10s", "Time between scans"),
         Setting("new-pod-scale-up-delay", "new_pod_delay_s", _time, "0s", "A new pod is ignored for"),
-        Setting("expendable-pods-priority-cutoff", "expendable_below", _integer(-(2**31)), "-10", "Pods are expendable below priority"),
+        Setting(
+            "expendable-pods-priority-cutoff",
+            "expendable_below",
+            _integer(-(2**31)),
+            "-10",
+            "Pods are expendable below priority",
+        ),
         Setting("enforce-node-group-min-size", "enforce_minimum", _flag, "false", "Grow pools to their minimum"),
         Setting("max-nodes-per-scaleup", "most_per_scale_up", _positive, "1000", "Nodes in one scale-out"),
         Setting("rule-cooldown", "rule_cooldown_s", _time, "5m", "A metric rule rests for"),
@@ -186,12 +222,11 @@ GROUPS = {
         Setting("max-total-unready-percentage", "most_unready_percent", _count, "45", "Stop above this % unavailable"),
     ),
 }
-# fmt: on
 SETTINGS = {setting.name: setting for group in GROUPS.values() for setting in group}
 
 # Real flags that the sandbox accepts with a warning.
-NOT_MODELLED = frozenset(
-    """async-node-groups balance-similar-node-groups bypassed-scheduler-names cordon-node-before-terminating
+_NOT_MODELLED = """
+    async-node-groups balance-similar-node-groups bypassed-scheduler-names cordon-node-before-terminating
     daemonset-eviction-for-empty-nodes daemonset-eviction-for-occupied-nodes drain-priority-config
     dynamic-node-delete-delay-after-taint-enabled enable-proactive-scaleup enable-provisioning-requests estimator
     force-delete-failed-nodes force-ds frequent-loops-enabled gpu-total max-allocatable-difference-ratio
@@ -199,10 +234,12 @@ NOT_MODELLED = frozenset(
     max-free-difference-ratio max-graceful-termination-sec max-inactivity max-node-startup-time
     max-nodegroup-binpacking-duration memory-difference-ratio min-replica-count node-autoprovisioning-enabled
     node-delete-delay-after-taint node-deletion-batcher-interval node-deletion-candidate-ttl node-deletion-delay-timeout
-    node-info-cache-expire-time parallel-drain parallel-scale-up pod-injection-limit scale-down-candidates-pool-min-count
-    scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count scale-down-simulation-timeout
-    scale-up-from-zero scheduler-config-file startup-taint status-taint write-status-configmap""".split()  # noqa: SIM905
-)
+    node-info-cache-expire-time parallel-drain parallel-scale-up pod-injection-limit
+    scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count
+    scale-down-simulation-timeout scale-up-from-zero scheduler-config-file startup-taint status-taint
+    write-status-configmap
+"""
+NOT_MODELLED = frozenset(_NOT_MODELLED.split())
 
 
 def check_setting(name: str, text: str, of_pool: bool = False) -> None:

@@ -23,6 +23,7 @@ class Room(NamedTuple):
 
 
 def totals(nodes: Iterable[Node], counting: str) -> Totals:
+    """`counting` is a profile's totals_count: ready, custom or all."""
     count = cpu_milli = memory_bytes = 0
     for node in nodes:
         usable = node.coming or (node.ready and not node.cordoned)
@@ -30,9 +31,11 @@ def totals(nodes: Iterable[Node], counting: str) -> Totals:
             counted, sized = usable, usable or bool(node.pool)
         else:
             counted = sized = counting == "all" or node.ready or bool(node.pool)
-        count += counted
-        cpu_milli += sized * node.capacity.cpu_milli
-        memory_bytes += sized * node.capacity.memory_bytes
+        if counted:
+            count += 1
+        if sized:
+            cpu_milli += node.capacity.cpu_milli
+            memory_bytes += node.capacity.memory_bytes
     return Totals(count, cpu_milli, memory_bytes)
 
 

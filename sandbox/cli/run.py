@@ -1,21 +1,24 @@
 """`run`: scenarios without the app."""
 
 import argparse
+import textwrap
 from collections.abc import Iterator
 
 from sandbox.cli import options
 from sandbox.cli.output import print_json, print_lines, tell
-from sandbox.engine.events import Kind
+from sandbox.engine.events import Event, Kind
 from sandbox.explain import nodes
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.result import cluster_data
 from sandbox.explain.view import View
+from sandbox.model.objects import Node
 from sandbox.model.text import count, percent
 from sandbox.model.times import moment
 from sandbox.scenario import presets
 from sandbox.scenario.playing import Played, play
 
 MOST_ROWS = 100
+MOST_DETAILS = 6
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,62 +63,58 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _text(view: View, played: Played) -> Iterator[Line]:
-    state, cluster = view.state, view.cluster
-    yield Line(f"{state.setup.name} · {state.rules} on {view.autoscaler.profile.name}", Tone.HEAD)
-    if state.setup.description:
-        yield Line(state.setup.description, Tone.DIM)
+    setup = view.state.setup
+    yield Line(f"{setup.name} · {view.state.rules} on {view.autoscaler.profile.name}", Tone.HEAD)
+    yield from (Line(text, Tone.DIM) for text in textwrap.wrap(setup.description, 100))
     yield Line("")
-    width = len(moment(state.now))
-    for event in played.events:
+    yield from _log(played.events, len(moment(view.state.now)))
+    yield Line("")
+    yield from _ending(view)
+    if played.outcomes or played.unreached:
+        met = sum(outcome.met for outcome in played.outcomes)
+        later = f"; {len(played.unreached)} more lie beyond --for" if played.unreached else ""
+        tone = Tone.GOOD if met == len(played.outcomes) else Tone.BAD
+        yield Line(f"{met} of {count(len(played.outcomes), 'expectation')} met{later}", tone)
+    yield Line("")
+
+
+def _log(events: list[Event], width: int) -> Iterator[Line]:
+    for event in events:
+        gke_id = f" [{event.data['messageId']}]" if "messageId" in event.data else ""
         tone = Tone.HEAD if event.kind in (Kind.SCALE_OUT, Kind.SCALE_IN) else Tone.PLAIN
-        yield Line(
-            f"{moment(event.at):>{width}}  {event.message}"
-            + (f" [{event.data['messageId']}]" if "messageId" in event.data else ""),
-            tone,
-        )
+        yield Line(f"{moment(event.at):>{width}}  {event.message}{gke_id}", tone)
         if event.kind in (Kind.SCALE_OUT, Kind.NO_SCALE_OUT, Kind.SCALE_IN):
-            yield from (
-                Line(f"{'':{width}}    {detail}", Tone.DIM)
-                for detail in event.details[:12]
-                if detail not in event.message
-            )
-    yield Line("")
-    yield Line(
-        f"At {moment(state.now)}: {count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending",
-        Tone.HEAD,
-    )
+            details = [detail for detail in event.details if detail not in event.message]
+            if len(details) > MOST_DETAILS + 1:
+                details[MOST_DETAILS:] = [f"and {len(details) - MOST_DETAILS} more lines in -o json"]
+            yield from (Line(f"{'':{width}}    {detail}", Tone.DIM) for detail in details)
+
+
+def _node_row(view: View, node: Node) -> list[str]:
+    rates = ["", ""]
+    if used := view.cluster.layout.states.get(node.name):
+        rates = [percent(used.cpu, node.allocatable.cpu_milli), percent(used.memory, node.allocatable.memory_bytes)]
+    return [node.name, node.pool or "–", *rates, nodes.headline(view, node).text]
+
+
+def _ending(view: View) -> Iterator[Line]:
+    cluster = view.cluster
+    sizes = f"{count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending"
+    yield Line(f"At {moment(view.state.now)}: {sizes}", Tone.HEAD)
     shown = list(cluster.nodes.values())[:MOST_ROWS]
-    rows = []
-    for node in shown:
-        used = cluster.layout.states.get(node.name)
-        rates = (
-            [percent(used.cpu, node.allocatable.cpu_milli), percent(used.memory, node.allocatable.memory_bytes)]
-            if used
-            else ["", ""]
-        )
-        rows.append([node.name, node.pool or "–", *rates, nodes.headline(view, node).text])
-    head, *body = table([["node", "pool", "cpu", "memory", "scale-in"], *rows], right=(2, 3))
-    yield from [Line(head, Tone.DIM)] * bool(body)
+    rows = [["node", "pool", "cpu", "memory", "scale-in"], *(_node_row(view, node) for node in shown)]
+    head, *body = table(rows, right=(2, 3))
+    if body:
+        yield Line(head, Tone.DIM)
     for node, text in zip(shown, body, strict=True):
         yield Line(text)
         if wait := view.waits.get(node.name):
-            yield Line(
-                f"waits for {wait.what}" + (f", until {moment(wait.until_s)}" if wait.until_s else ""), Tone.WAIT, 1
-            )
+            until = f", until {moment(wait.until_s)}" if wait.until_s else ""
+            yield Line(f"waits for {wait.what}{until}", Tone.WAIT, 1)
         elif nodes.headline(view, node).tone is Tone.BAD:
-            yield from (
-                Line(view.review.sentence(node.name, blocker), Tone.BAD, 1)
-                for blocker in view.review.blockers(node.name)
-            )
+            for blocker in view.review.blockers(node.name):
+                yield Line(view.review.sentence(node.name, blocker), Tone.BAD, 1)
     for key in list(cluster.pending)[:MOST_ROWS]:
         yield Line(f"{cluster.pods[key].name} is pending: {view.scheduler_says(cluster.pods[key])}", Tone.WAIT)
     if max(len(cluster.nodes), len(cluster.pending)) > MOST_ROWS:
         yield Line(f"Only the first {MOST_ROWS} are listed; -o json has all.", Tone.DIM)
-    if played.outcomes or played.unreached:
-        met = sum(outcome.met for outcome in played.outcomes)
-        later = f"; {len(played.unreached)} more lie beyond --for" * bool(played.unreached)
-        yield Line(
-            f"{met} of {count(len(played.outcomes), 'expectation')} met{later}",
-            Tone.GOOD if met == len(played.outcomes) else Tone.BAD,
-        )
-    yield Line("")

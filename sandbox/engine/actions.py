@@ -1,7 +1,7 @@
 """Carries out commands. Each checks first, so that a refused one changes nothing."""
 
 import json
-from typing import Any
+from typing import TypeVar
 
 from sandbox.cluster.pods import Pod, shape_of
 from sandbox.engine import applying, commands, faults
@@ -10,19 +10,21 @@ from sandbox.engine.controllers import drop_workload
 from sandbox.engine.events import Kind
 from sandbox.engine.lookup import find, missing
 from sandbox.engine.nodes import order_node, put_node, remove_node
-from sandbox.engine.pods import finish_pod, stop_pod, subject
+from sandbox.engine.patching import patched
+from sandbox.engine.pods import finish_pod, nodes_under, stop_pod, subject
 from sandbox.engine.state import Emptying, State
 from sandbox.engine.wording import words_of
-from sandbox.manifests.problems import BadInput
-from sandbox.manifests.read import read_object
-from sandbox.manifests.write import manifest
 from sandbox.model import keys
 from sandbox.model.load import Load
-from sandbox.model.objects import SCALABLE, Life, Namespace, Node, Ref, Workload, node_ref, pool_ref
+from sandbox.model.objects import Held, Life, Namespace, Node, Ref, Workload, node_ref, pool_ref
+from sandbox.model.pod import Template
 from sandbox.model.pool import Pool
+from sandbox.model.quantity import show
+from sandbox.model.selectors import Taint
 from sandbox.model.text import hint, listing
 
 NODES_ARE_MANAGED = "on Autopilot GKE manages the nodes and their pools, so they cannot be changed"
+Marked = TypeVar("Marked", Node, Template)
 
 
 def perform(state: State, command: Command) -> None:
@@ -38,19 +40,12 @@ def perform(state: State, command: Command) -> None:
             action.scale(ref, replicas)
         case commands.SetResources():
             action.set_resources(command)
-        case commands.Patch(ref, patch):
-            action.patch(ref, patch)
+        case commands.Patch():
+            action.patch(command)
         case commands.Mark():
             action.mark(command)
         case commands.SetTaints(name, add, remove):
-            node = action.node(name)
-            gone = [
-                t
-                for t in node.taints
-                for other in (*add, *remove)
-                if t.key == other.key and other.effect in ("", t.effect)
-            ]
-            action.change_node(node._replace(taints=(*(taint for taint in node.taints if taint not in gone), *add)))
+            action.set_taints(name, add, remove)
         case commands.Cordon(name, cordoned):
             action.cordon(name, cordoned)
         case commands.Drain(name, force):
@@ -77,15 +72,20 @@ def perform(state: State, command: Command) -> None:
     state.cluster.touch()
 
 
-def _merged(base: Any, patch: Any) -> Any:
-    if not isinstance(patch, dict):
-        return patch
-    base = base if isinstance(base, dict) else {}
-    return {
-        key: _merged(base.get(key), patch[key]) if key in patch else base[key]
-        for key in base | patch
-        if patch.get(key, 0) is not None
-    }
+def _marked(item: Marked, command: commands.Mark) -> Marked:
+    if command.field == "labels":
+        return item._replace(labels=item.labels.changed(command.changes))
+    return item._replace(annotations=item.annotations.changed(command.changes))
+
+
+def _check_limits(workload: Workload) -> None:
+    """Plain Kubernetes refuses what Autopilot's admission would mend."""
+    spec = workload.template.spec
+    for container in spec.containers + spec.init_containers:
+        for name, limit in container.limits.items():
+            if (request := container.requests.get(name, 0)) > limit:
+                amounts = f"{show(name, request)} is above its limit of {show(name, limit)}"
+                raise Refused(f"{workload.ref}: {container.name}'s {name} request of {amounts}")
 
 
 class Action:
@@ -129,13 +129,15 @@ class Action:
                 f"that would be more than {self.state.setup.most_pods:,} pods, the most that this sandbox holds"
             )
 
-    def apply(self, item: Any) -> None:
+    def apply(self, item: Held | Pool | Load) -> None:
         if isinstance(item, Node | Pool):
             self._nodes_must_be_ours()
         if isinstance(item, Load):
             self.workload(item.target)
         if isinstance(item, Workload):
             self._room_for(item.ref, item.replicas)
+            if self.state.rules == "none":
+                _check_limits(item)
             if item.node_name and item.node_name not in self.cluster.layout.states:
                 raise missing(self.state, node_ref(item.node_name))
         applying.apply(self.state, item, self.record(item.ref))
@@ -146,7 +148,7 @@ class Action:
         if isinstance(found, Node | Pool):
             self._nodes_must_be_ours()
         pods = cluster.pods_of(ref) if isinstance(found, Workload) else []
-        self.record(ref, *map(subject, pods[:1]), *{node_ref(pod.node): None for pod in pods if pod.node})
+        self.record(ref, *map(subject, pods[:1]), *nodes_under(pods))
         state.denied.pop(ref, None)
         if isinstance(found, Node):
             remove_node(state, found)
@@ -167,16 +169,14 @@ class Action:
     def finish(self, ref: Ref) -> None:
         self.workload(ref)
         pods = self.cluster.pods_of(ref)
-        self.record(ref, *{node_ref(pod.node): None for pod in pods if pod.node})
+        self.record(ref, *nodes_under(pods))
         for pod in pods:
             finish_pod(self.state, pod)
 
     def scale(self, ref: Ref, replicas: int) -> None:
         workload = self.workload(ref)
         if ref.kind in ("Pod", "DaemonSet", "CronJob"):
-            raise Refused(
-                f"a {ref.kind} cannot be scaled; {listing([*SCALABLE[:1], *SCALABLE[3:], 'Job'])} can, among others"
-            )
+            raise Refused(f"a {ref.kind} has no replicas, so it cannot be scaled")
         self._room_for(ref, replicas)
         self.record(ref)
         if ref in self.state.denied:
@@ -205,36 +205,25 @@ class Action:
         node_name = workload.node_name if workload.ref.kind != "Pod" else ""
         self.apply(workload._replace(template=workload.template._replace(spec=spec), node_name=node_name))
 
-    def patch(self, ref: Ref, patch: str) -> None:
-        found = find(self.state, ref)
+    def patch(self, command: commands.Patch) -> None:
+        found = find(self.state, command.ref)
         if isinstance(found, Pool | Load):
-            raise Refused(f"a {ref.kind.lower()} cannot be patched")
-        try:
-            patched = read_object(_merged(manifest(found), json.loads(patch)))
-        except (BadInput, KeyError) as error:
-            raise Refused(f"the patched {ref} is not valid: {error}") from None
-        if patched.ref != ref:
-            raise Refused("a patch cannot rename an object")
-        self.apply(patched)
+            raise Refused(f"a {command.ref.kind.lower()} cannot be patched")
+        self.apply(patched(found, command))
 
     def mark(self, command: commands.Mark) -> None:
-        ref, field = command.ref, command.field
-        changes = {
-            key: value for key, value in command.changes.items() if field == "labels" or key in keys.KEPT_ANNOTATIONS
-        }
-        if len(changes) < len(command.changes):
-            key = next(key for key in command.changes if key not in changes)
-            raise Refused(f"the annotation {key} decides nothing here; {hint(key, sorted(keys.KEPT_ANNOTATIONS))}")
+        ref, field, changes = command.ref, command.field, command.changes
+        for key in changes if field == "annotations" else ():
+            if key not in keys.KEPT_ANNOTATIONS:
+                raise Refused(f"the annotation {key} decides nothing here; {hint(key, sorted(keys.KEPT_ANNOTATIONS))}")
         if ref.kind == "Node":
             node = self.node(ref.name)
-            self.apply(node._replace(**{field: getattr(node, field).changed(changes)}))
+            self.apply(_marked(node, command))
         elif ref.kind == "Pod":
             pod = self.pod(ref)
             shape = pod.shape
-            admitted, asked = (
-                t._replace(**{field: getattr(t, field).changed(changes)}) for t in (shape.template, shape.asked)
-            )
-            self.record(ref, *[node_ref(pod.node)] * bool(pod.node))
+            admitted, asked = _marked(shape.template, command), _marked(shape.asked, command)
+            self.record(ref, *nodes_under([pod]))
             self.cluster.put_pod(
                 pod._replace(shape=shape_of(shape.namespace, admitted, asked, shape.priority, shape.preempts))
             )
@@ -244,7 +233,13 @@ class Action:
                 Namespace(ref, self.cluster.layout.namespaces.get(ref.name, Namespace(ref).labels).changed(changes))
             )
         else:
-            self.patch(ref, json.dumps({"metadata": {field: changes}}))
+            self.patch(commands.Patch(ref, json.dumps({"metadata": {field: changes}})))
+
+    def set_taints(self, name: str, add: tuple[Taint, ...], remove: tuple[Taint, ...]) -> None:
+        node = self.node(name)
+        named = {(taint.key, taint.effect) for taint in (*add, *remove)}
+        kept = [taint for taint in node.taints if not named & {(taint.key, taint.effect), (taint.key, "")}]
+        self.change_node(node._replace(taints=(*kept, *add)))
 
     def cordon(self, name: str, cordoned: bool) -> None:
         node = self.node(name)

@@ -17,7 +17,7 @@ from sandbox.model.load import Load
 from sandbox.model.objects import SCALABLE, Claim, Held, Node, Ref, Workload
 from sandbox.model.pod import Template
 from sandbox.model.pool import Pool, Spec
-from sandbox.model.quantity import CPU, MEMORY, show
+from sandbox.model.quantity import CPU, MEMORY, STORAGE, show
 
 DUMPED_GRACE_S = 30  # how long a pod that the input shows as terminating still holds its room
 
@@ -38,7 +38,9 @@ def admit_here(state: State, item: Held, rules: str = "") -> Admitted:
 def resized(asked: Template, admitted: Template) -> str:
     """Such as "cpu 660m → 750m"."""
     before, after = asked.spec.request(), admitted.spec.request()
-    pairs = zip((CPU, MEMORY), before, after, strict=False)
+    pairs = list(zip((CPU, MEMORY, STORAGE), before, after, strict=False))
+    if not before.storage_bytes:  # nearly every pod gets the default, so that is no news
+        pairs.pop()
     return ", ".join(
         f"{name} {show(name, old) if old else 'none'} → {show(name, new)}" for name, old, new in pairs if old != new
     )
@@ -49,7 +51,7 @@ def _admitted(state: State, item: Held, cause: int | None) -> Admitted | None:
     result, ref = admit_here(state, item), item.ref
     if result.violations:
         lines = [f"{violation.message} ({violation.mend})" for violation in result.violations]
-        more = f" (and {len(lines) - 1} more)" * (len(lines) > 1)
+        more = f" (and {len(lines) - 1} more)" if len(lines) > 1 else ""
         state.emit(
             Kind.DENIED,
             f"{ref} is denied: {result.violations[0].message}{more}",
@@ -123,10 +125,9 @@ def _apply_node(state: State, node: Node) -> None:
             cluster.put_pool(pool_like(name, [node])._replace(provisioned=state.by_pod))
         node = node._replace(pool=name, spec=cluster.pools[name].spec_of(node).name)
     if old := cluster.nodes.get(node.name):
-        leaving = tuple(taint for taint in old.taints if taint.key == keys.TO_BE_DELETED and taint not in node.taints)
-        node = node._replace(
-            life=old.life, created_s=old.created_s, due_s=old.due_s, taints=node.taints + leaving * old.leaving
-        )
+        marks = tuple(taint for taint in old.taints if taint.key == keys.TO_BE_DELETED and taint not in node.taints)
+        taints = node.taints + marks if old.leaving else node.taints
+        node = node._replace(life=old.life, created_s=old.created_s, due_s=old.due_s, taints=taints)
     put_node(state, node)
 
 
@@ -163,9 +164,9 @@ def readmit(state: State, recreate: bool, cause: int) -> None:
         if recreate and cluster.shapes.get(ref) is not before:
             for pod in cluster.pods_of(ref) if ref.kind != "Pod" else ():
                 stop_pod(state, pod, replace=False)
-    for pod in [
-        pod for pod in cluster.pods.values() if not (pod.owner or pod.fixture) and pod.gone_s is None
-    ] * recreate:
+    if not recreate:
+        return
+    for pod in [pod for pod in cluster.pods.values() if not (pod.owner or pod.fixture) and pod.gone_s is None]:
         bare = Workload(pod.ref, pod.shape.asked)
         if admit_here(state, bare).template != pod.shape.template:
             apply(state, bare, cause)
@@ -197,7 +198,7 @@ def _apply_pod(state: State, item: Workload, cause: int | None) -> None:
         if not owner and cause is not None:
             state.emit(
                 Kind.CREATED,
-                f"{item.ref} is {'re' * bool(old)}created",
+                f"{item.ref} is {'recreated' if old else 'created'}",
                 [item.ref],
                 [cause, admission_of(item.ref)],
                 pod=key,

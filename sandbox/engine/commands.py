@@ -57,6 +57,7 @@ class SetResources:
 class Patch:
     ref: Ref
     patch: str  # a JSON merge patch
+    strategic: bool = False  # containers and volumes are merged by name, as kubectl does by default
 
 
 @dataclass(frozen=True)

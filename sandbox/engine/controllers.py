@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.events import Kind
-from sandbox.engine.pods import create_pod, finish_pod, stop_pod
+from sandbox.engine.pods import create_pod, finish_pod, nodes_under, stop_pod
 from sandbox.engine.state import Progress, State
 from sandbox.model.cron import next_firing_s
 from sandbox.model.objects import Claim, Life, Portion, Ref, Workload
@@ -25,7 +25,7 @@ class Controller:
         self.live = [pod for pod in self.pods if pod.gone_s is None]
         self.old = [pod for pod in self.live if pod.revision != self.progress.revision]
         self.made: list[str] = []
-        self.stopped: list[str] = []
+        self.stopped: list[Pod] = []
 
     def create(self, key: str = "", shape: Shape | None = None, pinned: str = "", claims: tuple[str, ...] = ()) -> None:
         shape = shape or self.shape
@@ -37,7 +37,7 @@ class Controller:
     def stop(self, pods: Iterable[Pod]) -> None:
         for pod in pods:
             stop_pod(self.state, pod, replace=False)
-            self.stopped.append(pod.key)
+            self.stopped.append(pod)
 
     def healthy(self, pod: Pod) -> bool:
         return self.cluster.healthy(pod, self.state.now)
@@ -69,9 +69,8 @@ class Controller:
             self.keep(wanted)
             return
         surge = (self.workload.max_surge or QUARTER).of(wanted)
-        least_available = wanted - (
-            (self.workload.max_unavailable or QUARTER).of(wanted, round_up=False) or int(not surge)
-        )
+        unavailable = (self.workload.max_unavailable or QUARTER).of(wanted, round_up=False)
+        least_available = wanted - (unavailable if unavailable or surge else 1)
         new = [pod for pod in self.live if pod.revision == revision]
         self.stop(self.least_missed(new)[: max(0, len(new) - wanted)])
         for _ in range(min(wanted - len(new), wanted + surge - len(self.live))):
@@ -110,10 +109,12 @@ class Controller:
         for name, node in self.cluster.nodes.items():
             if name not in served and node.life is Life.UP and not node_refusal(rules, node):
                 self.create(pinned=name)
-        strays = [pod for pod in self.live if not rules.selects(self.cluster.nodes[pod.pinned or pod.node])]
+        homes = ((pod, self.cluster.nodes.get(pod.pinned or pod.node)) for pod in self.live)
+        strays = [pod for pod, node in homes if not (node and rules.selects(node))]
         self.stop(strays)
         if self.old and not strays and self.workload.strategy != "OnDelete":
-            down = len(self.made) + sum(not pod.running(self.state.now) for pod in self.pods if pod not in self.old)
+            old = {pod.key for pod in self.old}
+            down = len(self.made) + sum(not pod.running(self.state.now) for pod in self.pods if pod.key not in old)
             allowed = (self.workload.max_unavailable or Portion(1)).of(len(self.pods) + len(self.made)) - down
             running = [pod for pod in self.old if pod.running(self.state.now)]
             self.stop([pod for pod in self.old if not pod.running(self.state.now)] + running[: max(0, allowed)])
@@ -160,45 +161,37 @@ class Controller:
         waiting = []
         for pod in self.progress.spares:
             same_name = self.ref.kind == "StatefulSet"
-            if (same_name and pod.key in self.cluster.pods) or (pod.pinned and pod.key in self.cluster.pods):
+            if (same_name or pod.pinned) and pod.key in self.cluster.pods:
                 waiting.append(pod)
             elif not pod.pinned or (
                 pod.pinned in self.cluster.nodes and not pod.shape.rules.barring(self.cluster.nodes[pod.pinned])
             ):
-                self.create(pod.key * same_name, pod.shape, pod.pinned, pod.claims[len(pod.shape.claims) :])
+                self.create(pod.key if same_name else "", pod.shape, pod.pinned, pod.claims[len(pod.shape.claims) :])
         self.state.progress[self.ref] = self.progress._replace(spares=tuple(waiting))
         if self.ref.kind != "DaemonSet":
             self.live = [pod for pod in self.cluster.pods_of(self.ref) if pod.gone_s is None]
             self.keep(max(0, self.workload.replicas - len(waiting)))
 
     def report(self) -> None:
-        # DaemonSet pods come and go with their nodes, which have events of their own.
-        for kind, verb, keys in ((Kind.CREATED, "creates", self.made), (Kind.REMOVED, "deletes", self.stopped)):
-            if keys and self.ref.kind != "DaemonSet":
-                names = (
-                    listing([key.partition("/")[2] for key in keys[:2]]) if len(keys) < 3 else count(len(keys), "pod")
-                )
-                rolling = " (rolling update)" * bool(self.old and self.ref.kind in ("Deployment", "StatefulSet"))
-                because = [self.ref, admission_of(self.ref) if kind is Kind.CREATED else None]
-                about = [self.ref, *(pod_nodes(self.pods, keys) if kind is Kind.REMOVED else ())]
-                self.state.emit(
-                    kind,
-                    f"{self.ref.short} {verb} {names}{rolling}",
-                    about,
-                    because,
-                    workload=str(self.ref),
-                    count=len(keys),
-                )
+        if self.ref.kind == "DaemonSet":  # its pods come and go with their nodes, which have events of their own
+            return
+        if self.made:
+            self._tell(Kind.CREATED, "creates", self.made, [], admission_of(self.ref))
+        if self.stopped:
+            self._tell(Kind.REMOVED, "deletes", [pod.key for pod in self.stopped], nodes_under(self.stopped), None)
+
+    def _tell(self, kind: Kind, verb: str, keys: list[str], nodes: list[Ref], cause: Ref | None) -> None:
+        ref = self.ref
+        names = listing([key.partition("/")[2] for key in keys]) if len(keys) < 3 else count(len(keys), "pod")
+        message = f"{ref.short} {verb} {names}"
+        if self.old and ref.kind in ("Deployment", "StatefulSet"):
+            message += " (to recreate them)" if self.workload.strategy == "Recreate" else " (rolling update)"
+        self.state.emit(kind, message, [ref, *nodes], [ref, cause], workload=str(ref), count=len(keys))
 
 
 def admission_of(ref: Ref) -> Ref:
     """What a workload's latest admission event is filed under."""
     return Ref("Admission", ref.namespace, f"{ref.kind}/{ref.name}")
-
-
-def pod_nodes(pods: list[Pod], keys: list[str]) -> list[Ref]:
-    wanted = set(keys)
-    return [Ref("Node", "", name) for name in {pod.node: None for pod in pods if pod.node and pod.key in wanted}]
 
 
 _BY_KIND: dict[str, Callable[[Controller], None]] = {
@@ -234,18 +227,17 @@ def _finish_due(state: State, ref: Ref) -> None:
     done = []
     for pod in state.cluster.pods_of(ref):
         if pod.ready_s is not None and pod.gone_s is None and (run_s := run_time_s(state, pod)) is not None:
-            if pod.ready_s + run_s <= state.now:
-                done.append(pod)
-            else:
+            if pod.ready_s + run_s > state.now:
                 state.wake(pod.ready_s + run_s, ref)
+            elif state.cluster.nodes[pod.node].ready:
+                done.append(pod)
     for pod in done:
         finish_pod(state, pod)
     if done:
-        names = [pod.key for pod in done]
         state.emit(
             Kind.FINISHED,
             f"{listing([pod.name for pod in done])} finished",
-            [ref, *pod_nodes(done, names)],
+            [ref, *nodes_under(done)],
             [ref],
             count=len(done),
         )
@@ -261,7 +253,6 @@ def reconcile(state: State, only_kind: str = "") -> None:
             del state.dirty[ref]
             if workload := state.cluster.workloads.get(ref):
                 controller = Controller(state, workload)
-                (Controller.inferred if workload.inferred else _BY_KIND.get(ref.kind, Controller.replica_set))(
-                    controller
-                )
+                work = Controller.inferred if workload.inferred else _BY_KIND.get(ref.kind, Controller.replica_set)
+                work(controller)
                 controller.report()

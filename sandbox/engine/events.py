@@ -31,6 +31,7 @@ class Kind(StrEnum):
     UNNEEDED = "Unneeded"
     NEEDED = "Needed"
     BLOCKED = "Blocked"
+    HELD = "Held"
     SCALE_IN = "ScaleIn"
     SCALE_IN_FAILED = "ScaleInFailed"
     DRAIN_FAILED = "DrainFailed"
@@ -43,7 +44,8 @@ class Kind(StrEnum):
 ACTIONS = frozenset(
     {Kind.SCALE_OUT, Kind.SCALE_OUT_FAILED, Kind.SCALE_IN, Kind.SCALE_IN_FAILED, Kind.HPA, Kind.PREEMPTED}
 )
-DECISIONS = ACTIONS | {Kind.NO_SCALE_OUT, Kind.UNNEEDED, Kind.NEEDED, Kind.BLOCKED, Kind.DRAIN_FAILED, Kind.HEALTH}
+_VERDICTS = {Kind.UNNEEDED, Kind.NEEDED, Kind.BLOCKED, Kind.HELD}
+DECISIONS = ACTIONS | _VERDICTS | {Kind.NO_SCALE_OUT, Kind.DRAIN_FAILED, Kind.HEALTH}
 
 
 class Event(NamedTuple):

@@ -1,5 +1,6 @@
 """Starts and ends faults. Those that strike a scale-out or a removal are looked up where that happens."""
 
+from sandbox.autoscaler.provisioning import ZONES
 from sandbox.engine.commands import FAULTS, Fault, Refused
 from sandbox.engine.events import Kind
 from sandbox.engine.nodes import delete_after, put_node, with_readiness
@@ -27,6 +28,8 @@ def check_fault(fault: Fault) -> None:
         raise ValueError(f"{fault.kind} needs a node or a pool")
     if fault.kind in ("sold-out", "over-quota", "never-registers") and fault.node:
         raise ValueError(f"{fault.kind} strikes a pool, not a node")
+    if fault.kind == "spot-reclaim" and fault.until_s is not None:
+        raise ValueError("a reclaimed node does not come back, so spot-reclaim takes no until")
 
 
 def _struck(state: State, fault: Fault) -> list[Node]:
@@ -35,15 +38,16 @@ def _struck(state: State, fault: Fault) -> list[Node]:
 
 def start_fault(state: State, fault: Fault) -> None:
     cluster = state.cluster
-    zones = {spec.zone for pool in cluster.pools.values() for spec in pool.specs} | {
-        node.zone for node in cluster.nodes.values()
-    }
+    zones = {spec.zone for pool in cluster.pools.values() for spec in pool.specs}
+    zones |= {node.zone for node in cluster.nodes.values()}
+    if state.by_pod:
+        zones |= set(ZONES)
     for noun, name, known in (
         ("pool", fault.pool, cluster.pools),
         ("node", fault.node, cluster.nodes),
         ("zone", fault.zone, zones),
     ):
-        if name and name not in known and not (noun == "zone" and state.by_pod):
+        if name and name not in known:
             raise Refused(f"there is no {noun} {name}; {hint(name, sorted(filter(None, known)))}")
     if fault.until_s is not None and fault.until_s <= state.now:
         raise Refused(f"the fault would be over already, at {moment(fault.until_s)}")

@@ -1,5 +1,7 @@
 """Acts on the autoscaler's plans for more nodes."""
 
+from typing import Any, NamedTuple
+
 from sandbox.autoscaler import policies
 from sandbox.autoscaler.scale_out import Order, Planner, label
 from sandbox.autoscaler.scratch import Scratch
@@ -11,6 +13,7 @@ from sandbox.engine.nodes import order_node, put_node, remove_node
 from sandbox.engine.pods import subject
 from sandbox.engine.state import State
 from sandbox.model.objects import Life
+from sandbox.model.pool import Pool, Spec
 from sandbox.model.text import count, listing
 from sandbox.model.times import length
 
@@ -22,9 +25,12 @@ _GKE_IDS = {
 _MOST_DETAILS = 40
 
 
-def gke_id(state: State, message_id: str) -> dict[str, str]:
-    """The field that lets an Autopilot user match an event to GKE's own logs."""
-    return {"messageId": message_id} if state.by_pod and message_id else {}
+class _Refused(NamedTuple):
+    """Why no pool takes a pod."""
+
+    headline: str
+    lines: tuple[str, ...] = ()
+    gke_id: str = ""
 
 
 def for_pods(state: State, scratch: Scratch) -> tuple[bool, list[str]]:
@@ -34,42 +40,34 @@ def for_pods(state: State, scratch: Scratch) -> tuple[bool, list[str]]:
         autoscaler.refused = {}
         return False, ["no pod needs a new node"]
     if not autoscaler.settings.scale_up_for_pods:
-        _tell_refused(
-            state, {pod.key: ("scale-out for pods that cannot be scheduled is off", (), "") for pod in scratch.waiting}
-        )
-        return False, ["scale-out for pods that cannot be scheduled is switched off"]
+        why = "scale-out for pods that cannot be scheduled is switched off"
+        _tell_refused(state, {pod.key: _Refused(why) for pod in scratch.waiting})
+        return False, [why]
     plan = Planner(state.cluster, autoscaler, scratch, state.now).plan()
     refused = {}
     for key, reasons in plan.refusals.items():
         # A limit or a back-off says more than a machine that was too small anyway.
         ranked = sorted(reasons.items(), key=lambda item: "predicate" in item[1].gke_id)
         lines = tuple(f"{name}: {refusal.text}" for name, refusal in ranked)
-        refused[key] = (lines[0], lines, ranked[0][1].gke_id) if ranked else ("there is no pool", (), "")
+        refused[key] = _Refused(lines[0], lines, ranked[0][1].gke_id) if ranked else _Refused("there is no pool")
     _tell_refused(state, refused)
     if plan.order:
         carry_out(state, plan.order, plan.considered)
     return bool(plan.order), list(plan.considered)
 
 
-def _tell_refused(state: State, refused: dict[str, tuple[str, tuple[str, ...], str]]) -> None:
+def _tell_refused(state: State, refused: dict[str, _Refused]) -> None:
     told, state.autoscaler.refused = state.autoscaler.refused, {}
     for key, (headline, lines, message_id) in refused.items():
         pod = state.cluster.pods[key.removesuffix(" (moving)")]
         ref = subject(pod)
-        if ref not in state.autoscaler.refused:
-            state.autoscaler.refused[ref] = headline
-            if told.get(ref) != headline:
-                message = f"no new node for {pod.name} ({headline}{', …' * (len(lines) > 1)})"
-                because = [state.waiting.get(key)]
-                state.emit(
-                    Kind.NO_SCALE_OUT,
-                    message,
-                    (),
-                    because,
-                    lines[:_MOST_DETAILS],
-                    pod=pod.key,
-                    **gke_id(state, message_id),
-                )
+        if ref in state.autoscaler.refused:
+            continue
+        state.autoscaler.refused[ref] = headline
+        if told.get(ref) != headline:
+            message = f"no new node for {pod.name} ({headline}{', …' if len(lines) > 1 else ''})"
+            because, ids = [state.waiting.get(key)], state.gke_id(message_id)
+            state.emit(Kind.NO_SCALE_OUT, message, (), because, lines[:_MOST_DETAILS], pod=pod.key, **ids)
 
 
 def _pods_in_words(pods: list[Pod]) -> str:
@@ -77,31 +75,33 @@ def _pods_in_words(pods: list[Pod]) -> str:
     return pods[0].name if len(pods) == 1 else f"{count(len(pods), 'pod')} of {listing(owners, 2)}"
 
 
+def _provider_refuses(state: State, pool: Pool, spec: Spec, because: list[int | None], lines: tuple[str, ...]) -> bool:
+    """If a fault stands in the way, this backs the pool off and says so."""
+    autoscaler = state.autoscaler
+    fault = state.fault_on(pool.new_node("", spec), *_GKE_IDS)
+    if not fault:
+        return False
+    whole_pool, cause = fault.kind == "over-quota", fault.kind.replace("-", " ")
+    doubling = whole_pool or autoscaler.profile.sold_out_doubles
+    backoff = autoscaler.back_off(pool.name, "" if whole_pool else spec.name, state.now, cause, doubling)
+    what = f"{label(pool, spec)} in {spec.zone}" if pool.provisioned and spec.zone else label(pool, spec)
+    message = f"{what} cannot grow: {cause}; it rests for {length(backoff.length_s)}"
+    data = {"pool": pool.name, **state.gke_id(_GKE_IDS[fault.kind])}
+    if autoscaler.profile.failure_restarts_cooldown:
+        data |= _cool_down(state, pool.name)
+        if autoscaler.settings.after_add_s:
+            message += ", and the cooldown restarts"
+    state.emit(Kind.SCALE_OUT_FAILED, message, [pool.ref], [*because, fault_ref(fault)], lines, **data)
+    return True
+
+
 def carry_out(state: State, order: Order, considered: tuple[str, ...] = ()) -> None:
     autoscaler, pool = state.autoscaler, order.pool
-    pods = [pod for _, planned in order.nodes for pod in planned]
-    because = [state.waiting.get(pod.key) for pod in pods]
-    accepted = list(order.nodes)
-    for spec in {spec: None for spec, _ in order.nodes}:
-        if fault := state.fault_on(pool.new_node("", spec), *_GKE_IDS):
-            whole_pool = fault.kind == "over-quota"
-            cause = fault.kind.replace("-", " ")
-            doubling = whole_pool or autoscaler.profile.sold_out_doubles
-            backoff = autoscaler.back_off(pool.name, "" if whole_pool else spec.name, state.now, cause, doubling)
-            message = f"{label(pool, spec)} cannot grow: {cause}; it rests for {length(backoff.length_s)}"
-            ids = gke_id(state, _GKE_IDS[fault.kind])
-            cooldown = _cool_down(state, pool.name) if autoscaler.profile.failure_restarts_cooldown else {}
-            state.emit(
-                Kind.SCALE_OUT_FAILED,
-                message,
-                [pool.ref],
-                [*because, fault_ref(fault)],
-                considered,
-                pool=pool.name,
-                **ids,
-                **cooldown,
-            )
-            accepted = [entry for entry in accepted if entry[0] != spec]
+    because = [state.waiting.get(pod.key) for _, planned in order.nodes for pod in planned]
+    specs = dict.fromkeys(spec for spec, _ in order.nodes)
+    refused = [spec for spec in specs if _provider_refuses(state, pool, spec, because, considered)]
+    accepted = [(spec, planned) for spec, planned in order.nodes if spec not in refused]
+    pods = [pod for _, planned in accepted for pod in planned]
     if not accepted:
         return
     if pool.name not in state.cluster.pools:
@@ -134,7 +134,7 @@ def carry_out(state: State, order: Order, considered: tuple[str, ...] = ()) -> N
     )
 
 
-def _cool_down(state: State, pool: str) -> dict[str, int]:
+def _cool_down(state: State, pool: str) -> dict[str, Any]:
     state.autoscaler.start_cooldown(AFTER_ADD, pool, state.now)
     return {"cooldown": state.autoscaler.settings.after_add_s}
 
@@ -147,13 +147,12 @@ def by_rules(state: State) -> tuple[bool, list[str]]:
             lines.append(f"{pool.name}: its rules wait while it grows")
             continue
         periodic = autoscaler.owed.pop(pool.name, 0)
-        wanted, why = (
-            (periodic, "a periodic rule is due")
-            if periodic
-            else policies.by_metric(cluster, autoscaler, pool, state.now)
-        )
+        if periodic:
+            wanted, why = periodic, "a periodic rule is due"
+        else:
+            wanted, why = policies.by_metric(cluster, autoscaler, pool, state.now)
         order = policies.order_nodes(cluster, autoscaler, pool, wanted, why, state.now) if wanted else None
-        lines.append(f"{pool.name}: {why or 'no rule fires'}{', but it cannot grow' * bool(wanted and not order)}")
+        lines.append(f"{pool.name}: {why or 'no rule fires'}{', but it cannot grow' if wanted and not order else ''}")
         if order:
             if not periodic:
                 autoscaler.rule_fired[pool.name] = state.now
@@ -184,8 +183,9 @@ def give_up_on_late_nodes(state: State) -> bool:
     for node in coming:
         if node.life is Life.BOOTING and state.now - (node.created_s or 0) > limit_s:
             put_node(state, node._replace(life=Life.LOST))
-            rest_s = autoscaler.back_off(node.pool, node.spec, state.now, "a node never registered").length_s
+            doubling = autoscaler.profile.sold_out_doubles
+            rest_s = autoscaler.back_off(node.pool, node.spec, state.now, "a node never registered", doubling).length_s
             message = f"{node.name} did not register within {length(limit_s)}; {node.pool} rests for {length(rest_s)}"
-            ids = gke_id(state, "scale.up.error.waiting.for.instances.timeout")
+            ids = state.gke_id("scale.up.error.waiting.for.instances.timeout")
             state.emit(Kind.SCALE_OUT_FAILED, message, [node.ref], [node.ref], pool=node.pool, node=node.name, **ids)
     return bool(lost)

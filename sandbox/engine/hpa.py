@@ -1,6 +1,7 @@
 """The HorizontalPodAutoscaler's controller."""
 
 from collections import Counter
+from itertools import zip_longest
 
 from sandbox.engine import hpa_math
 from sandbox.engine.events import Kind
@@ -10,7 +11,7 @@ from sandbox.engine.usage import loads_on, share_of, usage_of
 from sandbox.model.load import Load
 from sandbox.model.objects import DEFAULT_DOWN, DEFAULT_UP, SCALABLE, Hpa, Metric
 from sandbox.model.quantity import CPU, MEMORY, show
-from sandbox.model.times import on_grid
+from sandbox.model.times import moment, on_grid
 
 
 def load_in_words(load: Load, now_s: int) -> str:
@@ -53,9 +54,8 @@ def _propose(state: State, hpa: Hpa, metric: Metric, current: int) -> Proposal:
         )
     share = share_of(state, hpa.target, metric.name) or 0
     readings = []
-    for (shape, running, healthy), number in Counter(
-        (p.shape, p.running(now), cluster.healthy(p, now)) for p in pods
-    ).items():
+    alike = Counter((pod.shape, pod.running(now), cluster.healthy(pod, now)) for pod in pods)
+    for (shape, running, healthy), number in alike.items():
         containers = [*shape.spec.containers, *(c for c in shape.spec.init_containers if c.sidecar)]
         requests = [int(container.effective_requests.get(metric.name, 0)) for container in containers]
         usage = usage_of(shape, metric.name, share).used if healthy else None
@@ -70,26 +70,41 @@ def _sync(state: State, hpa: Hpa) -> HpaState:
     current = workload.replicas
     if not current and hpa.min_replicas:
         return HpaState(arithmetic=("the workload has 0 replicas, which switches the HPA off",))
-    kept = _aged(hpa, state.hpas.get(hpa.ref) or HpaState(past=((now, current),)), now)
+    before = state.hpas.get(hpa.ref) or HpaState(past=((now, current),))
+    kept = _aged(hpa, before, now)
     if hpa.min_replicas <= current <= hpa.max_replicas:
         kept, result = _recommend(state, hpa, kept, current)
     else:
         kept, result = kept._replace(arithmetic=(f"{current} is outside its range",)), current
     if result != (bounded := min(max(result, hpa.min_replicas), hpa.max_replicas)):
         kept = kept._replace(arithmetic=(*kept.arithmetic, f"kept within {hpa.min_replicas} to {hpa.max_replicas}"))
+    loads = list(dict.fromkeys(load for metric in hpa.metrics for load in _loads_for(state, hpa, metric)))
+    if bounded != current or kept.recommendation != before.recommendation:
+        kept = _tell_loads(state, hpa, kept, loads)
     if bounded == current:
         return kept
-    loads = [load for metric in hpa.metrics for load in _loads_for(state, hpa, metric)]
-    causes = [
-        state.emit(Kind.LOAD, f"load {load.name} is {load_in_words(load, now)}", because=[load.ref]) for load in loads
-    ]
-    message = f"HPA scales {hpa.target.short} {current} → {bounded} ({kept.arithmetic[0].rpartition(': ')[0] or kept.arithmetic[0]})"
-    state.emit(
-        Kind.HPA, message, [hpa.target, hpa.ref], causes, kept.arithmetic, workload=str(hpa.target), replicas=bounded
-    )
+    why = kept.arithmetic[0].rpartition(": ")[0] or kept.arithmetic[0]
+    message = f"HPA scales {hpa.target.short} {current} → {bounded} ({why})"
+    about, because = [hpa.target, hpa.ref], [load.ref for load in loads]
+    state.emit(Kind.HPA, message, about, because, kept.arithmetic, workload=str(hpa.target), replicas=bounded)
     state.cluster.put_workload(workload._replace(replicas=bounded))
     state.dirty[hpa.target] = None
     return kept._replace(changes=(*kept.changes, (now, bounded - current)))
+
+
+def _tell_loads(state: State, hpa: Hpa, kept: HpaState, loads: list[Load]) -> HpaState:
+    """A load may change every second, so the log has it only when it changes the HPA's mind."""
+    values = tuple(load.at(state.now) for load in loads)
+    for load, value, last in zip_longest(loads, values, kept.told[: len(loads)]):
+        if value != last:
+            verb = "is" if last is None else "rises to" if value > last else "falls to"
+            message = f"load {load.name} {verb} {load_in_words(load, state.now)}"
+            if kept.held_until_s and last is not None:
+                message += f"; the HPA's window holds {hpa.target.short} until {moment(kept.held_until_s)}"
+            latest = state.log.get(state.log.latest(load.ref) or -1)
+            because = [latest.id] if latest and latest.kind is Kind.COMMAND else []
+            state.emit(Kind.LOAD, message, [load.ref], because, kept.arithmetic, load=load.name)
+    return kept._replace(told=values)
 
 
 def _aged(hpa: Hpa, kept: HpaState, now_s: int) -> HpaState:
@@ -119,9 +134,11 @@ def _recommend(state: State, hpa: Hpa, kept: HpaState, current: int) -> tuple[Hp
         return kept._replace(arithmetic=tuple(lines)), current
     steady, until_s = hpa_math.stabilise(hpa, kept, wanted, current, state.now)
     limited = hpa_math.limit_rate(hpa, kept, steady, current, state.now)
-    lines += [f"held at {steady} by the stabilisation window"] * (steady != wanted)
-    lines += [f"limited to {limited} in this step"] * (limited != steady)
-    shows = until_s is not None and max(wanted, hpa.min_replicas) != current
-    return kept._replace(
-        arithmetic=tuple(lines), held_until_s=on_grid(until_s or 0, SYNC_S) if shows else None
-    ), limited
+    if steady != wanted:
+        lines.append(f"held at {steady} by the stabilisation window")
+    if limited != steady:
+        lines.append(f"limited to {limited} in this step")
+    # A window that holds nothing back within the HPA's own range gets no countdown.
+    holds = min(max(wanted, hpa.min_replicas), hpa.max_replicas) != current
+    held_until_s = on_grid(until_s, SYNC_S) if until_s is not None and holds else None
+    return kept._replace(arithmetic=tuple(lines), held_until_s=held_until_s), limited

@@ -31,6 +31,7 @@ class HpaState(NamedTuple):
     changes: tuple[tuple[int, int], ...] = ()  # (when, by how many)
     held_until_s: int | None = None
     arithmetic: tuple[str, ...] = ()
+    told: tuple[int, ...] = ()  # its loads, as the log last gave them
 
 
 def _tolerated(ratio: float, hpa: Hpa) -> bool:
@@ -73,7 +74,9 @@ def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: in
     wanted = math.ceil(new_ratio * pods)
     if _tolerated(new_ratio, hpa):
         return Proposal(current, f"{text}: within tolerance", reported)
-    if (ratio - 1) * (new_ratio - 1) < 0 or (pods != level(ready)[1] and (new_ratio - 1) * (wanted - current) < 0):
+    crossed = (ratio - 1) * (new_ratio - 1) < 0
+    against_ratio = pods != level(ready)[1] and (new_ratio - 1) * (wanted - current) < 0
+    if crossed or against_ratio:
         return Proposal(current, f"{text}: no change until they have", reported)
     return Proposal(wanted, f"{text}: ceil({pods} × {shown(final)} ÷ {shown(metric.target)}) = {wanted}", reported)
 
@@ -82,7 +85,7 @@ def from_total(hpa: Hpa, metric: Metric, total: int, ready: int, current: int) -
     """For a custom metric, in thousandths."""
     average = metric.kind == "AverageValue"
     ratio = total / (metric.target * current) if average else total / metric.target
-    text = f"{metric.name} {total / 1000:g} against {metric.target / 1000:g}{' a pod' * average}"
+    text = f"{metric.name} {total / 1000:g} against {metric.target / 1000:g}{' a pod' if average else ''}"
     if _tolerated(ratio, hpa):
         return Proposal(current, f"{text}: within tolerance")
     wanted = math.ceil(total / metric.target if average else ratio * ready)
@@ -95,7 +98,8 @@ def stabilise(hpa: Hpa, state: HpaState, wanted: int, current: int, now_s: int) 
         higher = [(at_s + DEFAULT_DOWN.window_s + 1, replicas) for at_s, replicas in state.past if replicas > wanted]
         result = max([wanted, *(replicas for until_s, replicas in higher if until_s > now_s)])
         return result, max((until_s for until_s, replicas in higher if replicas >= result > wanted), default=None)
-    window_s = hpa.behavior[wanted < current].window_s
+    up, down = hpa.behavior
+    window_s = (down if wanted < current else up).window_s
     recent = [(at_s + window_s, replicas) for at_s, replicas in state.past if at_s + window_s > now_s]
     values = [wanted, *(replicas for _, replicas in recent)]
     result = min(current, max(values)) if wanted < current else max(current, min(values))

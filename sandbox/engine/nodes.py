@@ -3,7 +3,7 @@
 from sandbox.autoscaler.scratch import fixtures_for
 from sandbox.cluster.pods import Pod
 from sandbox.engine.events import Kind
-from sandbox.engine.pods import create_pod, evict, stop_pod
+from sandbox.engine.pods import create_pod, evict, stop_pod, subject
 from sandbox.engine.state import Emptying, State
 from sandbox.model import keys
 from sandbox.model.objects import Life, Node
@@ -25,6 +25,8 @@ def put_node(state: State, node: Node) -> None:
             state.tainted.pop((node.name, taint), None)
     if node.coming:
         return
+    if old and old.ready != node.ready:
+        state.dirty.update(dict.fromkeys(map(subject, state.cluster.pods_on(node.name))))
     for taint in node.taints:
         if taint.effect == "NoExecute":
             state.tainted.setdefault((node.name, taint), state.now)
@@ -53,7 +55,8 @@ def node_due(state: State, node: Node) -> None:
         (owner, shape) for owner, shape in fixtures_for(state.cluster, node) if owner not in state.cluster.daemon_shapes
     ]
     node = node._replace(life=Life.UP, due_s=None)
-    put_node(state, with_readiness(node, not state.fault_on(node, "zone-down", "node-down")))
+    fault = state.fault_on(node, "zone-down", "node-down")
+    put_node(state, with_readiness(node, not fault))
     for number, (owner, shape) in enumerate(copies):
         key = (
             state.cluster.pod_key(owner)
@@ -61,7 +64,8 @@ def node_due(state: State, node: Node) -> None:
             else f"{shape.namespace}/static-{number}-{node.name}"
         )
         create_pod(state, key, shape, None if shape.mirror else owner, pinned=node.name)
-    state.emit(Kind.NODE_READY, f"{node.name} is Ready", [node.ref], [node.ref], node=node.name, pool=node.pool)
+    message = f"{node.name} arrives, and is unavailable: {fault}" if fault else f"{node.name} is Ready"
+    state.emit(Kind.NODE_READY, message, [node.ref], [node.ref], node=node.name, pool=node.pool)
 
 
 def with_readiness(node: Node, ready: bool) -> Node:
@@ -120,12 +124,19 @@ def may_evict(state: State, pod: Pod) -> bool:
     return all(counted.healthy - healthy >= counted.needed for counted in counts)
 
 
+def _to_drain(state: State, name: str) -> list[Pod]:
+    """A replacement that tolerates every taint may land on the same node. Evicting that too would never end."""
+    began = state.log.get(state.emptying[name].cause)
+    since_s = began.at if began else state.now
+    return [pod for pod in state.cluster.pods_on(name) if not pod.fixture and (pod.created_s or 0) <= since_s]
+
+
 def continue_drain(state: State, name: str) -> None:
     """Evicts what the budgets allow now. The rest waits for the replacements to be Ready."""
     give_up_s, cause = state.emptying[name]
     held = None
-    for pod in state.cluster.pods_on(name):
-        if pod.gone_s is None and not pod.fixture:
+    for pod in _to_drain(state, name):
+        if pod.gone_s is None:
             if may_evict(state, pod):
                 evict(state, [pod], "its node is being drained", cause)
             else:
@@ -137,12 +148,13 @@ def continue_drain(state: State, name: str) -> None:
     elif held and state.now >= give_up_s:
         del state.emptying[name]
         put_node(state, node._replace(life=Life.UP, taints=tuple(taint for taint in node.taints if taint != _LEAVING)))
-        message = f"{name} stays: a budget kept {held.name} from being evicted for {length(state.autoscaler.settings.eviction_s)}"
-        ids = {"messageId": "scale.down.error.failed.to.evict.pods"} if state.by_pod else {}
+        tried = length(state.autoscaler.settings.eviction_s)
+        message = f"{name} stays: a budget kept {held.name} from being evicted for {tried}"
+        ids = state.gke_id("scale.down.error.failed.to.evict.pods")
         state.emit(Kind.DRAIN_FAILED, message, [node.ref], [cause], node=name, pool=node.pool, **ids)
     elif held:
         state.wake(give_up_s, node.ref)
-    elif all(pod.fixture for pod in state.cluster.pods_on(name)):
+    elif not _to_drain(state, name):
         delete_after(state, node, state.timing.node_delete_s)
 
 

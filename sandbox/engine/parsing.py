@@ -208,11 +208,12 @@ def _mark(words: Words) -> list[Command]:
 
 def _patch(words: Words) -> list[Command]:
     ref, patch = words.ref(), words.text("patch")
-    if words.text("type", "merge") not in ("merge", "strategic"):
-        raise ValueError("only a merge patch is understood")
+    kind = words.text("type", "strategic")
+    if kind not in ("merge", "strategic"):
+        raise ValueError("only --type=strategic and --type=merge are understood")
     try:
         if isinstance(json.loads(patch), dict):
-            return [commands.Patch(ref, patch)]
+            return [commands.Patch(ref, patch, kind == "strategic")]
     except (ValueError, RecursionError):
         pass
     raise ValueError("""patch needs -p and a JSON object, such as '{"spec":{"replicas":3}}'""")
@@ -235,10 +236,8 @@ def _drain(words: Words) -> list[Command]:
 def _delete(words: Words) -> list[Command]:
     first = words.ref()
     others = words.rest("") if words.arguments else []
-    return [
-        commands.Delete(ref)
-        for ref in (first, *(Ref.parse(w, words.namespace) if "/" in w else first._replace(name=w) for w in others))
-    ]
+    refs = [Ref.parse(word, words.namespace) if "/" in word else first._replace(name=word) for word in others]
+    return [commands.Delete(ref) for ref in (first, *refs)]
 
 
 def _pool(words: Words) -> list[Command]:
@@ -250,11 +249,8 @@ def _pool(words: Words) -> list[Command]:
 
 def _fault(words: Words) -> Fault:
     until = words.text("until")
-    fault = Fault(
-        words.next("a kind"),
-        *map(words.text, ("pool", "node", "zone", "machine")),
-        until_s=parse_moment(until) if until else None,
-    )
+    pool, node, zone, machine = map(words.text, ("pool", "node", "zone", "machine"))
+    fault = Fault(words.next("a kind"), pool, node, zone, machine, parse_moment(until) if until else None)
     check_fault(fault)
     return fault
 

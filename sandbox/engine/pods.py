@@ -1,16 +1,20 @@
 """A pod's birth and end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.events import Kind
 from sandbox.engine.state import Progress, State
-from sandbox.model.objects import Ref
+from sandbox.model.objects import Ref, node_ref
 
 
 def subject(pod: Pod) -> Ref:
     """Events about an owned pod are filed under its workload."""
     return pod.owner or pod.ref
+
+
+def nodes_under(pods: Iterable[Pod]) -> list[Ref]:
+    return [node_ref(name) for name in dict.fromkeys(pod.node for pod in pods) if name]
 
 
 def create_pod(

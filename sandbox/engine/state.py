@@ -112,6 +112,10 @@ class State:
     ) -> int:
         return self.log.add(self.now, kind, message, about, because, details, **data)
 
+    def gke_id(self, message_id: str) -> dict[str, Any]:
+        """The field that lets an Autopilot user match an event to GKE's own logs."""
+        return {"messageId": message_id} if self.by_pod and message_id else {}
+
     def wake(self, at_s: int, ref: Ref) -> None:
         self.agenda.put(max(at_s, self.now + 1), ref, None)
 

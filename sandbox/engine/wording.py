@@ -5,7 +5,7 @@ import shlex
 from sandbox.engine import commands
 from sandbox.engine.commands import Command, Fault
 from sandbox.model.load import Load
-from sandbox.model.objects import Budget, Ref, node_ref
+from sandbox.model.objects import Budget, Held, Ref, node_ref
 from sandbox.model.pod import Amounts
 from sandbox.model.pool import Pool
 from sandbox.model.quantity import format_amount
@@ -20,6 +20,10 @@ def named(ref: Ref) -> str:
 
 def _flags(**values: object) -> str:
     return "".join(f" --{name}={shlex.quote(str(value))}" for name, value in values.items() if value not in (None, ""))
+
+
+def _switch(name: str, on: bool) -> str:
+    return f" --{name}" if on else ""
 
 
 def _amounts(amounts: Amounts) -> str:
@@ -37,46 +41,48 @@ def _fault(fault: Fault) -> str:
     return fault.kind + _flags(pool=fault.pool, node=fault.node, zone=fault.zone, machine=fault.machine, until=until)
 
 
+def _applying(item: Held | Pool | Load) -> str:
+    if isinstance(item, Pool | Load):
+        return f"apply {item.ref}"
+    if isinstance(item, Budget) and item.selector and (labels := _plain_labels(item.selector)):
+        bounds = _flags(**{"min-available": item.min_available, "max-unavailable": item.max_unavailable})
+        if bounds:
+            return f"kubectl create pdb {named(item.ref).partition('/')[2]}{_flags(selector=labels)}{bounds}"
+    return f"kubectl apply -f {shlex.quote(item.ref.name)}.yaml"
+
+
 def words_of(command: Command) -> str:
     match command:
-        case commands.Apply(Budget(ref, selector, least, most)) if (
-            selector and (labels := _plain_labels(selector)) and (least or most)
-        ):
-            return f"kubectl create pdb {named(ref).partition('/')[2]}{_flags(selector=labels, **{'min-available': least, 'max-unavailable': most})}"
         case commands.Apply(item):
-            return (
-                f"apply {item.ref}"
-                if isinstance(item, Pool | Load)
-                else f"kubectl apply -f {shlex.quote(item.ref.name)}.yaml"
-            )
+            return _applying(item)
         case commands.Delete(ref):
-            return f"{'kubectl ' * (ref.kind not in ('Pool', 'Load'))}delete {named(ref)}"
+            return f"delete {named(ref)}" if ref.kind in ("Pool", "Load") else f"kubectl delete {named(ref)}"
         case commands.Finish(ref):
             return f"finish {named(ref)}"
         case commands.Scale(ref, replicas):
             return f"kubectl scale {named(ref)} --replicas={replicas}"
         case commands.SetResources(ref, requests, limits, container):
-            return f"kubectl set resources {named(ref)}{_flags(containers=container, requests=_amounts(requests), limits=_amounts(limits))}"
-        case commands.Patch(ref, patch):
-            return f"kubectl patch {named(ref)} --type=merge -p {shlex.quote(patch)}"
+            flags = _flags(containers=container, requests=_amounts(requests), limits=_amounts(limits))
+            return f"kubectl set resources {named(ref)}{flags}"
+        case commands.Patch(ref, patch, strategic):
+            return f"kubectl patch {named(ref)}{_flags(type=None if strategic else 'merge')} -p {shlex.quote(patch)}"
         case commands.Mark(ref, field, changes):
             pairs = shlex.join(f"{key}-" if value is None else f"{key}={value}" for key, value in changes.items())
-            overwrite = " --overwrite" * any(value is not None for value in changes.values())
+            overwrite = _switch("overwrite", any(value is not None for value in changes.values()))
             return f"kubectl {'label' if field == 'labels' else 'annotate'} {named(ref)} {pairs}{overwrite}"
         case commands.SetTaints(node, add, remove):
-            return f"kubectl taint {node_ref(node)} " + " ".join(
-                [*map(str, add), *(f"{str(t).rstrip(':')}-" for t in remove)]
-            )
+            taints = [*map(str, add), *(f"{str(taint).rstrip(':')}-" for taint in remove)]
+            return f"kubectl taint {node_ref(node)} {' '.join(taints)}"
         case commands.Cordon(node, cordoned):
             return f"kubectl {'cordon' if cordoned else 'uncordon'} {node}"
         case commands.Drain(node, force):
-            return f"kubectl drain {node} --ignore-daemonsets{' --force' * force}"
+            return f"kubectl drain {node} --ignore-daemonsets{_switch('force', force)}"
         case commands.SetSetting(name, value, pool):
             return f"set {name}={shlex.quote(value) if value else ''}{_flags(pool=pool)}"
         case commands.SetPool(name, least, most, priority, nodes):
             return f"pool {name}{_flags(min=least, max=most, priority=priority, nodes=nodes)}"
         case commands.SetRules(name, recreate):
-            return f"rules {name}{' --recreate' * recreate}"
+            return f"rules {name}{_switch('recreate', recreate)}"
         case commands.SetProfile(name):
             return f"profile {name}"
         case commands.Dial(load, percent):

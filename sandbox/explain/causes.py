@@ -17,7 +17,8 @@ def explain_event(log: Log, event: Event) -> list[Line]:
     while frontier and len(graph) < MOST_EVENTS:
         effect = frontier.pop(0)
         for cause in filter(None, map(log.get, effect.causes[:6])):
-            frontier += [cause] * (cause.id not in graph)
+            if cause.id not in graph:
+                frontier.append(cause)
             graph.add_edge(effect.id, cause.id)
     tree = nx.bfs_tree(graph, event.id, depth_limit=MOST_DEPTH)
     depths = nx.single_source_shortest_path_length(tree, event.id)
@@ -29,8 +30,8 @@ def explain_event(log: Log, event: Event) -> list[Line]:
     if len(tree) > 1:
         lines += [Line(""), Line("Because", Tone.HEAD)]
     for number in list(nx.dfs_preorder_nodes(tree, event.id))[1:]:
-        if cause := log.get(number):
-            lines.append(Line(f"└ {moment(cause.at)}  {cause.message}", indent=depths[number] - 1, link=number))
+        if earlier := log.get(number):
+            lines.append(Line(f"└ {moment(earlier.at)}  {earlier.message}", indent=depths[number] - 1, link=number))
     if effects := [later for later in log.since(event.id + 1) if event.id in later.causes][:12]:
         lines += [
             Line(""),

@@ -91,11 +91,5 @@ def comparison_lines(runs: Sequence[tuple[str, State]]) -> list[Line]:
     stand_in = any(
         not state.by_pod and prices.node(node).stand_in for _, state in runs for node in state.cluster.nodes.values()
     )
-    return [
-        *lines,
-        Line(""),
-        Line(
-            f"From 0:00 to {moment(first.now)}. {prices.source}{'; stand-in rates for these machines' * stand_in}.",
-            Tone.DIM,
-        ),
-    ]
+    source = f"{prices.source}; stand-in rates for these machines" if stand_in else prices.source
+    return [*lines, Line(""), Line(f"From 0:00 to {moment(first.now)}. {source}.", Tone.DIM)]

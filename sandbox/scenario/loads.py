@@ -97,7 +97,7 @@ def read_csv(path: Path, resource: str) -> Points:
     lines = read_text(path).split("\n")
     sample = next((line for line in lines if re.match(r'\s*"?[0-9]', line)), "")
     delimiter = next((mark for mark in "\t;|" if mark in sample), ",")
-    value, points, problems, origin = value_parser(resource), dict[int, int](), [], None
+    value, points, problems, origin = value_parser(resource), dict[int, int](), list[Problem](), None
     for number, line in enumerate(lines, 1):
         cells = [
             cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])

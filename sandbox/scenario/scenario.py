@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.admission.rules import valid_rules
-from sandbox.autoscaler.profiles import valid_profile
+from sandbox.autoscaler.profiles import PROFILES, valid_profile
+from sandbox.autoscaler.settings import SETTINGS
 from sandbox.catalog.prices import LIST_PRICES
 from sandbox.engine.setup import Setup, Timing
 from sandbox.manifests.fields import Fields
@@ -68,7 +69,18 @@ def read_scenario(document: Fields, folder: Path | None) -> Scenario:
     ):
         if twice := next((name for name in names if names.count(name) > 1), None):
             spec.error(key, f"two have the name {twice}")
+    _check_rules(spec, setup)
     return Scenario(setup, tuple(map(read_expectation, spec.each("expect"))))
+
+
+def _check_rules(spec: Fields, setup: Setup) -> None:
+    """CCE asks for a rule's trigger to be above the scale-in threshold, or a pool grows and shrinks in turn."""
+    name = "scale-down-utilization-threshold"
+    for pool, _ in setup.pools:
+        text = pool.settings.get(name) or setup.settings.get(name) or PROFILES[setup.profile].default(name)
+        for rule in pool.rules:
+            if not rule.schedule and rule.above_percent <= 100 * SETTINGS[name].parse(text.strip()):
+                spec.warn("nodePools", f"{pool.name}'s rule, {rule}, is not above the scale-in threshold of {text}")
 
 
 def scenario_documents(scenario: Scenario) -> list[dict[str, Any]]:

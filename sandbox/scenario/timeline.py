@@ -69,7 +69,8 @@ def read_entry(fields: Fields, folder: Path | None, others: tuple[str, ...] = ()
 
 def _fault(fields: Fields) -> Fault:
     until_s = fields.duration("until") if "until" in fields else None
-    fault = Fault(fields.text("fault"), *map(fields.text, ("pool", "node", "zone", "machine")), until_s=until_s)
+    kind, pool, node, zone, machine = map(fields.text, ("fault", "pool", "node", "zone", "machine"))
+    fault = Fault(kind, pool, node, zone, machine, until_s)
     if until_s is not None and until_s <= fields.duration("at"):
         fields.error("until", "must be later than at: it is a moment, not a length")
     try:

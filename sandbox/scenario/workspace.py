@@ -63,15 +63,16 @@ def open_history(scenario: Scenario) -> History:
     position.only(("at", "stage", "branch", "edits"))
     current, moment = position.choice("branch", list(branches), "main"), _moment(position)
     applied = position.integer("edits")
-    if (
-        applied != sum(edit.moment <= moment for edit in branches.get(current, Branch("")).edits[:applied])
-        or current not in branches
-    ):
+    done = branches.get(current, Branch("")).edits[:applied]
+    if current not in branches or len(done) < applied or any(edit.moment > moment for edit in done):
         position.error("edits", "the position does not lie on its branch")
     document.findings.check()
     history = History(scenario.setup)
     history.branches, history.current = branches, current
     try:
+        for name, branch in branches.items():  # so that no later step meets a damaged edit
+            if branch.edits and (name != current or applied < len(branch.edits)):
+                history.engine_of(name, branch.edits[-1].moment)
         history.seek(moment, applied)
     except Refused as refusal:
         raise BadInput(
