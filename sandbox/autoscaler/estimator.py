@@ -10,6 +10,7 @@ from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.model import keys
+from sandbox.model.frozen import FrozenMap
 from sandbox.model.pool import Pool, Spec
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.resources import Resources
@@ -29,11 +30,10 @@ def grouped(pods: Iterable[Pod]) -> list[Group]:
 
 def nominal_size(shape: Shape, profile: Profile) -> Resources:
     """What the estimator's order and least-waste take a pod's size to be."""
-    if not (
-        profile.sizes_by_containers and (shape.spec.init_containers or shape.spec.overhead or shape.spec.pod_requests)
-    ):
+    spec = shape.spec
+    if not profile.sizes_by_containers or not (spec.init_containers or spec.overhead or spec.pod_requests):
         return shape.request
-    containers = shape.spec.containers
+    containers = spec.containers
     return Resources.of({name: sum(c.effective_requests.get(name, 0) for c in containers) for name in (CPU, MEMORY)})
 
 
@@ -42,18 +42,19 @@ class Estimate:
         self.layout, self.profile = scratch.copy(), profile
         self.template = pool.new_node("(new)", spec)
         self.fixtures = fixtures_for(cluster, self.template)
+        self._fixtures_repel = any(shape.repels for _, shape in self.fixtures)
         self.packed: dict[str, list[Pod]] = {}
         self.blank = self._open()
 
     def _open(self) -> NodeState:
         name = f"(new {len(self.packed)})"
-        node = self.template._replace(name=name, labels=self.template.labels.changed({keys.HOSTNAME: name}))
+        node = self.template._replace(name=name, labels=FrozenMap(self.template.labels | {keys.HOSTNAME: name}))
         open_node(self.layout, node, self.fixtures)
         self.packed[name] = []
         return self.layout.states[name]
 
     def fit(self, pod: Pod) -> Fit:
-        return Fit(self.layout, pod)
+        return Fit(self.layout, pod, scored=False)
 
     def pack(self, groups: Iterable[Group], most_nodes: int) -> Packing:
         room = self.template.allocatable
@@ -74,9 +75,10 @@ class Estimate:
                         break
                     newest = self._open().node.name
                     ring.append(newest)
-                    fit = self.fit(group[0]) if fit.topology or self.fixtures else fit
+                    fit = self.fit(group[0]) if fit.topology or self._fixtures_repel else fit
                     continue
-                self._place(fit, pods.popleft(), newest)
+                number = min(len(pods), fit.copies_on(self.layout.states[newest]))
+                self._place(fit, [pods.popleft() for _ in range(number)], newest)
         return tuple(tuple(pods) for pods in self.packed.values() if pods)
 
     def _fill_opened(self, fit: Fit, pods: deque[Pod], ring: deque[str]) -> None:
@@ -92,13 +94,13 @@ class Estimate:
             if fit.surroundings_refusal(states[name].node):
                 misses += 1
             else:
-                self._place(fit, pods.popleft(), name)
+                self._place(fit, [pods.popleft()], name)
                 last, misses = name, 0
         if last:
             ring.rotate(-1 - ring.index(last))
 
-    def _place(self, fit: Fit, pod: Pod, name: str) -> None:
-        self.layout.place(pod, name)
-        if fit.topology:
-            fit.placed(self.layout.states[name].node)
-        self.packed[name].append(pod)
+    def _place(self, fit: Fit, pods: list[Pod], name: str) -> None:
+        """Only one at a time, where other pods matter to them."""
+        self.layout.place_run(pods, [name] * len(pods))
+        fit.placed(self.layout.states[name].node)
+        self.packed[name] += pods

@@ -1,6 +1,6 @@
 """The checks on a node itself: its pool, its protection and its allocation rate."""
 
-from collections.abc import Iterator
+from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -24,9 +24,15 @@ class NodeChecks:
         self.profile, self.pools = autoscaler.profile, cluster.pools
         self.settings = {name: autoscaler.settings_of(pool) for name, pool in cluster.pools.items()}
         self.settings[""] = autoscaler.settings
-        self.sizes = {name: sum(not node.leaving for node in cluster.nodes_of(name)) for name in cluster.pools}
+        leaving = Counter(node.pool for node in cluster.changing_nodes() if node.leaving)
+        self.sizes = {name: len(cluster.members[name]) - leaving[name] for name in cluster.pools}
         self._fixed = {
             (name, spec.name) for name, pool in cluster.pools.items() for spec in pool.specs if not spec.autoscaling
+        }
+        self._plain_thresholds = {
+            name: settings.threshold.as_integer_ratio()
+            for name, settings in self.settings.items()
+            if not (settings.ignore_daemons or settings.ignore_mirrors)
         }
         self._by_gpu = self.profile.has("scale-down-gpu-utilization-threshold")
 
@@ -41,7 +47,7 @@ class NodeChecks:
             return [Rate(GPU, state.extended.get(GPU, 0), room.extended[GPU])], settings.gpu_threshold
         cpu = memory = 0
         if settings.ignore_daemons or settings.ignore_mirrors:
-            for pod in state.pods.values():
+            for pod in state.fixtures():
                 if (settings.ignore_daemons and pod.daemon) or (settings.ignore_mirrors and pod.shape.mirror):
                     cpu, memory = cpu + pod.shape.request.cpu_milli, memory + pod.shape.request.memory_bytes
         shrinks = self.profile.ignored_pods_shrink_node
@@ -55,21 +61,28 @@ class NodeChecks:
         return excess > 0 or (excess == 0 and not self.profile.at_threshold_is_low)
 
     def busy(self, state: NodeState) -> bool:
+        """What `rates` and `too_high` say, without their cost where nothing is left out of the sums."""
+        room, plain = state.node.allocatable, self._plain_thresholds.get(state.node.pool)
+        if plain and not room.extended and room.cpu_milli and room.memory_bytes:
+            above, below = plain
+            excess = max(state.cpu * below - above * room.cpu_milli, state.memory * below - above * room.memory_bytes)
+            return excess > 0 or (excess == 0 and not self.profile.at_threshold_is_low)
         rates, threshold = self.rates(state)
-        return self.too_high(rates[0], threshold) or self.too_high(rates[-1], threshold)
+        return any(self.too_high(rate, threshold) for rate in rates)
 
     def autoscaled(self, node: Node) -> bool:
         return bool(node.pool) and self.profile.scans and (node.pool, node.spec) not in self._fixed
 
-    def reasons(self, state: NodeState) -> Iterator[Reason]:
-        node = state.node
+    def reasons(self, state: NodeState) -> list[Reason]:
+        node, found = state.node, []
         if not self.autoscaled(node):
-            yield Reason.NOT_AUTOSCALED
+            found.append(Reason.NOT_AUTOSCALED)
         elif self.sizes[node.pool] <= self.minimum(node.pool):
-            yield Reason.MIN_SIZE
-        if node.protected:
-            yield Reason.PROTECTED
+            found.append(Reason.MIN_SIZE)
+        if node.annotations and node.protected:
+            found.append(Reason.PROTECTED)
         if not node.ready and not self.settings[""].scale_down_unready:
-            yield Reason.UNREADY_DISABLED
+            found.append(Reason.UNREADY_DISABLED)
         if (node.ready or not self.profile.unready_by_its_own_clock) and self.busy(state):
-            yield Reason.BUSY
+            found.append(Reason.BUSY)
+        return found

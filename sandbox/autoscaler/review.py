@@ -67,11 +67,12 @@ class Review:
         if outcome.stuck:
             fit = trial.fit(outcome.stuck, node)
             for name, state in trial.layout.states.items():
-                going = (
-                    "it is still booting" if state.node.coming else name in trial.homes.closed and "it is going itself"
-                )
-                if name != node:
-                    found[name] = going or in_words(fit, state)
+                if name == node:
+                    continue
+                if state.node.coming:
+                    found[name] = "it is still booting"
+                else:
+                    found[name] = "it is going itself" if name in trial.homes.closed else in_words(fit, state)
         trial.undo(node, pods, outcome)
         return found
 
@@ -150,12 +151,14 @@ def _about_pod(blocker: Blocker, pod: Pod, cluster: Cluster, autoscaler: Autosca
             return f"{pod.name} has a third-party controller, {pod.owner.kind} {pod.owner.name}"
         case Reason.NOT_REPLICATED:
             return f"{pod.name} has no controller to recreate it"
+        case Reason.SYSTEM_POD if autoscaler.profile.system_pods_always_block:
+            return f"{pod.ref.name} is a kube-system pod"
         case Reason.SYSTEM_POD:
-            return f"{pod.ref.name} is a kube-system pod" + " without a budget" * (
-                not autoscaler.profile.system_pods_always_block
-            )
+            return f"{pod.ref.name} is a kube-system pod without a budget"
         case Reason.NOT_SAFE:
             return f"{pod.name} has the non-scale label (safe-to-evict: false)"
+        case Reason.ON_COMPLETION:
+            return f"{pod.name} must finish first (safe-to-evict: on-completion)"
         case Reason.LOCAL_STORAGE:
             return f"{pod.name} keeps data on the node, in {', '.join(local_volumes(pod.shape))}"
     budget = cluster.objects["PodDisruptionBudget"].get(blocker.budget) if blocker.budget else None

@@ -45,8 +45,8 @@ def survey(cluster: Cluster, autoscaler: Autoscaler, layout: Layout, now_s: int)
             continue
         if (recheck := autoscaler.rechecks.get(name)) and now_s < recheck.due_s:
             rechecks[name] = recheck
-        if reason := next(checks.reasons(state), None):
-            blocked[name] = _BLOCKERS[reason]
+        if reasons := checks.reasons(state):
+            blocked[name] = _BLOCKERS[reasons[0]]
         else:
             eligible.append(name)
     busy = {name for name in eligible if not cluster.nodes[name].ready and checks.busy(layout.states[name])}
@@ -126,12 +126,12 @@ def removals(cluster: Cluster, autoscaler: Autoscaler, now_s: int) -> tuple[list
     if not autoscaler.unneeded:
         return [], {}
     settings, checks = autoscaler.settings, NodeChecks(cluster, autoscaler)
-    leaving = [node for node in cluster.nodes.values() if node.leaving]
+    leaving = [node for node in cluster.changing_nodes() if node.leaving]
     slots = settings.parallelism - len(leaving)
     drains = settings.drain_parallelism - sum(node.life is Life.DRAINING for node in leaving)
-    _, cpu_milli, memory_bytes = totals(
-        (n for n in cluster.nodes.values() if not n.leaving), autoscaler.profile.totals_count
-    )
+    least_milli, least_bytes = settings.cores.least * 1000, settings.memory_gib.least * GI
+    staying = (node for node in cluster.nodes.values() if not node.leaving) if least_milli or least_bytes else ()
+    _, cpu_milli, memory_bytes = totals(staying, autoscaler.profile.totals_count)
     going: list[Node] = []
     waits: dict[str, Wait] = {}
     idle_went = False
@@ -144,8 +144,8 @@ def removals(cluster: Cluster, autoscaler: Autoscaler, now_s: int) -> tuple[list
             )
         elif not node.pool or checks.sizes[node.pool] <= checks.minimum(node.pool):
             waits[name] = Wait("its pool's minimum", gke_id="no.scale.down.node.node.group.min.size.reached")
-        elif cpu_milli - node.capacity.cpu_milli < settings.cores.least * 1000 > 0 or (
-            memory_bytes - node.capacity.memory_bytes < settings.memory_gib.least * GI > 0
+        elif (least_milli and cpu_milli - node.capacity.cpu_milli < least_milli) or (
+            least_bytes and memory_bytes - node.capacity.memory_bytes < least_bytes
         ):
             waits[name] = Wait(
                 "the cluster's least cores or memory", gke_id="no.scale.down.node.minimal.resource.limits.exceeded"

@@ -1,12 +1,14 @@
 """The scratch copy of the cluster that a scan works on, and first-fit placement in it."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from sandbox.autoscaler.settings import Settings
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout
-from sandbox.cluster.pods import Pod, Shape
+from sandbox.cluster.pods import Demand, Pod, Shape
 from sandbox.model.objects import Life, Node, Ref
 from sandbox.scheduler.filters import Fit, missing_claim, node_refusal
 
@@ -20,27 +22,26 @@ class FirstFit:
     def __init__(self, layout: Layout, order: list[str]) -> None:
         self.layout, self.order = layout, order
         self.closed: set[str] = set()
-        self._cursors: dict[object, int] = {}
-        self._moved: dict[object, int] = {}  # since begin(): where each cursor stood
+        self._cursors: dict[Demand, int] = {}
+        self._moved: dict[Demand, int] = {}  # since begin(): where each cursor stood
         self._first_used = len(order)
 
     def find(self, fit: Fit, besides: str = "") -> str | None:
-        states, order, closed, shape = self.layout.states, self.order, self.closed, fit.shape
-        kind = (shape.rules, shape.request, shape.ports)
-        start = first = self._cursors.get(kind, 0)
-        while first < len(order) and (order[first] in closed or not fit.has_room(states[order[first]])):
+        states, order, closed, demand = self.layout.states, self.order, self.closed, fit.shape.demand
+        start = first = self._cursors.get(demand, 0)
+        end = len(order)
+        while first < end and (order[first] in closed or not fit.has_room(states[order[first]])):
             first += 1
         if first != start:
-            self._moved.setdefault(kind, start)
-            self._cursors[kind] = first
-        for position in range(first, len(order)):
-            name = order[position]
-            if name == besides or (position > first and (name in closed or not fit.has_room(states[name]))):
-                continue
-            if not fit.surroundings_refusal(states[name].node):
-                self._first_used = min(self._first_used, position)
-                return name
-        return None
+            self._moved.setdefault(demand, start)
+            self._cursors[demand] = first
+        position = first
+        if first < end and (order[first] == besides or not fit.needs_only_room):
+            later = (n for n in range(first, end) if order[n] != besides and order[n] not in closed)
+            position = next((n for n in later if fit.allows(states[order[n]])), end)
+        if position < self._first_used:
+            self._first_used = position
+        return order[position] if position < end else None
 
     def begin(self) -> None:
         self._moved.clear()
@@ -48,8 +49,8 @@ class FirstFit:
 
     def undone(self) -> None:
         """The placements since begin() were taken back, so the nodes that had them have room again."""
-        for kind, start in self._moved.items():
-            self._cursors[kind] = max(start, min(self._cursors[kind], self._first_used))
+        for demand, start in self._moved.items():
+            self._cursors[demand] = max(start, min(self._cursors[demand], self._first_used))
 
 
 def fixtures_for(cluster: Cluster, node: Node) -> list[tuple[Ref | None, Shape]]:
@@ -57,14 +58,13 @@ def fixtures_for(cluster: Cluster, node: Node) -> list[tuple[Ref | None, Shape]]
 
     A DaemonSet that is only inferred, and a mirror pod, are copied from a node of the same pool.
     """
+    node = node._replace(cordoned=False) if node.cordoned else node
     found: list[tuple[Ref | None, Shape]] = [
-        (ref, shape)
-        for ref, shape in cluster.daemon_shapes.items()
-        if not node_refusal(shape.rules, node._replace(cordoned=False))
+        (ref, shape) for ref, shape in cluster.daemon_shapes.items() if not node_refusal(shape.rules, node)
     ]
     siblings = (cluster.nodes[name] for name in cluster.members[node.pool])
     if sample := next((other for other in siblings if other.life is Life.UP and other.ready), None):
-        for pod in cluster.pods_on(sample.name):
+        for pod in cluster.layout.states[sample.name].fixtures():
             workload = cluster.workloads.get(pod.owner) if pod.owner else None
             if pod.shape.mirror or (pod.daemon and workload and workload.inferred):
                 found.append((pod.owner, pod.shape))
@@ -90,7 +90,7 @@ def prepare(cluster: Cluster, settings: Settings, now_s: int) -> Scratch:
         for pod, name in layout.pods_of(shape):
             layout.unplace(pod, name)
     homeless = [cluster.pods[key] for key in cluster.pending]
-    for node in cluster.nodes.values():
+    for node in cluster.changing_nodes():
         if node.life is Life.DRAINING:
             going = (pod for pod in layout.states[node.name].pods.values() if pod.gone_s is None)
             homeless += [
@@ -103,26 +103,37 @@ def prepare(cluster: Cluster, settings: Settings, now_s: int) -> Scratch:
     ignored: dict[str, str] = {}
     waiting: list[Pod] = []
     homes = FirstFit(layout, list(layout.states))
-    fit: Fit | None = None
-    last: Pod | None = None
-    for pod in sorted(homeless, key=lambda pod: (not pod.nominated, -pod.shape.priority)):
-        if reason := _never_helped(layout, pod, settings):
-            ignored[pod.key] = reason
+    homeless.sort(key=lambda pod: (not pod.nominated, -pod.shape.priority))
+    for _, run in groupby(homeless, attrgetter("shape", "owner", "pinned", "claims", "nominated")):
+        pods = list(run)
+        if reason := _never_helped(layout, pods[0], settings):
+            ignored |= {pod.key: reason for pod in pods}
             continue
-        if not (fit and last and last.shape is pod.shape and last.claims == pod.claims):
-            fit = Fit(layout, pod)
-        last = pod
-        if home := pod.nominated if pod.nominated in layout.states else homes.find(fit):
-            layout.place(pod, home)
-            fit.placed(layout.states[home].node)
-            promised[pod.key] = home
-        elif (
-            settings.new_pod_delay_s and pod.created_s is not None and now_s - pod.created_s <= settings.new_pod_delay_s
-        ):
-            ignored[pod.key] = "it is younger than new-pod-scale-up-delay"
-        else:
-            waiting.append(pod)
+        nodes = _place_alike(homes, pods)
+        promised |= {pod.key: node for pod, node in zip(pods, nodes, strict=False)}
+        for pod in pods[len(nodes) :]:
+            if (
+                settings.new_pod_delay_s
+                and pod.created_s is not None
+                and now_s - pod.created_s <= settings.new_pod_delay_s
+            ):
+                ignored[pod.key] = "it is younger than new-pod-scale-up-delay"
+            else:
+                waiting.append(pod)
     return Scratch(layout, promised, tuple(waiting), ignored)
+
+
+def _place_alike(homes: FirstFit, pods: list[Pod]) -> list[str]:
+    """Places identical pods until one fits nowhere, and returns their nodes."""
+    layout = homes.layout
+    fit, nominated = Fit(layout, pods[0], scored=False), pods[0].nominated
+    nodes: list[str] = []
+    while len(nodes) < len(pods) and (home := nominated if nominated in layout.states else homes.find(fit)):
+        number = max(1, min(fit.copies_on(layout.states[home]), len(pods) - len(nodes)))
+        layout.place_run(pods[len(nodes) : len(nodes) + number], [home] * number)
+        fit.placed(layout.states[home].node)
+        nodes += [home] * number
+    return nodes
 
 
 def _never_helped(layout: Layout, pod: Pod, settings: Settings) -> str | None:

@@ -36,6 +36,9 @@ class BudgetIndex:
             if budget.selector is not None:
                 self._by_anchor.setdefault((budget.ref.namespace, budget.selector.anchor), []).append(budget)
 
+    def __bool__(self) -> bool:
+        return bool(self._by_anchor)
+
     def selecting(self, shape: Shape) -> tuple[Budget, ...]:
         if not self._by_anchor:
             return ()

@@ -7,7 +7,7 @@ Invariants:
 """
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from sandbox.cluster.budgets import Allowance, BudgetIndex, allowance
 from sandbox.cluster.index import Index
@@ -19,6 +19,7 @@ from sandbox.model.objects import (
     Budget,
     Claim,
     Hpa,
+    Life,
     Namespace,
     Node,
     PersistentVolume,
@@ -48,6 +49,7 @@ class Cluster:
         self.layout = Layout()
         self.owned: Index[Ref, str, None] = Index()  # pods by owner
         self.members: Index[str, str, None] = Index()  # nodes by pool
+        self._changing: dict[str, None] = {}  # nodes that are coming or leaving
         self._budgets: BudgetIndex | None = None
         self._numbers: dict[str, int] = {}
         self._retired: dict[str, None] = {}
@@ -67,20 +69,17 @@ class Cluster:
     # Names
 
     def node_name(self, pool: str) -> str:
-        pool = pool.lower().replace("_", "-")
-        while (name := f"{pool}-{self._next(pool)}") in self.nodes or name in self._retired:
-            pass
-        return name
+        return self._free_name(pool.lower().replace("_", "-"), self.nodes)
 
     def pod_key(self, owner: Ref) -> str:
-        prefix = owner.key
-        while (key := f"{prefix}-{self._next(prefix)}") in self.pods or key in self._retired:
-            pass
-        return key
+        return self._free_name(f"{owner.namespace}/{owner.name}", self.pods)
 
-    def _next(self, prefix: str) -> int:
-        number = self._numbers[prefix] = self._numbers.get(prefix, 0) + 1
-        return number
+    def _free_name(self, prefix: str, taken: Container[str]) -> str:
+        number = self._numbers.get(prefix, 0) + 1
+        while (name := f"{prefix}-{number}") in taken or name in self._retired:
+            number += 1
+        self._numbers[prefix] = number
+        return name
 
     def _retire(self, name: str) -> None:
         """A name that came with the input, and that the numbering has yet to reach, is not given out again."""
@@ -108,6 +107,10 @@ class Cluster:
             self.members.drop(old.pool, node.name)
         self.nodes[node.name] = node
         self.members.put(node.pool, node.name, None)
+        if node.life is Life.UP:
+            self._changing.pop(node.name, None)
+        else:
+            self._changing[node.name] = None
         if not node.coming:
             self.layout.put_node(node)
         self.version += 1
@@ -116,6 +119,7 @@ class Cluster:
         """Its pods must be gone already."""
         node = self.nodes.pop(name)
         self._retire(name)
+        self._changing.pop(name, None)
         self.members.drop(node.pool, name)
         if not node.coming:
             self.layout.drop_node(name)
@@ -123,6 +127,10 @@ class Cluster:
 
     def nodes_of(self, pool: str) -> list[Node]:
         return [self.nodes[name] for name in self.members[pool]]
+
+    def changing_nodes(self) -> list[Node]:
+        """Those that are coming or leaving, in order of creation."""
+        return [self.nodes[name] for name in filter(self._changing.__contains__, self.nodes)] if self._changing else []
 
     def pods_on(self, node: str) -> list[Pod]:
         state = self.layout.states.get(node)
@@ -150,6 +158,16 @@ class Cluster:
         else:
             self.pending[key] = None
         self.version += 1
+
+    def bind_run(self, pods: Sequence[Pod], nodes: Sequence[str], ready_s: int) -> list[Pod]:
+        """put_pod for many: pending pods of one shape, without claims, each go to their node."""
+        bound = [pod.bound(node, ready_s) for pod, node in zip(pods, nodes, strict=True)]
+        for pod in bound:
+            self.pods[pod.key] = pod
+            del self.pending[pod.key]
+        self.layout.place_run(bound, nodes)
+        self.version += 1
+        return bound
 
     def drop_pod(self, key: str) -> None:
         pod = self.pods.pop(key)
@@ -252,7 +270,9 @@ class Cluster:
         healthy = sum(self.healthy(pod, now_s) for pod in pods)
         if budget.min_available and not budget.min_available.is_percent:
             return allowance(budget, healthy, len(pods))
-        pods += [self.pods[key] for key in self.pending if budget in self.budgets.selecting(self.pods[key].shape)]
-        scaled = {pod.owner: None for pod in pods if pod.owner in self.workloads and pod.owner.kind in SCALABLE}
-        others = sum(pod.owner not in scaled and pod.gone_s is None for pod in pods)
-        return allowance(budget, healthy, others + sum(self.workloads[owner].replicas for owner in scaled if owner))
+        pending = (self.pods[key] for key in self.pending)
+        pods += [pod for pod in pending if budget in self.budgets.selecting(pod.shape)]
+        owners = {pod.owner for pod in pods}
+        scaled = {ref for ref in owners if ref and ref in self.workloads and ref.kind in SCALABLE}
+        others = 0 if owners == scaled else sum(pod.owner not in scaled and pod.gone_s is None for pod in pods)
+        return allowance(budget, healthy, others + sum(self.workloads[ref].replicas for ref in scaled))

@@ -37,11 +37,16 @@ class Index(Generic[G, K, V]):
     def __bool__(self) -> bool:
         return bool(self._groups)
 
-    def put(self, group: G, key: K, value: V) -> None:
-        members = self._owned.get(group)
-        if members is None:
-            members = self._own(group)
+    def put(self, group: G, key: K, value: V) -> bool:
+        """True if that starts the group."""
+        members = self._owned.get(group) or self._own(group)
+        starts = not members
         members[key] = value
+        return starts
+
+    def put_all(self, group: G, members: Mapping[K, V]) -> None:
+        if members:
+            (self._owned.get(group) or self._own(group)).update(members)
 
     def drop(self, group: G, key: K) -> None:
         members = self._owned.get(group) or self._own(group)

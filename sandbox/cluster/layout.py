@@ -4,8 +4,7 @@ The cluster has one layout. The autoscaler tries things on copies, which are che
 until it writes to it.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from sandbox.cluster.index import Index
@@ -23,7 +22,18 @@ Anchor = tuple[str, str] | None
 class NodeState:
     """A node with its pods and the sums of their requests."""
 
-    __slots__ = ("cpu", "extended", "memory", "node", "pods", "ports", "scoring_cpu", "scoring_memory", "storage")
+    __slots__ = (
+        "_fixtures",
+        "cpu",
+        "extended",
+        "memory",
+        "node",
+        "pods",
+        "ports",
+        "scoring_cpu",
+        "scoring_memory",
+        "storage",
+    )
 
     def __init__(self, node: Node) -> None:
         self.node = node
@@ -31,29 +41,55 @@ class NodeState:
         self.cpu = self.memory = self.storage = self.scoring_cpu = self.scoring_memory = 0
         self.extended: FrozenMap[str, int] = EMPTY
         self.ports: tuple[tuple[str, Port], ...] = ()
+        self._fixtures: list[Pod] | None = None
 
     def copy(self) -> "NodeState":
         other = NodeState.__new__(NodeState)
         other.node, other.pods, other.extended, other.ports = self.node, self.pods.copy(), self.extended, self.ports
         other.cpu, other.memory, other.storage = self.cpu, self.memory, self.storage
         other.scoring_cpu, other.scoring_memory = self.scoring_cpu, self.scoring_memory
+        other._fixtures = self._fixtures
         return other
 
-    def count(self, pod: Pod, sign: int) -> None:
+    def fixtures(self) -> list[Pod]:
+        """Its DaemonSet and mirror pods."""
+        if self._fixtures is None:
+            self._fixtures = [pod for pod in self.pods.values() if pod.fixture]
+        return self._fixtures
+
+    def add(self, pod: Pod) -> None:
+        self.pods[pod.key] = pod
         shape = pod.shape
-        cpu, memory, storage, _, extended = shape.request
-        self.cpu += sign * cpu
-        self.memory += sign * memory
-        self.storage += sign * storage
-        self.scoring_cpu += sign * shape.scoring[0]
-        self.scoring_memory += sign * shape.scoring[1]
-        if extended:
-            self.extended = self.extended.changed(
-                {n: self.extended.get(n, 0) + sign * a or None for n, a in extended.items()}
-            )
+        request, scoring = shape.request, shape.scoring
+        self.cpu += request.cpu_milli
+        self.memory += request.memory_bytes
+        self.storage += request.storage_bytes
+        self.scoring_cpu += scoring.cpu_milli
+        self.scoring_memory += scoring.memory_bytes
+        self._fixtures = None
+        if request.extended:
+            self._count_extended(request.extended, 1)
         if shape.ports:
-            others = tuple(held for held in self.ports if held[0] != pod.key)
-            self.ports = others + tuple((pod.key, port) for port in shape.ports if sign > 0)
+            self.ports += tuple((pod.key, port) for port in shape.ports)
+
+    def remove(self, pod: Pod) -> None:
+        del self.pods[pod.key]
+        shape = pod.shape
+        request, scoring = shape.request, shape.scoring
+        self.cpu -= request.cpu_milli
+        self.memory -= request.memory_bytes
+        self.storage -= request.storage_bytes
+        self.scoring_cpu -= scoring.cpu_milli
+        self.scoring_memory -= scoring.memory_bytes
+        self._fixtures = None
+        if request.extended:
+            self._count_extended(request.extended, -1)
+        if shape.ports:
+            self.ports = tuple(held for held in self.ports if held[0] != pod.key)
+
+    def _count_extended(self, amounts: FrozenMap[str, int], sign: int) -> None:
+        totals = {name: self.extended.get(name, 0) + sign * amount for name, amount in amounts.items()}
+        self.extended = self.extended.changed({name: total or None for name, total in totals.items()})
 
 
 class Layout:
@@ -73,11 +109,8 @@ class Layout:
         other = Layout()
         other.states, other.stopping = self.states.copy(), self.stopping.copy()
         other.namespaces, other.claims = self.namespaces.copy(), self.claims.copy()
-        other.placed, other._by_label, other._watching = (
-            self.placed.copy(),
-            self._by_label.copy(),
-            self._watching.copy(),
-        )
+        other.placed = self.placed.copy()
+        other._by_label, other._watching = self._by_label.copy(), self._watching.copy()
         other._node_facts = self._node_facts
         self._owned = {}
         return other
@@ -108,26 +141,31 @@ class Layout:
         return facts[key]  # type: ignore[no-any-return]
 
     def place(self, pod: Pod, node: str) -> None:
-        state = self._owned.get(node) or self._own(node)
-        state.pods[pod.key] = pod
-        state.count(pod, 1)
+        (self._owned.get(node) or self._own(node)).add(pod)
         self.list_pod(pod, node)
 
+    def place_run(self, pods: Sequence[Pod], nodes: Sequence[str]) -> None:
+        """Pods of one shape, none of them terminating, each on its node."""
+        owned, homes = self._owned, {}
+        for pod, node in zip(pods, nodes, strict=True):
+            (owned.get(node) or self._own(node)).add(pod)
+            homes[pod.key] = node
+        if pods:
+            self.list_pod(pods[0], nodes[0])
+            self.placed.put_all(pods[0].shape, homes)
+
     def unplace(self, pod: Pod, node: str) -> None:
-        state = self._owned.get(node) or self._own(node)
-        del state.pods[pod.key]
-        state.count(pod, -1)
+        (self._owned.get(node) or self._own(node)).remove(pod)
         self.unlist_pod(pod)
 
     def list_pod(self, pod: Pod, node: str) -> None:
         """Makes other pods' affinity and spread see this one there. It takes no room."""
         shape = pod.shape
-        if shape not in self.placed:
+        if self.placed.put(shape, pod.key, node):
             for label in shape.labels.items():
                 self._by_label.put(label, shape, None)
             for anchor in _anchors(shape):
                 self._watching.put(anchor, shape, None)
-        self.placed.put(shape, pod.key, node)
         if pod.gone_s is not None:
             self.stopping[pod.key] = None
 
@@ -166,17 +204,6 @@ class Layout:
             return True
         labels = {**self.namespaces.get(shape.namespace, EMPTY), keys.NAMESPACE_NAME: shape.namespace}
         return term.namespace_selector is not None and term.namespace_selector.matches(labels)
-
-    def nodes_holding(self, shapes: Iterable[Shape], with_stopping: bool = True) -> Counter[str]:
-        """How many pods of these shapes each node has."""
-        counts: Counter[str] = Counter()
-        for shape in shapes:
-            pods = self.placed[shape]
-            everyone = with_stopping or not self.stopping
-            counts.update(
-                pods.values() if everyone else [node for key, node in pods.items() if key not in self.stopping]
-            )
-        return counts
 
     def pods_of(self, shape: Shape) -> Iterator[tuple[Pod, str]]:
         for key, node in list(self.placed[shape].items()):

@@ -54,6 +54,15 @@ def _named_nodes(terms: tuple[NodeTerm, ...]) -> frozenset[str] | None:
     return frozenset(names) if terms else None
 
 
+class Demand:
+    """All that decides whether a node has room for a pod. Equal demands are one object, which hashes quickly."""
+
+    __slots__ = ("__weakref__", "ports", "request", "rules")
+
+    def __init__(self, request: Resources, ports: tuple[Port, ...], rules: NodeRules) -> None:
+        self.request, self.ports, self.rules = request, ports, rules
+
+
 class Shape:
     """All that identical pods have in common, worked out once. Equal shapes are one object: see shape_of."""
 
@@ -62,7 +71,8 @@ class Shape:
         self.priority, self.preempts = priority, preempts
         self.spec = spec = template.spec
         self.labels, self.annotations = template.labels, template.annotations
-        self.request, self.scoring, self.ports, self.rules = _of_spec(spec)
+        self.demand, self.scoring = _of_spec(spec)
+        self.request, self.ports, self.rules = self.demand.request, self.demand.ports, self.demand.rules
         self.affinity = tuple(self._resolved(term) for term in spec.affinity)
         self.anti_affinity = tuple(self._resolved(term) for term in spec.anti_affinity)
         self.spread = tuple(
@@ -70,6 +80,9 @@ class Shape:
             for spread in spec.spread
         )
         self.has_terms = bool(self.affinity or self.anti_affinity or self.spread)
+        self.repels = any(not term.weight for term in self.anti_affinity)
+        attracted = any(not term.weight for term in self.affinity)
+        self.has_hard_terms = self.repels or attracted or any(spread.hard for spread in self.spread)
         self.run_s = parse_duration(self.annotations[keys.RUN_FOR]) if keys.RUN_FOR in self.annotations else None
         self.mirror = keys.MIRROR in self.annotations
         self.claims = tuple(volume.detail for volume in spec.volumes if volume.type == "persistentVolumeClaim")
@@ -87,18 +100,21 @@ def _narrowed(selector: Selector | None, labels: Labels, label_keys: tuple[str, 
 
 
 _NODE_RULES: "WeakValueDictionary[object, NodeRules]" = WeakValueDictionary()
+_DEMANDS: "WeakValueDictionary[object, Demand]" = WeakValueDictionary()
 _SHAPES: "WeakValueDictionary[object, Shape]" = WeakValueDictionary()
 
 
 @lru_cache(maxsize=1024)
-def _of_spec(spec: PodSpec) -> tuple[Resources, Resources, tuple[Port, ...], NodeRules]:
+def _of_spec(spec: PodSpec) -> tuple[Demand, Resources]:
+    """Its demand, and its request as the least-allocated score sees it."""
     running = [*spec.containers, *(container for container in spec.init_containers if container.sidecar)]
     ports = [port for container in running for port in container.ports]
     if "hostNetwork" in spec.host_namespaces:
         ports = [port._replace(host_port=port.host_port or port.container_port) for port in ports]
     key = (spec.node_selector, spec.required_nodes, spec.preferred_nodes, spec.tolerations)
     rules = _NODE_RULES.get(key) or _NODE_RULES.setdefault(key, NodeRules(spec))
-    return spec.request(), spec.request(_SCORING_FLOOR), tuple(port for port in ports if port.host_port), rules
+    needs = (spec.request(), tuple(port for port in ports if port.host_port), rules)
+    return _DEMANDS.get(needs) or _DEMANDS.setdefault(needs, Demand(*needs)), spec.request(_SCORING_FLOOR)
 
 
 def shape_of(
@@ -108,11 +124,13 @@ def shape_of(
     return _SHAPES.get(key) or _SHAPES.setdefault(key, Shape(*key))
 
 
+@lru_cache(maxsize=256)
 def as_daemon(template: Template) -> Template:
     """With the tolerations that the DaemonSet controller adds."""
     added = [Toleration(key, "Exists", effect="NoExecute") for key in (keys.NOT_READY, keys.UNREACHABLE)]
     names = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"]
-    names += ["network-unavailable"] * ("hostNetwork" in template.spec.host_namespaces)
+    if "hostNetwork" in template.spec.host_namespaces:
+        names.append("network-unavailable")
     added += [Toleration(f"node.kubernetes.io/{name}", "Exists", effect="NoSchedule") for name in names]
     tolerations = tuple(dict.fromkeys((*template.spec.tolerations, *added)))
     return template._replace(spec=template.spec._replace(tolerations=tolerations))
@@ -148,7 +166,12 @@ class Pod(NamedTuple):
     @property
     def fixture(self) -> bool:
         """It comes and goes with its node, and never needs a new home."""
-        return self.shape.mirror or self.daemon
+        return self.shape.mirror or (self.owner is not None and self.owner.kind == "DaemonSet")
+
+    def bound(self, node: str, ready_s: int) -> "Pod":
+        """Spelt out, because _replace would take a third of the time of placing a pod."""
+        key, shape, owner, _, serial, created_s, _, _, revision, pinned, claims, _ = self
+        return Pod._make((key, shape, owner, node, serial, created_s, ready_s, None, revision, pinned, claims, ""))
 
     def running(self, now_s: int) -> bool:
         return self.ready_s is not None and self.ready_s <= now_s and self.gone_s is None

@@ -1,6 +1,7 @@
 """A round of the scheduler over the pending pods."""
 
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from sandbox.cluster.pods import Pod
@@ -14,10 +15,13 @@ from sandbox.scheduler.preemption import find_preemption
 from sandbox.scheduler.scores import PlainChooser, Scoring
 
 if TYPE_CHECKING:
-    from sandbox.scheduler.shortlist import Board, Shortlist
+    from sandbox.scheduler.board import Board
+    from sandbox.scheduler.shortlist import Shortlist
 
 # Below this many pod-node pairs, the plain path is done before numpy would be imported.
 FAST_FROM_PAIRS = 10_000
+# From this many nodes the board is quicker even for one pod.
+FAST_FROM_NODES = 200
 
 
 def scoring_of(state: State) -> Scoring:
@@ -36,11 +40,9 @@ class Round:
     def __init__(self, state: State) -> None:
         self.state, self.cluster, self.layout = state, state.cluster, state.cluster.layout
         self.scoring = scoring_of(state)
+        nodes = len(self.layout.states)
+        self.large = nodes >= FAST_FROM_NODES or nodes * len(self.cluster.pending) >= FAST_FROM_PAIRS
         self.board: Board | None = None
-        if len(self.cluster.pending) * len(self.layout.states) >= FAST_FROM_PAIRS:
-            from sandbox.scheduler import shortlist
-
-            self.board = shortlist.Board(self.layout, self.scoring)
         self.lowest = min((shape.priority for shape in self.layout.placed), default=0)
         self.reserved: list[Pod] = []
         self.placed: dict[Ref, list[Pod]] = {}
@@ -49,9 +51,9 @@ class Round:
 
     def run(self) -> bool:
         """True if what it did may let a pod in that it had turned away."""
-        queue = sorted(
-            (self.cluster.pods[key] for key in self.cluster.pending), key=lambda pod: (-pod.shape.priority, pod.serial)
-        )
+        queue = [self.cluster.pods[key] for key in self.cluster.pending]
+        queue.sort(key=attrgetter("serial"))
+        queue.sort(key=attrgetter("shape.priority"), reverse=True)
         for _, run in groupby(queue, kind_of):
             self._place_run(list(run))
         for pod in self.reserved:
@@ -62,9 +64,20 @@ class Round:
         self._report_failed()
         return False
 
-    def _chooser(self, pod: Pod) -> "PlainChooser | Shortlist":
-        fit = Fit(self.layout, pod)
-        return self.board.chooser(fit) if self.board else PlainChooser(fit, self.scoring)
+    def _board_for(self, fit: Fit) -> "Board | None":
+        """Made when the first pod needs it. Pods that fit nowhere come round often, and do not."""
+        if self.large and not self.board and not fit.pinned and any(map(fit.has_room, self.layout.states.values())):
+            from sandbox.scheduler.board import Board
+
+            self.board = Board(self.layout, self.scoring)
+        return self.board if self.board and self.board.serves(fit) else None
+
+    def _chooser(self, fit: Fit) -> "PlainChooser | Shortlist":
+        if board := self._board_for(fit):
+            from sandbox.scheduler.shortlist import Shortlist
+
+            return Shortlist(board, fit)
+        return PlainChooser(fit, self.scoring)
 
     def _changed(self, node: str) -> None:
         if self.board:
@@ -74,41 +87,45 @@ class Round:
         if early_refusal(self.layout, pods[0]):
             self.failed += pods
             return
-        chooser, hopeless = self._chooser(pods[0]), False
+        fit = Fit(self.layout, pods[0])
+        if (board := self._board_for(fit)) and (nodes := board.take_run(fit, len(pods))):
+            self._bind_run(pods[: len(nodes)], nodes)
+            pods = pods[len(nodes) :]
+        chooser, hopeless = self._chooser(fit) if pods else None, False
         for pod in pods:
+            chooser = chooser or self._chooser(Fit(self.layout, pod))
             if not hopeless and (node := chooser.choose()):
                 self._bind(pod, node)
                 chooser.placed(node)
             elif self._awaits_victims(pod) or (not hopeless and self._preempt(pod, chooser.fit)):
-                chooser = self._chooser(pod)
+                chooser = None
             else:
                 hopeless = True
                 self.failed.append(pod)
                 if pod.nominated:
                     self.cluster.put_pod(pod._replace(nominated=""))
-            if pod.claims:  # binding a claim ties the next pod that shares it
-                chooser = self._chooser(pod)
+            if pod.claims and not hopeless:  # binding a claim ties the next pod that shares it
+                chooser = None
+
+    def _ready_s(self, created_s: int | None) -> int:
+        """What exists at the start is old, and so already running."""
+        state = self.state
+        return state.now if created_s is None and not state.now else state.now + state.timing.pod_start_s
 
     def _bind(self, pod: Pod, node: str) -> None:
-        state = self.state
-        # What exists at the start is old, and so already running.
-        ready_s = state.now if pod.created_s is None and not state.now else state.now + state.timing.pod_start_s
-        bound = Pod(
-            pod.key,
-            pod.shape,
-            pod.owner,
-            node,
-            pod.serial,
-            pod.created_s,
-            ready_s,
-            None,
-            pod.revision,
-            pod.pinned,
-            pod.claims,
-        )
+        bound = pod.bound(node, self._ready_s(pod.created_s))
         self.cluster.put_pod(bound)
         self._changed(node)
-        self.placed.setdefault(pod.owner or pod.ref, []).append(bound)
+        self.placed.setdefault(subject(pod), []).append(bound)
+
+    def _bind_run(self, pods: list[Pod], nodes: list[str]) -> None:
+        done = 0
+        for (_, created_s), group in groupby(pods, attrgetter("owner", "created_s")):
+            alike = list(group)
+            bound = self.cluster.bind_run(alike, nodes[done : done + len(alike)], self._ready_s(created_s))
+            done += len(alike)
+            for pod in bound:
+                self.placed.setdefault(pod.owner or pod.ref, []).append(pod)
 
     def _awaits_victims(self, pod: Pod) -> bool:
         """Holds a nominated pod's room against the pods behind it, while its victims stop."""
@@ -140,7 +157,10 @@ class Round:
             return False
         for victim in found.victims:
             if victim.gone_s is None:
-                message = f"{victim.name} (priority {victim.shape.priority}) is preempted on {found.node} by {pod.name} ({pod.shape.priority})"
+                message = (
+                    f"{victim.name} (priority {victim.shape.priority}) is preempted on {found.node}"
+                    f" by {pod.name} ({pod.shape.priority})"
+                )
                 self.state.emit(
                     Kind.PREEMPTED,
                     message,
@@ -167,7 +187,8 @@ class Round:
             if ready_s > state.now:
                 state.wake(ready_s, ref)
             state.dirty[ref] = None
-            waits = {event: None for pod in pods if (event := state.waiting.pop(pod.key, None)) is not None}
+            waited = [pod.key for pod in pods if pod.key in state.waiting] if state.waiting else []
+            waits = dict.fromkeys(map(state.waiting.pop, waited))
             longest_s = state.now - min(pod.created_s or 0 for pod in pods)
             if longest_s > state.meter.longest_wait_s.get(ref, 0):
                 state.meter.longest_wait_s[ref] = longest_s
@@ -186,10 +207,8 @@ class Round:
             if pod.key not in state.waiting:
                 groups.setdefault((subject(pod), pod.shape), []).append(pod)
         for pods in groups.values():
-            ref, said = (
-                subject(pods[0]),
-                sentence(self.layout, pods[0]) or "its room is held for a pod of higher priority",
-            )
+            ref = subject(pods[0])
+            said = sentence(self.layout, pods[0]) or "its room is held for a pod of higher priority"
             what = f"{pods[0].name} fits" if len(pods) == 1 else f"{count(len(pods), 'pod')} of {ref.short} fit"
             event = state.emit(
                 Kind.UNSCHEDULABLE, f"{what} nowhere: {said}", (), [ref], [said], pod=pods[0].key, count=len(pods)

@@ -46,13 +46,21 @@ class Fit:
 
     __slots__ = ("layout", "pinned", "rules", "shape", "topology", "volumes")
 
-    def __init__(self, layout: Layout, pod: Pod, absent: Collection[str] = ()) -> None:
+    def __init__(self, layout: Layout, pod: Pod, absent: Collection[str] = (), scored: bool = True) -> None:
+        """`absent` nodes are no spread domains. Unless it is `scored`, mere preferences are not worked out."""
         self.layout, self.shape, self.rules, self.pinned = layout, pod.shape, pod.shape.rules, pod.pinned
-        self.volumes = (
-            [layout.claims.get(f"{pod.shape.namespace}/{name}", ()) for name in pod.claims] if pod.claims else None
-        )
+        self.volumes = [layout.claims.get(f"{pod.shape.namespace}/{name}", ()) for name in pod.claims]
         watchers = layout.watchers(pod.shape)
-        self.topology = Topology(layout, pod.shape, watchers, absent) if watchers or pod.shape.has_terms else None
+        if scored:
+            related = pod.shape.has_terms or bool(watchers)
+        else:
+            related = pod.shape.has_hard_terms or any(other.repels for other in watchers)
+        self.topology = Topology(layout, pod.shape, watchers, absent) if related else None
+
+    @property
+    def needs_only_room(self) -> bool:
+        """Whether has_room says all."""
+        return not (self.topology or self.pinned or self.volumes)
 
     def refusals(self, state: NodeState) -> list[str]:
         """The reasons of the first filter that refuses, or none."""
@@ -101,6 +109,21 @@ class Fit:
             or ((node.taints or node.cordoned or self.rules.choosy) and node_refusal(self.rules, node))
         )
 
+    def copies_on(self, state: NodeState) -> int:
+        """For a node that allows the pod: how many such pods it is sure to take, one after another."""
+        request, room = self.shape.request, state.node.allocatable
+        if self.topology or self.shape.ports or request.extended:
+            return 1
+        number = room.pods - len(state.pods)
+        for asked, free in (
+            (request.cpu_milli, room.cpu_milli - state.cpu),
+            (request.memory_bytes, room.memory_bytes - state.memory),
+            (request.storage_bytes, room.storage_bytes - state.storage),
+        ):
+            if asked and free < asked * number:
+                number = free // asked
+        return number
+
     def surroundings_refusal(self, node: Node) -> str | None:
         """The filters that `has_room` leaves out: the pod's own node, its volumes, and other pods."""
         if self.pinned and node.name != self.pinned:
@@ -110,7 +133,7 @@ class Fit:
         return self.topology.refusal(node.labels) if self.topology else None
 
     def reaches_volumes(self, node: Node) -> bool:
-        tied = (terms for terms in self.volumes or () if terms)
+        tied = (terms for terms in self.volumes if terms)
         return all(any(term.matches(node.name, node.labels) for term in terms) for terms in tied)
 
     def allows(self, state: NodeState) -> bool:
@@ -148,11 +171,12 @@ def sentence(layout: Layout, pod: Pod) -> str | None:
     """kube-scheduler's own words for a pod that fits nowhere, or None if it fits."""
     if early := early_refusal(layout, pod):
         return early
-    fit, states = Fit(layout, pod), layout.states
+    fit, states = Fit(layout, pod, scored=False), layout.states
     tried = [states[pod.pinned]] if pod.pinned in states else states.values()
     counts = Counter({NOT_NAMED: len(states) - len(tried)})
     for state in tried:
         if not (reasons := fit.refusals(state)):
             return None
         counts.update(reasons)
-    return f"0/{len(states)} nodes are available: {', '.join(sorted(f'{n} {why}' for why, n in counts.items() if n))}."
+    items = sorted(f"{number} {reason}" for reason, number in counts.items() if number)
+    return f"0/{len(states)} nodes are available: {', '.join(items)}."

@@ -37,11 +37,7 @@ def _on_node(fit: Fit, original: NodeState, breaks_budget: BreaksBudget) -> Pree
     state = original.copy()
 
     def count(pod: Pod, sign: int) -> None:
-        if sign > 0:
-            state.pods[pod.key] = pod
-        else:
-            del state.pods[pod.key]
-        state.count(pod, sign)
+        (state.add if sign > 0 else state.remove)(pod)
         if fit.topology:
             fit.topology.count(pod.shape, state.node, sign, stopping=pod.gone_s is not None)
 

@@ -9,100 +9,12 @@ from collections.abc import Hashable
 from heapq import heappop, heappush
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sandbox.cluster.layout import Layout, NodeState
-from sandbox.cluster.pods import NodeRules
+from sandbox.cluster.layout import NodeState
 from sandbox.model import keys
-from sandbox.scheduler.filters import Fit, node_refusal
-from sandbox.scheduler.scores import (
-    PlainChooser,
-    Scoring,
-    allocation_score,
-    balance_score,
-    best,
-    preference,
-    shuns_unneeded,
-    soft_taints,
-)
-
-Column = NDArray[np.int64]
-_TOP_SCORE = 200
-_LARGEST_EXACT = 2**53  # above this, floats and int64 products stop agreeing with Python's integers
-
-
-def _usage(state: NodeState) -> tuple[int, ...]:
-    return state.cpu, state.memory, state.storage, len(state.pods), state.scoring_cpu, state.scoring_memory
-
-
-class Board:
-    """A layout's numbers as columns, for one round of scheduling."""
-
-    def __init__(self, layout: Layout, scoring: Scoring) -> None:
-        self.layout, self.scoring = layout, scoring
-        self.names = list(layout.states)
-        self.positions = {name: position for position, name in enumerate(self.names)}
-        states = layout.states.values()
-        rows = [(*state.node.allocatable[:4], *_usage(state)) for state in states]
-        self.exact = all(row[0] and row[1] and max(row) < _LARGEST_EXACT for row in rows)
-        columns = np.array(rows if self.exact else [], dtype=np.int64).reshape(-1, 10).T.copy()
-        self.room, self.used = columns[:4], columns[4:]
-        self.hosts = {state.node.labels.get(keys.HOSTNAME): position for position, state in enumerate(states)}
-        self.hosts_unique = len(self.hosts) == len(self.names) and None not in self.hosts
-        self._stale: set[str] = set()
-        self._tiers: dict[Hashable, tuple[list[int], list[Column]]] = {}
-
-    def changed(self, name: str) -> None:
-        self._stale.add(name)
-
-    def chooser(self, fit: Fit) -> "Shortlist | PlainChooser":
-        if fit.pinned or not self.exact or max(fit.shape.scoring[:3]) >= _LARGEST_EXACT:
-            return PlainChooser(fit, self.scoring)
-        return Shortlist(self, fit)
-
-    def entries(self, fit: Fit) -> tuple[Column, NDArray[np.bool_]]:
-        """For each node its heap entry, lowest best, and whether the pod's common requests fit."""
-        if self._stale:
-            stale = [self.positions[name] for name in self._stale]
-            self.used[:, stale] = np.array([_usage(self.layout.states[name]) for name in self._stale]).T
-            self._stale.clear()
-        request, scoring, room, used = fit.shape.request, fit.shape.scoring, self.room, self.used
-        fits = used[3] < room[3]
-        for row in range(3):
-            if request[row]:
-                fits &= used[row] + request[row] <= room[row]
-        taken = [np.minimum(used[4 + row] + scoring[row], room[row]) for row in range(2)]
-        parts = [(taken[row] if self.scoring.pack else room[row] - taken[row]) * 100 // room[row] for row in range(2)]
-        score = (parts[0] + parts[1]) // 2
-        if request.cpu_milli or request.memory_bytes:
-            cpu, memory = (np.minimum(1.0, (used[row] + request[row]) / room[row]) for row in range(2))
-            score += ((1 - np.abs(cpu - memory) / 2) * 100).astype(np.int64)
-        return (_TOP_SCORE - score) * len(self.names) + np.arange(len(self.names)), fits
-
-    def tiers(self, rules: NodeRules, label_keys: tuple[str, ...]) -> tuple[list[int], list[Column]]:
-        """Each node's tier (negative where the node itself refuses the pod), and the nodes of each tier."""
-        if (rules, label_keys) not in self._tiers:
-            fact = ("tiers", rules, label_keys)
-            tiers = 2 * self.layout.node_fact(fact, lambda: _numbered(self.layout, rules, label_keys))
-            if shuns_unneeded(rules):  # the odd tiers
-                tiers[[self.positions[name] for name in self.scoring.unneeded if name in self.positions]] += 1
-            groups = [np.flatnonzero(tiers == tier) for tier in np.unique(tiers[tiers >= 0])]
-            self._tiers[rules, label_keys] = tiers.tolist(), groups
-        return self._tiers[rules, label_keys]
-
-
-def _numbered(layout: Layout, rules: NodeRules, label_keys: tuple[str, ...]) -> Column:
-    """One number for the nodes that agree on soft taints, on preference and on these labels."""
-    numbers: dict[Hashable, int] = {}
-    found = []
-    for state in layout.states.values():
-        node = state.node
-        if node_refusal(rules, node):
-            found.append(-1)
-        else:
-            traits = (soft_taints(rules, node), preference(rules, node), *map(node.labels.get, label_keys))
-            found.append(numbers.setdefault(traits, len(numbers)))
-    return np.array(found, dtype=np.int64)
+from sandbox.scheduler.board import TOP_SCORE, Board
+from sandbox.scheduler.filters import Fit
+from sandbox.scheduler.scores import allocation_score, balance_score, best
 
 
 class Shortlist:
@@ -122,7 +34,7 @@ class Shortlist:
             self.host_tables = fit.topology.tables_for(keys.HOSTNAME)
         self.tier_of, groups = board.tiers(fit.rules, tuple(sorted(label_keys)))
 
-        entries, fits = board.entries(fit)
+        entries, fits = board.entries(fit.shape)
         if fit.shape.ports or fit.shape.request.extended or fit.volumes:  # the board has no columns for these
             for position in np.flatnonzero(fits).tolist():
                 fits[position] = self._takes(self.states[self.names[position]])
@@ -148,7 +60,7 @@ class Shortlist:
             shape = self.fit.shape
             score = allocation_score(shape, state, self.board.scoring.pack) + balance_score(shape, state)
             heap = self.heaps.setdefault(self._tier(position, state.node.labels.get(keys.HOSTNAME)), [])
-            heappush(heap, (_TOP_SCORE - score) * self.size + position)
+            heappush(heap, (TOP_SCORE - score) * self.size + position)
 
     def _first(self, heap: list[int]) -> NodeState:
         return self.states[self.names[heap[0] % self.size]]

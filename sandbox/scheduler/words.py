@@ -1,6 +1,7 @@
 """A filter's refusal in plain words, with the numbers that the scheduler's own sentence leaves out."""
 
 from sandbox.cluster.layout import NodeState
+from sandbox.model.objects import Node
 from sandbox.model.quantity import show
 from sandbox.scheduler import filters, topology
 from sandbox.scheduler.filters import Fit
@@ -24,23 +25,30 @@ def in_words(fit: Fit, state: NodeState) -> str:
     if reasons[0] == filters.TAINTED:
         return f"the taint {fit.rules.barring(node)} is not tolerated"
     if reasons[0] == filters.NOT_SELECTED:
-        unmet = next((r for r in fit.shape.spec.node_requirements() if not r.holds(node.labels.get(r.key))), None)
-        if not unmet:
-            return "the pod's node affinity does not match"
-        wish = (
-            f"={unmet.values[0]}"
-            if unmet.operator == "In" and len(unmet.values) == 1
-            else f" {unmet.operator} {','.join(unmet.values)}"
-        )
-        return f"the pod needs {unmet.key}{wish.rstrip()}"
+        return _unmet(fit, node)
     if reasons[0] == filters.VOLUME_ELSEWHERE:
-        zones = [value for terms in fit.volumes or () for term in terms for r in term.expressions for value in r.values]
+        zones = [value for terms in fit.volumes for term in terms for r in term.expressions for value in r.values]
         return f"its volume is in {', '.join(dict.fromkeys(zones)) or 'another place'}"
-    if held := reasons[0] == filters.PORT_TAKEN and fit.clashing_port(state):
+    if reasons[0] == filters.PORT_TAKEN and (held := fit.clashing_port(state)):
         return f"host port {held[1].host_port} is taken"
-    return _PLAIN.get(reasons[0]) or " and ".join(
-        f"all {node.allocatable.pods} pod slots are taken"
-        if name == "pods"
-        else f"{name} is {show(name, asked - max(0, free))} short ({show(name, asked)} asked, {show(name, max(0, free))} free)"
-        for name, (asked, free) in fit.shortages(state).items()
-    )
+    if reasons[0] in _PLAIN:
+        return _PLAIN[reasons[0]]
+    return " and ".join(_short(node, name, *amounts) for name, amounts in fit.shortages(state).items())
+
+
+def _unmet(fit: Fit, node: Node) -> str:
+    for requirement in fit.shape.spec.node_requirements():
+        key, operator, values = requirement
+        if not requirement.holds(node.labels.get(key)):
+            if operator == "In" and len(values) == 1:
+                return f"the pod needs {key}={values[0]}"
+            return f"the pod needs {key} {operator} {','.join(values)}".rstrip()
+    return "the pod's node affinity does not match"
+
+
+def _short(node: Node, resource: str, asked: int, free: int) -> str:
+    if resource == "pods":
+        return f"all {node.allocatable.pods} pod slots are taken"
+    free = max(0, free)
+    short, asked_text, free_text = (show(resource, amount) for amount in (asked - free, asked, free))
+    return f"{resource} is {short} short ({asked_text} asked, {free_text} free)"

@@ -23,7 +23,7 @@ def digest(text: str, length: int) -> str:
 
 
 def _metadata(name: str, namespace: str | None, **fields: Any) -> Data:
-    fixed = {"creationTimestamp": _THEN, "name": name, "resourceVersion": "1234567", "uid": digest(name, 32)}
+    fixed = {"creationTimestamp": _THEN, "name": name, "resourceVersion": "1234567", "uid": f"u{digest(name, 31)}"}
     return fixed | ({"namespace": namespace} if namespace else {}) | fields
 
 
@@ -61,7 +61,7 @@ def template(app: str, cpu_milli: int, annotations: dict[str, str] | None = None
     }
     container = {
         "args": ["--listen=:8080", f"--name={app}"],
-        "env": [{"name": f"SETTING_{n}", "value": digest(app, 8 + n)} for n in range(6)],
+        "env": [{"name": f"SETTING_{n}", "value": f"v{digest(app, 8 + n)}"} for n in range(6)],
         "image": f"images.example/{app}:1.0",
         "imagePullPolicy": "IfNotPresent",
         "livenessProbe": probe,
@@ -122,7 +122,7 @@ def pod(name: str, namespace: str, made: Data, node_name: str | None, owner: Dat
 
 def deployment(name: str, made: Data, homes: list[str | None], namespace: str = "default") -> list[Data]:
     """With its ReplicaSet, and a pod for each home. A pod whose home is None is pending."""
-    owner, suffix = controller("Deployment", name, namespace, made, len(homes)), digest(name, 10)
+    owner, suffix = controller("Deployment", name, namespace, made, len(homes)), f"h{digest(name, 9)}"
     labels = made["metadata"]["labels"] | {"pod-template-hash": suffix}
     hashed = made | {"metadata": made["metadata"] | {"labels": labels}}
     replica_set = controller("ReplicaSet", f"{name}-{suffix}", namespace, hashed, len(homes))

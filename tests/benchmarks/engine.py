@@ -44,7 +44,7 @@ def scale_out_scan(share: float) -> Figure:
 
 
 def _placing(setup: Setup) -> Figure:
-    importlib.import_module("sandbox.scheduler.shortlist")  # numpy's import is no part of placing
+    importlib.import_module("sandbox.scheduler.board")  # numpy's import is no part of placing
     engines = []  # freeing it is no part either
     figure = timed(lambda: engines.append(Engine(setup)))
     cluster = engines[0].cluster

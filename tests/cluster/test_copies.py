@@ -10,7 +10,7 @@ from sandbox.model.objects import Ref
 from sandbox.model.selectors import Selector
 from tests.scheduler.clusters import APPS, random_node, random_shape
 
-OWNERS = [None, *(Ref("Deployment", "default", app) for app in APPS)]
+OWNERS = [None, *(Ref("DaemonSet" if app == "cache" else "Deployment", "default", app) for app in APPS)]
 
 
 def test_copies_of_an_index_behave_as_separate_dicts():
@@ -50,6 +50,7 @@ def assert_holds_just(cluster, nodes, pods):
         assert [state.cpu, state.memory, state.storage] == [sum(p.shape.request[n] for p in own) for n in range(3)]
         assert [state.scoring_cpu, state.scoring_memory] == [sum(p.shape.scoring[n] for p in own) for n in range(2)]
         assert state.extended == sum((Counter(pod.shape.request.extended) for pod in own), Counter())
+        assert state.fixtures() == [pod for pod in state.pods.values() if pod.fixture]
         assert sorted(state.ports) == sorted((pod.key, port) for pod in own for port in pod.shape.ports)
     for owner in OWNERS[1:]:
         assert set(cluster.owned[owner]) == {key for key, pod in pods.items() if pod.owner == owner}

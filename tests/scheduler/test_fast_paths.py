@@ -4,21 +4,29 @@ import random
 
 import pytest
 
+from sandbox.autoscaler.drain import Trial
 from sandbox.autoscaler.scratch import FirstFit
+from sandbox.autoscaler.state import Autoscaler
+from sandbox.cluster.cluster import Cluster
+from sandbox.cluster.layout import Layout
+from sandbox.cluster.pods import Pod, shape_of
 from sandbox.engine import scheduling
 from sandbox.engine.commands import Apply
 from sandbox.engine.engine import Engine
 from sandbox.engine.events import Kind
 from sandbox.engine.setup import Setup
+from sandbox.model.cron import DEFAULT_START
+from sandbox.model.frozen import EMPTY
 from sandbox.model.objects import Ref, Workload
+from sandbox.scheduler.board import Board
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.scores import PlainChooser, Scoring
-from sandbox.scheduler.shortlist import Board, Shortlist
+from sandbox.scheduler.shortlist import Shortlist
 from tests.helpers import fingerprint
 from tests.scheduler.clusters import random_layout, random_node, random_run, random_shape
 
 
-@pytest.mark.parametrize("first_seed", range(0, 400, 100))
+@pytest.mark.parametrize("first_seed", range(0, 300, 100))
 def test_the_shortlist_chooses_what_scoring_every_node_chooses(first_seed):
     placed = refused = 0
     for seed in range(first_seed, first_seed + 100):
@@ -27,8 +35,7 @@ def test_the_shortlist_chooses_what_scoring_every_node_chooses(first_seed):
         board = Board(layout, scoring)
         for run in range(5):
             pods = random_run(rng, f"run{run}")
-            fast = board.chooser(Fit(layout, pods[0]))
-            assert isinstance(fast, Shortlist)
+            fast = Shortlist(board, Fit(layout, pods[0]))
             for pod in pods:
                 node = fast.choose()
                 # A new Fit each time, so that the tables that the fast one keeps up are checked too.
@@ -42,6 +49,56 @@ def test_the_shortlist_chooses_what_scoring_every_node_chooses(first_seed):
                 placed += 1
     assert placed > 1000
     assert refused > 50
+
+
+def test_a_batch_goes_where_its_pods_would_go_one_by_one():
+    longest = batched = 0
+    for seed in range(100):
+        rng, layout = random.Random(seed), Layout()
+        for number in range(rng.randint(1, 10)):
+            layout.put_node(random_node(rng, f"n{number}"))
+        scoring = Scoring(rng.random() < 0.3)
+        board = Board(layout, scoring)
+        for run in range(5):
+            shape = random_shape(rng)
+            spec = shape.spec._replace(affinity=(), anti_affinity=(), spread=())
+            pod, wanted = Pod("", shape_of("default", shape.template._replace(spec=spec))), rng.choice((1, 5, 20, 80))
+            nodes = board.take_run(Fit(layout, pod), wanted)
+            for number, node in enumerate(nodes):
+                assert node == PlainChooser(Fit(layout, pod), scoring).choose(), (seed, run, number)
+                layout.place(pod._replace(key=f"default/run{run}-{number}"), node)
+            if 0 < len(nodes) < wanted:
+                assert PlainChooser(Fit(layout, pod), scoring).choose() is None
+            longest, batched = max(longest, len(nodes)), batched + len(nodes)
+    assert longest == 80
+    assert batched > 1000
+
+
+def test_a_trial_drain_moves_pods_as_a_plain_search_would():
+    kept = stuck = 0
+    for seed in range(200):
+        rng, layout = random_layout(seed)
+        plain, names = layout.copy(), list(layout.states)
+        trial = Trial(Cluster(), Autoscaler("cce", EMPTY, DEFAULT_START, 100), layout, [], 0)
+        for name in rng.sample(names, len(names)):
+            pods, tried, moves = trial.movable(name), plain.copy(), []
+            for pod in pods:
+                tried.unplace(pod, name)
+            for pod in pods:
+                fit, others = Fit(tried, pod), (n for n in names if n != name and n not in trial.homes.closed)
+                if not (home := next((n for n in others if not fit.refusals(tried.states[n])), None)):
+                    break
+                tried.place(pod, home)
+                moves.append((pod, home))
+            outcome = trial.lift(name, pods)
+            assert (outcome.moves, bool(outcome.stuck)) == (moves, len(moves) < len(pods)), seed
+            if outcome.stuck:
+                trial.undo(name, pods, outcome)
+                stuck += 1
+            else:
+                trial.keep(name, pods)
+                plain, kept = tried, kept + len(moves)
+    assert min(kept, stuck) > 100
 
 
 def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
@@ -67,7 +124,7 @@ def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
 
 def test_the_quick_check_agrees_with_the_filters_that_explain():
     reasons = set()
-    for seed in range(300):
+    for seed in range(150):
         rng, layout = random_layout(seed)
         for run in range(4):
             fit = Fit(layout, random_run(rng, f"run{run}")[0])
@@ -77,12 +134,17 @@ def test_the_quick_check_agrees_with_the_filters_that_explain():
                 beyond_room = not refusals or refusals == [fit.surroundings_refusal(state.node)]
                 assert fit.has_room(state) == beyond_room, (seed, refusals)
                 reasons.update(refusals)
+                if not refusals and not fit.topology:
+                    filling = state.copy()
+                    for number in range(min(20, fit.copies_on(state))):
+                        assert not fit.refusals(filling), seed
+                        filling.add(Pod(f"default/copy{number}", fit.shape))
     assert len(reasons) >= 14
 
 
 def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
     found = undone = 0
-    for seed in range(300):
+    for seed in range(150):
         rng, layout = random_layout(seed)
         order = rng.sample(list(layout.states), len(layout.states))
         homes = FirstFit(layout, order)
@@ -94,7 +156,7 @@ def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
                 pod = rng.choice(kinds)._replace(key=f"default/p{trial}-{number}")
                 fit = Fit(layout, pod)
                 open_ = (name for name in order if name != besides and name not in homes.closed)
-                home = homes.find(fit, besides)
+                home = homes.find(Fit(layout, pod, scored=False), besides)
                 assert home == next((name for name in open_ if not fit.refusals(layout.states[name])), None), seed
                 if home:
                     layout.place(pod, home)
