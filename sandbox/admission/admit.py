@@ -9,11 +9,11 @@ from sandbox.admission.objects import object_steps, object_violations
 from sandbox.admission.restrictions import Case, violations
 from sandbox.admission.result import Admitted, Step, Violation
 from sandbox.admission.rules import RULE_SETS, Envelope, RuleSet, Size
-from sandbox.admission.sizing import Sizing
+from sandbox.admission.sizing import size
 from sandbox.model import keys
 from sandbox.model.objects import Node, Object, Other, Workload
-from sandbox.model.pod import PodSpec, Template
-from sandbox.model.quantity import CPU, GPU, MEMORY, Amount, format_amount, show
+from sandbox.model.pod import Amounts, PodSpec, Template
+from sandbox.model.quantity import CPU, GPU, MEMORY, format_amount, show
 
 NO_DAEMONS = Size(0, 0)
 _GIVEN_BY_OTHERS = (keys.SPOT, keys.ARCH, keys.NOT_READY, keys.UNREACHABLE, GPU)
@@ -36,10 +36,11 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
     return Admitted(template, envelope, steps, tuple(sorted(refused, key=lambda v: v.constraint)), warnings, unknown)
 
 
-def admitted_requests(workload: Workload, rules_name: str) -> list[dict[str, Amount]]:
+def admitted_requests(workload: Workload, rules_name: str) -> tuple[Amounts, ...]:
     """Each container's requests, init containers last, for a caller that needs no verdict."""
     rules = RULE_SETS["none" if workload.managed else rules_name]
-    return _sized(workload.template, _is_daemon(workload), rules, [])[0].requests
+    envelope = choose_envelope(workload.template, _is_daemon(workload), rules, []) if rules.era else None
+    return size(workload.template, rules, envelope).requests
 
 
 def daemon_total(items: Iterable[Object], rules_name: str) -> Size:
@@ -47,7 +48,7 @@ def daemon_total(items: Iterable[Object], rules_name: str) -> Size:
     daemons = {item.ref: item for item in items if isinstance(item, Workload) and item.ref.kind == "DaemonSet"}
     results = (admit(daemon, rules_name) for daemon in daemons.values() if not daemon.managed)
     sizes = [result.template.spec.request() for result in results if result.template and not result.violations]
-    return Size(sum(size.cpu_milli for size in sizes), sum(size.memory_bytes for size in sizes))
+    return Size(sum(one.cpu_milli for one in sizes), sum(one.memory_bytes for one in sizes))
 
 
 def _managed(item: Object) -> bool:
@@ -60,26 +61,19 @@ def _is_daemon(workload: Workload) -> bool:
     return workload.ref.kind == "DaemonSet" or (workload.owner is not None and workload.owner.kind == "DaemonSet")
 
 
-def _sized(template: Template, daemon: bool, rules: RuleSet, unknown: list[str]) -> tuple[Sizing, Envelope | None]:
-    sizing = Sizing(template, rules)
-    sizing.fill_from_limits()
-    envelope = choose_envelope(template, daemon, rules, unknown) if rules.era else None
-    if envelope:
-        sizing.apply(envelope)
-    return sizing, envelope
-
-
 @lru_cache(maxsize=4096)
 def _mutated(
     template: Template, daemon: bool, rules_name: str
 ) -> tuple[Template, Envelope | None, tuple[Step, ...], tuple[str, ...]]:
     rules = RULE_SETS[rules_name]
-    unknown = list(_not_modelled(template, daemon, rules))
-    sizing, envelope = _sized(template, daemon, rules, unknown)
     if not rules.era:
-        return template._replace(spec=sizing.sized()), None, tuple(sizing.steps), ()
-    spec, steps = mutate(sizing.sized(), rules)
-    return template._replace(spec=spec), envelope, (*sizing.steps, *steps), tuple(unknown)
+        sized = size(template, rules, None)
+        return template._replace(spec=sized.put_into(template.spec)), None, sized.steps, ()
+    unknown = list(_not_modelled(template, daemon, rules))
+    envelope = choose_envelope(template, daemon, rules, unknown)
+    sized = size(template, rules, envelope)
+    spec, steps = mutate(sized.put_into(template.spec), rules)
+    return Template(spec, template.labels, template.annotations), envelope, (*sized.steps, *steps), tuple(unknown)
 
 
 def _above_limits(spec: PodSpec) -> Iterator[Violation]:

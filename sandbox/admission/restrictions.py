@@ -1,7 +1,7 @@
 """What Autopilot refuses in a pod. Each rule yields its violations; all of them are told at once."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sandbox.admission.classes import gpus
@@ -9,7 +9,7 @@ from sandbox.admission.result import Path, Violation
 from sandbox.admission.rules import SAFE_SYSCTLS, ZONAL_KEYS, Envelope, RuleSet, Size
 from sandbox.model import keys
 from sandbox.model.marks import Mark
-from sandbox.model.pod import Container, Template, is_own_key
+from sandbox.model.pod import Container, PodSpec, Template, is_own_key
 from sandbox.model.quantity import CPU, GPU, MEMORY, STORAGE, Amount, format_amount
 from sandbox.model.selectors import NodeTerm, Requirement
 
@@ -28,10 +28,12 @@ class Case(NamedTuple):
     daemon: bool
     daemon_total: Size
 
-    def containers(self) -> list[tuple[Path, Container]]:
+    def containers(self, having: Callable[[Container], object]) -> Iterator[tuple[Path, Container]]:
         spec = self.template.spec
-        groups = (("containers", spec.containers), ("initContainers", spec.init_containers))
-        return [(("spec", group, index), one) for group, containers in groups for index, one in enumerate(containers)]
+        for group, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+            for index, container in enumerate(containers):
+                if having(container):
+                    yield ("spec", group, index), container
 
 
 def _maximums(case: Case) -> Iterator[Violation]:
@@ -91,7 +93,7 @@ def _host_namespaces(case: Case) -> Iterator[Violation]:
 def _host_ports(case: Case) -> Iterator[Violation]:
     if case.rules.current and keys.HOST_PORT_ASSIGNMENT in case.template.annotations:
         return
-    for path, container in case.containers():
+    for path, container in case.containers(lambda container: container.ports):
         if taken := {index: port.host_port for index, port in enumerate(container.ports) if port.host_port}:
             ports = " ".join(map(str, taken.values()))
             yield Violation(
@@ -104,7 +106,7 @@ def _host_ports(case: Case) -> Iterator[Violation]:
 
 def _host_paths(case: Case) -> Iterator[Violation]:
     host_paths = {volume.name: volume.detail for volume in case.template.spec.volumes if volume.type == "hostPath"}
-    for path, container in case.containers() if host_paths else ():
+    for path, container in case.containers(lambda container: container.mounts):
         for name, read_only in dict.fromkeys(container.mounts):
             host_path = host_paths[name]
             under_logs = (posixpath.normpath("/" + host_path.lstrip("/")) + "/").startswith("/var/log/")
@@ -127,7 +129,9 @@ def _host_paths(case: Case) -> Iterator[Violation]:
 
 
 def _privileges(case: Case) -> Iterator[Violation]:
-    for path, container in case.containers():
+    for path, container in case.containers(
+        lambda c: c.privileged or c.added_capabilities or c.unmasked_proc or c.host_process
+    ):
         security = (*path, "securityContext")
         if container.privileged:
             message = f"container {container.name} is privileged; not allowed in Autopilot"
@@ -255,20 +259,22 @@ def _todays_combinations(case: Case) -> Iterator[Violation]:
         )
 
 
-_RULES = (
-    _maximums,
-    _anti_affinity_floor,
-    _host_namespaces,
-    _host_ports,
-    _host_paths,
-    _privileges,
-    _sysctls,
-    _node_selectors,
-    _pod_affinity,
-    _volume_types,
-    _todays_combinations,
+# Each rule with the parts of a spec that can break it. Most pods have few of them, and so meet few rules.
+_RULES: tuple[tuple[Callable[[Case], Iterator[Violation]], Callable[[PodSpec], object]], ...] = (
+    (_maximums, lambda spec: True),
+    (_anti_affinity_floor, lambda spec: spec.anti_affinity),
+    (_host_namespaces, lambda spec: spec.host_namespaces),
+    (_host_ports, lambda spec: True),
+    (_host_paths, lambda spec: spec.volumes),
+    (_privileges, lambda spec: True),
+    (_sysctls, lambda spec: spec.sysctls),
+    (_node_selectors, lambda spec: spec.node_selector or spec.required_nodes or spec.preferred_nodes),
+    (_pod_affinity, lambda spec: spec.affinity),
+    (_volume_types, lambda spec: spec.volumes),
+    (_todays_combinations, lambda spec: True),
 )
 
 
 def violations(case: Case) -> list[Violation]:
-    return [violation for rule in _RULES for violation in rule(case)]
+    spec = case.template.spec
+    return [violation for rule, concerns in _RULES if concerns(spec) for violation in rule(case)]

@@ -37,6 +37,9 @@ class Envelope(NamedTuple):
     apart_default: Size | None = None
     apart_minimum: Size | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # hashing the ratio's fractions would cost a tenth of an admission
+
 
 class RuleSet(NamedTuple):
     name: str

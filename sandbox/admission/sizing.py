@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
 
 from sandbox.admission.result import Change, Step
-from sandbox.admission.rules import STORAGE_MINIMUM, Envelope, RuleSet
+from sandbox.admission.rules import RULE_SETS, STORAGE_MINIMUM, Envelope, RuleSet
 from sandbox.admission.sharing import evenly, in_proportion, in_proportion_above
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.marks import Mark
-from sandbox.model.pod import PodSpec, Template
+from sandbox.model.pod import Amounts, PodSpec, Template
 from sandbox.model.quantity import CPU, GI, MEMORY, MI, STORAGE, Amount, ceil_to, format_cpu, show, show_bytes
 
 SIZED = (CPU, MEMORY, STORAGE)
@@ -25,22 +27,59 @@ def memory_for(cpu_milli: Amount, gib_per_cpu: Fraction) -> int:
     return int(-(-cpu_milli * GI * gib_per_cpu.numerator // (1000 * gib_per_cpu.denominator)))
 
 
-class Sizing:
+class Ask(NamedTuple):
+    """All that sizing reads of a container. Workloads that differ in all else share their sizing."""
+
+    name: str
+    requests: Amounts
+    limits: Amounts
+
+
+class Sized(NamedTuple):
+    """For each container, init containers last."""
+
+    requests: tuple[Amounts, ...]
+    limits: tuple[Amounts, ...]
+    steps: tuple[Step, ...]
+
+    def put_into(self, spec: PodSpec) -> PodSpec:
+        containers = [
+            container._replace(requests=requests, limits=limits)
+            for container, requests, limits in zip(
+                spec.containers + spec.init_containers, self.requests, self.limits, strict=True
+            )
+        ]
+        split = len(spec.containers)
+        return spec._replace(containers=tuple(containers[:split]), init_containers=tuple(containers[split:]))
+
+
+def size(template: Template, rules: RuleSet, envelope: Envelope | None) -> Sized:
+    """Without an envelope, only what plain Kubernetes does."""
+    spec = template.spec
+    asks = tuple([Ask(one.name, one.requests, one.limits) for one in spec.containers + spec.init_containers])
+    primary = template.annotations.get(keys.PRIMARY_CONTAINER)
+    return _size(asks, len(spec.containers), primary, rules.name, envelope)
+
+
+@lru_cache(maxsize=4096)
+def _size(asks: tuple[Ask, ...], apps: int, primary: str | None, rules_name: str, envelope: Envelope | None) -> Sized:
+    sizing = _Sizing(asks, apps, primary, RULE_SETS[rules_name])
+    sizing.fill_from_limits()
+    if envelope:
+        sizing.apply(envelope)
+    return Sized(tuple(map(FrozenMap, sizing.requests)), tuple(map(FrozenMap, sizing.limits)), tuple(sizing.steps))
+
+
+class _Sizing:
     """A pod's requests and limits while the steps work on them."""
 
-    def __init__(self, template: Template, rules: RuleSet) -> None:
-        self.spec, self.rules = template.spec, rules
-        containers = self.spec.containers + self.spec.init_containers
-        self.names = [container.name for container in containers]
-        self.sides = {
-            "requests": [dict(container.requests) for container in containers],
-            "limits": [dict(container.limits) for container in containers],
-        }
-        self.requests, self.limits = self.sides["requests"], self.sides["limits"]
-        self.apps = range(len(self.spec.containers))
-        self.inits = range(len(self.apps), len(containers))
-        primary = template.annotations.get(keys.PRIMARY_CONTAINER)
-        self.primary = next((index for index in self.apps if self.names[index] == primary), 0)
+    def __init__(self, asks: tuple[Ask, ...], apps: int, primary: str | None, rules: RuleSet) -> None:
+        self.rules = rules
+        self.names = [ask.name for ask in asks]
+        self.requests = [dict(ask.requests) for ask in asks]
+        self.limits = [dict(ask.limits) for ask in asks]
+        self.apps, self.inits = range(apps), range(apps, len(asks))
+        self.primary = self.names.index(primary) if primary in self.names[:apps] else 0
         self.steps: list[Step] = []
         self._changes: list[Change] = []
 
@@ -50,18 +89,8 @@ class Sizing:
             total += self.requests[index].get(resource, 0)
         return total
 
-    def sized(self) -> PodSpec:
-        containers = [
-            container._replace(requests=FrozenMap(requests), limits=FrozenMap(limits))
-            for container, requests, limits in zip(
-                self.spec.containers + self.spec.init_containers, self.requests, self.limits, strict=True
-            )
-        ]
-        split = len(self.apps)
-        return self.spec._replace(containers=tuple(containers[:split]), init_containers=tuple(containers[split:]))
-
     def _set(self, index: int, resource: str, amount: Amount, side: str = "requests") -> None:
-        amounts = self.sides[side][index]
+        amounts = self.requests[index] if side == "requests" else self.limits[index]
         if amounts.get(resource) != amount:
             self._changes.append(Change(self.names[index], side, resource, amounts.get(resource), amount))
             amounts[resource] = amount
@@ -88,7 +117,8 @@ class Sizing:
         else:
             shares, how = evenly(extra, len(self.apps), 1 if resource == CPU else MI), "evenly"
         for index, share in enumerate(shares):
-            self._set(index, resource, self.requests[index].get(resource, 0) + share)
+            if share:
+                self._set(index, resource, self.requests[index][resource] + share)
         text = f"{show(resource, before)} → {show(resource, target)}"
         return f"{text}, +{show(resource, extra)} {how}" if len(self.apps) > 1 else text
 
@@ -139,12 +169,15 @@ class Sizing:
                     self._set(index, resource, amount)
         used = dict.fromkeys(change.resource for change in self._changes)
         given = ", ".join(f"{_NOUNS[resource]} {show(resource, defaults[resource])}" for resource in used)
-        text = f"{given} where none is asked" + (f" ({envelope.name})" if envelope is not self.rules.general else "")
+        text = f"{given} where none is asked" + (
+            f" ({envelope.name})" if envelope.name != self.rules.general.name else ""
+        )
         self._step("defaults", text, "nothing missing", Mark.DOCUMENTED if envelope.default else Mark.INFERRED)
 
     def _storage_minimum(self) -> None:
         for index in self.apps:
-            self._set(index, STORAGE, max(self.requests[index][STORAGE], STORAGE_MINIMUM))
+            if self.requests[index][STORAGE] < STORAGE_MINIMUM:
+                self._set(index, STORAGE, STORAGE_MINIMUM)
         self._step("storage", f"at least {show(STORAGE, STORAGE_MINIMUM)} a container")
 
     def _minimums(self, envelope: Envelope) -> None:
@@ -159,7 +192,7 @@ class Sizing:
         self._step("minimum", "; ".join(raised), ", ".join(met))
 
     def _ratio_mark(self, envelope: Envelope) -> Mark:
-        return Mark.INFERRED if envelope is self.rules.daemon else Mark.DOCUMENTED
+        return Mark.INFERRED if envelope.name == self.rules.daemon.name else Mark.DOCUMENTED
 
     def _cpu_to_ratio(self, envelope: Envelope) -> None:
         if not envelope.gib_per_cpu:
@@ -184,7 +217,7 @@ class Sizing:
     def _memory_to_ratio(self, envelope: Envelope) -> None:
         cpu, memory = self.total(CPU), self.total(MEMORY)
         # A DaemonSet's two minimums, 10m and 10Mi, are themselves just outside the ratio.
-        if not envelope.gib_per_cpu or (envelope is self.rules.daemon and (cpu, memory) == envelope.minimum):
+        if not envelope.gib_per_cpu or (envelope.name == self.rules.daemon.name and (cpu, memory) == envelope.minimum):
             return
         low = envelope.gib_per_cpu[0]
         if memory < (needed := memory_for(cpu, low)):

@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+from collections import Counter
 from collections.abc import Iterator
 
 from sandbox.admission.rules import DEFAULT_RULES
@@ -59,13 +60,18 @@ def execute(args: argparse.Namespace) -> int:
     prices = load_prices(args.prices, findings)
     terms = Terms(prices, args.nodes, args.job_time, args.cron_time, args.hpa, args.replicas)
     with collector_paused():
-        items, own_kinds = _read(args, findings)
-        warn(findings.warnings)
-        audit = Audit(items, args.rules or DEFAULT_RULES, terms, every=args.all)
-        audit.skipped.update(own_kinds)
-        _print(audit, args)
-    verdicts = audit.verdicts()
+        verdicts = _admit(args, terms, findings)
     return int(bool(verdicts["denied"] or (args.fail_on == "mutated" and verdicts["mutated"])))
+
+
+def _admit(args: argparse.Namespace, terms: Terms, findings: Findings) -> Counter[str]:
+    """Everything that was read is freed on return, before the collector could walk it."""
+    items, own_kinds = _read(args, findings)
+    warn(findings.warnings)
+    audit = Audit(items, args.rules or DEFAULT_RULES, terms, every=args.all)
+    audit.skipped.update(own_kinds)
+    _print(audit, args)
+    return audit.verdicts()
 
 
 def _read(args: argparse.Namespace, findings: Findings) -> tuple[list[Item], list[str]]:

@@ -133,7 +133,7 @@ def _differs_today(entry: Entry) -> bool:
     if result.violations:
         return not admit(workload, TODAYS_RULES).violations
     spec = result.template.spec
-    requests = [container.requests for container in spec.containers + spec.init_containers]
+    requests = tuple(container.requests for container in spec.containers + spec.init_containers)
     return requests != admitted_requests(workload, TODAYS_RULES) or bool(admit(workload, TODAYS_RULES).violations)
 
 

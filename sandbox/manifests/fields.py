@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from sandbox.manifests.problems import Findings, Problem
-from sandbox.manifests.yaml_tree import HELM
+from sandbox.manifests.yaml_tree import HELM, Map
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.text import closest, hint
 from sandbox.model.times import parse_duration
@@ -22,7 +22,7 @@ _LABEL_VALUE = re.compile(f"({_LABEL_PART})?")
 _NAME = re.compile(_SUBDOMAIN)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def valid_name(name: str) -> str:
     if "{{" in name:
         raise ValueError(HELM)
@@ -40,6 +40,13 @@ def label_fault(key: str, value: str) -> str | None:
     if not _LABEL_VALUE.fullmatch(value):
         return f"{value[:80]!r} is not a valid label value; use at most 63 letters, digits, '-', '_' and '.'"
     return None
+
+
+def _all_sound(labels: dict[str, Any]) -> bool:
+    for key, value in labels.items():  # noqa: SIM110 (twice as fast as all(), on the hottest path of a dump)
+        if type(value) is not str or label_fault(key, value):
+            return False
+    return True
 
 
 def path_text(path: Path) -> str:
@@ -62,8 +69,11 @@ class Fields:
     __slots__ = ("data", "file", "findings", "line", "path")
 
     def __init__(self, data: dict[str, Any], file: str, findings: Findings, line: int = 0, path: Path = ()) -> None:
-        self.data, self.file, self.findings, self.path = data, file, findings, path
-        self.line: int = getattr(data, "line", line)
+        self.data = data
+        self.file = file
+        self.findings = findings
+        self.path = path
+        self.line: int = data.line if type(data) is Map else line
 
     def __contains__(self, key: str) -> bool:
         return self.data.get(key) is not None
@@ -118,7 +128,8 @@ class Fields:
     def need(self, *keys: str) -> bool:
         complete = True
         for key in keys:
-            if self.data.get(key) in (None, "", []):
+            value = self.data.get(key)
+            if not value and value in (None, "", []):
                 near = closest(key, sorted(self.data.keys() - keys), 0.85)
                 self.error(key, f"{key} is required" + (f"; is {near} meant to be {key}?" if near else ""))
                 complete = False
@@ -132,6 +143,8 @@ class Fields:
 
     def mostly(self, read: frozenset[str], unread: frozenset[str], misplaced: Mapping[str, str] = EMPTY) -> None:
         """For a mapping that Kubernetes keeps extending: a near miss of a field that we read is an error."""
+        if read.issuperset(self.data):
+            return
         for key in self.data:
             if key in read or key in unread:
                 continue
@@ -144,12 +157,15 @@ class Fields:
 
     def child(self, key: str) -> "Fields":
         value = self.data.get(key)
-        if not isinstance(value, dict):
-            if value is not None:
-                self._mistyped(key, "a mapping")
+        if type(value) is Map:
+            return Fields(value, self.file, self.findings, 0, (*self.path, key))
+        if value is None:
             value = {}
-        lines = getattr(self.data, "lines", EMPTY)
-        return Fields(value, self.file, self.findings, lines.get(key, self.line), (*self.path, key))
+        elif not isinstance(value, dict):
+            self._mistyped(key, "a mapping")
+            value = {}
+        line = self.data.lines.get(key, self.line) if type(self.data) is Map else self.line
+        return Fields(value, self.file, self.findings, line, (*self.path, key))
 
     def items(self, key: str) -> list[Any]:
         value = self.data.get(key)
@@ -190,6 +206,8 @@ class Fields:
         return tuple(item for item in items if isinstance(item, str))
 
     def choice(self, key: str, choices: Sequence[str], default: str = "") -> str:
+        if key not in self.data:
+            return default
         value = self.text(key, default)
         if value in choices or value == default:
             return value
@@ -220,11 +238,13 @@ class Fields:
     def parsed(self, key: str, parse: Callable[[str], T], default: T) -> T:
         """A scalar of any type, through a parser that raises ValueError."""
         value = self.data.get(key)
+        if value is None:
+            return default
         if isinstance(value, (dict, list)):
             self._mistyped(key, "a single value")
-        elif value is not None:
+        else:
             try:
-                return parse(scalar_text(value))
+                return parse(value if type(value) is str else scalar_text(value))
             except ValueError as error:
                 self.error(key, str(error))
         return default
@@ -242,6 +262,11 @@ class Fields:
         return FrozenMap({name: fields.text(name) for name, value in fields.data.items() if value is not None})
 
     def labels(self, key: str = "labels") -> Labels:
+        value = self.data.get(key)
+        if value is None:
+            return EMPTY
+        if isinstance(value, dict) and _all_sound(value):
+            return FrozenMap(value)
         labels = self.strings(key)
         for name, value in labels.items():
             if fault := label_fault(name, value):

@@ -14,6 +14,7 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 HOST_NAMESPACES = ("hostPID", "hostIPC", "hostNetwork")
 VOLUME_DETAILS = {"hostPath": "path", "emptyDir": "medium", "persistentVolumeClaim": "claimName"}
+_SIZED = (CPU, MEMORY, STORAGE)
 TOKEN_VOLUME = "kube-api-access-"  # every real pod has one, under a name of its own
 
 
@@ -26,6 +27,7 @@ _POD_READ = words(
     " hostIPC hostNetwork overhead resources priority priorityClassName preemptionPolicy schedulingGates"
     " securityContext runtimeClassName terminationGracePeriodSeconds"
 )
+_POD_DETAILS = _POD_READ - words("containers initContainers volumes nodeName")  # most pods have none of these
 _POD_UNREAD = words(
     "activeDeadlineSeconds automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers"
     " hostAliases hostUsers hostname hostnameOverride imagePullSecrets os readinessGates resourceClaims restartPolicy"
@@ -61,17 +63,17 @@ _SPREAD_FIELDS = words(
 def read_spec(spec: Fields) -> PodSpec:
     spec.mostly(_POD_READ, _POD_UNREAD, _IN_POD)
     spec.need("containers")
-    volumes = tuple(volume for volume in map(_volume, spec.each("volumes")) if not _is_token(volume))
+    volumes = tuple([volume for volume in map(_volume, spec.each("volumes")) if not _is_token(volume)])
     host_paths = {volume.name for volume in volumes if volume.type == "hostPath"}
     security = spec.child("securityContext")
     host_process = "windowsOptions" in security and security.child("windowsOptions").flag("hostProcess")
-    containers, init_containers = (
-        tuple(_container(item, host_paths, host_process, key == "initContainers") for item in spec.each(key))
-        for key in ("containers", "initContainers")
-    )
+    containers = tuple([_container(item, host_paths, host_process, False) for item in spec.each("containers")])
+    init_containers = tuple([_container(item, host_paths, host_process, True) for item in spec.each("initContainers")])
     names = [container.name for container in containers + init_containers if container.name]
     if len(set(names)) < len(names):
         spec.error("containers", "two containers have the same name")
+    if spec.data.keys().isdisjoint(_POD_DETAILS):
+        return PodSpec(containers, init_containers, volumes=volumes)
     pod_requests, pod_limits = _resources(spec)
     return PodSpec(
         containers,
@@ -103,7 +105,7 @@ def _is_token(volume: Volume) -> bool:
 def _container(fields: Fields, host_paths: set[str], host_process: bool, init: bool) -> Container:
     fields.mostly(_CONTAINER_READ, _CONTAINER_UNREAD, _IN_CONTAINER)
     fields.need("name", "image")
-    mounts = (Mount(mount.text("name"), mount.flag("readOnly")) for mount in fields.each("volumeMounts"))
+    mounts = [Mount(mount.text("name"), mount.flag("readOnly")) for mount in fields.each("volumeMounts")]
     container = Container(
         fields.name(),
         fields.text("image"),
@@ -143,7 +145,7 @@ def _resources(holder: Fields) -> tuple[Amounts, Amounts]:
         return EMPTY, EMPTY
     fields = holder.child("resources")
     for key in fields.data:
-        if key in (CPU, MEMORY, STORAGE):
+        if key in _SIZED:
             fields.error(key, "unknown field here; it belongs under requests or limits")
         elif key not in ("requests", "limits", "claims"):
             fields.error(key, f"unknown field; did you mean {closest(key, ('requests', 'limits'), 0)}?")
@@ -162,8 +164,8 @@ def read_amounts(holder: Fields, key: str, of_node: bool = False) -> Amounts:
     for name, value in fields.data.items():
         if value is None:
             continue
-        if not (of_node or name in (CPU, MEMORY, STORAGE) or "/" in name or name.startswith("hugepages-")):
-            near = GPU if name.lower() == "gpu" else closest(name, (CPU, MEMORY, STORAGE), 0.5)
+        if not (of_node or name in _SIZED or "/" in name or name.startswith("hugepages-")):
+            near = GPU if name.lower() == "gpu" else closest(name, _SIZED, 0.5)
             fields.error(name, "not a resource that Kubernetes knows" + (f"; did you mean {near}?" if near else ""))
             continue
         amount = fields.parsed(name, partial(parse_amount, name), None)

@@ -49,6 +49,8 @@ def parse_portion(text: str) -> Portion:
 
 def read_annotations(metadata: Fields) -> Labels:
     annotations = metadata.strings("annotations")
+    if not annotations:
+        return EMPTY
     if keys.RUN_FOR in annotations:
         metadata.child("annotations").parsed(keys.RUN_FOR, parse_duration, 0)
     kept = {key: value for key, value in annotations.items() if key in keys.KEPT_ANNOTATIONS}
@@ -143,22 +145,30 @@ def _controller(ref: Ref, spec: Fields, status: Fields) -> Workload:
     metadata.mostly(METADATA_READ, METADATA_UNREAD)
     template = Template(read_spec(pod_spec), metadata.labels(), read_annotations(metadata))
     workload = Workload(ref, template, node_name=pod_spec.text("nodeName"))
-    if ref.kind == "Job":
-        ended = (
-            c.text("type") in ("Complete", "Failed") and c.text("status") == "True" for c in status.each("conditions")
-        )
-        return workload._replace(
-            replicas=spec.integer("parallelism", 1, most=MOST_PODS),
-            completions=spec.optional_integer("completions"),
-            suspended=spec.flag("suspend"),
-            succeeded=status.integer("succeeded"),
-            finished=any(ended),
-        )
+    return _job(workload, spec, status) if ref.kind == "Job" else _replicated(workload, spec)
+
+
+def _job(workload: Workload, spec: Fields, status: Fields) -> Workload:
+    reached = [condition.text("type") for condition in status.each("conditions") if condition.text("status") == "True"]
+    return workload._replace(
+        replicas=spec.integer("parallelism", 1, most=MOST_PODS),
+        completions=spec.optional_integer("completions"),
+        suspended=spec.flag("suspend"),
+        succeeded=status.integer("succeeded"),
+        finished="Complete" in reached or "Failed" in reached,
+    )
+
+
+def _replicated(workload: Workload, spec: Fields) -> Workload:
+    ref = workload.ref
+    replicas, selector = spec.integer("replicas", 1, most=MOST_PODS), _selector(ref, spec, workload.template)
+    if spec.data.keys().isdisjoint(("strategy", "updateStrategy", "podManagementPolicy", "volumeClaimTemplates")):
+        return workload._replace(replicas=replicas, selector=selector)
     strategy = spec.child("strategy" if ref.kind == "Deployment" else "updateStrategy")
     rolling = strategy.child("rollingUpdate")
     return workload._replace(
-        replicas=spec.integer("replicas", 1, most=MOST_PODS),
-        selector=_selector(ref, spec, template),
+        replicas=replicas,
+        selector=selector,
         strategy=strategy.choice("type", ("RollingUpdate", "Recreate", "OnDelete"), "RollingUpdate"),
         max_surge=rolling.parsed("maxSurge", parse_portion, None),
         max_unavailable=rolling.parsed("maxUnavailable", parse_portion, None),

@@ -61,6 +61,7 @@ def _suggestion(text: str) -> str:
     return "write it like 250m, 2, 512Mi or 1Gi"
 
 
+@lru_cache(maxsize=4096)
 def parse_amount(resource: str, text: str) -> Amount:
     milli = parse_milli(text)
     if resource == CPU:
@@ -72,7 +73,7 @@ def parse_amount(resource: str, text: str) -> Amount:
 def surprise(resource: str, text: str) -> str | None:
     """Why a legal quantity is surely not what its author meant."""
     text = text.strip()
-    if not any(character.isdigit() for character in text):
+    if not re.search("[0-9]", text):
         return f"{text!r} has no digits, so it means 0"
     if resource == CPU and (match := re.fullmatch(r"(.*\d)(?:M|Mi|G|Gi)", text)):
         return f"{text} of CPU is {parse_milli(text) // 1000:,} cores; did you mean {match[1]}m?"
