@@ -107,7 +107,9 @@ class History:
                 return False
             return point.engine.moment <= (edits[had].moment if had < wanted else target)
 
-        start = max(filter(usable, self._checkpoints), key=lambda point: (len(point.edits), point.engine.moment))
+        # The first always serves: without an autoscaler it already stands beyond the moments of the first scan.
+        points = [self._checkpoints[0], *filter(usable, self._checkpoints)]
+        start = max(points, key=lambda point: (len(point.edits), point.engine.moment))
         self.engine, self.applied, self._worked_s = start.engine.copy(), len(start.edits), 0.0
         self.revision += 1
         while (self.applied < wanted or self.engine.moment < target) and self.step(target):

@@ -42,6 +42,8 @@ def read_expectation(fields: Fields, others: tuple[str, ...] = (), bounded: bool
         fields.error("", f"an expectation has exactly one of {', '.join(MEASURES)}")
         return Expectation("time", "now")
     name, measure = names[0], MEASURES[names[0]]
+    if name == "field":
+        fields.need("path")
     known = fields.parsed(name, measure.check_subject, None) is not None
     expectation = Expectation(
         name, fields.text(name), (), fields.text("container") or fields.text("path"), say=fields.text("say")

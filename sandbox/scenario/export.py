@@ -4,13 +4,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from sandbox.autoscaler.provisioning import NODE_AGENTS
+from sandbox.cluster.pods import Pod
 from sandbox.engine.commands import Apply, Command, Fault
 from sandbox.engine.lookup import as_object
 from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.model import keys
 from sandbox.model.load import Load
-from sandbox.model.objects import Held, Life
+from sandbox.model.objects import Held, Life, Workload
+from sandbox.model.pod import Volume
 
 
 def present_setup(state: State) -> Setup:
@@ -26,8 +28,7 @@ def present_setup(state: State) -> Setup:
     items += workloads.values()
     for pod in cluster.pods.values():
         if pod.gone_s is None and (not (home := pod.node or pod.pinned) or home in names):
-            item = as_object(pod, admitted=bool(pod.node))
-            items.append(item._replace(pinned="" if pod.node else pod.pinned))
+            items.append(_pod_object(pod))
     rest = [(now, fault) for fault in state.faults] + list(state.setup.timeline[state.played :])
     return state.setup._replace(
         rules=state.rules,
@@ -41,14 +42,21 @@ def present_setup(state: State) -> Setup:
     )
 
 
+def _pod_object(pod: Pod) -> Workload:
+    """With the claims that its StatefulSet made for it, which tie it to a zone."""
+    item = as_object(pod, admitted=bool(pod.node))
+    spec = item.template.spec
+    own = tuple(Volume(name, "persistentVolumeClaim", name) for name in pod.claims if name not in pod.shape.claims)
+    template = item.template._replace(spec=spec._replace(volumes=spec.volumes + own))
+    return item._replace(template=template, pinned="" if pod.node else pod.pinned)
+
+
 def _shifted_command(command: Command, by_s: int) -> Command:
     if isinstance(command, Fault) and command.until_s:
         return replace(command, until_s=command.until_s - by_s)
-    return (
-        Apply(_shifted(command.item, by_s))
-        if isinstance(command, Apply) and isinstance(command.item, Load)
-        else command
-    )
+    if isinstance(command, Apply) and isinstance(command.item, Load):
+        return Apply(_shifted(command.item, by_s))
+    return command
 
 
 def _shifted(load: Load, by_s: int) -> Load:

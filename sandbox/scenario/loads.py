@@ -1,22 +1,18 @@
 """Loads in a scenario file, in and out."""
 
-import csv
-import re
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from sandbox.manifests.fields import Fields
-from sandbox.manifests.files import read_text
-from sandbox.manifests.problems import BadInput, Problem
+from sandbox.manifests.problems import BadInput
 from sandbox.model.load import Load
 from sandbox.model.objects import Ref
 from sandbox.model.quantity import CPU, MEMORY, format_amount, parse_milli
-from sandbox.model.times import DAY_S, length, parse_duration
+from sandbox.model.times import DAY_S, length
+from sandbox.scenario.load_csv import Points, read_points
 
 SHAPES = ("constant", "steps", "ramp", "wave", "csv")
-Points = tuple[tuple[int, int], ...]
 
 
 def value_parser(resource: str) -> Callable[[str], int]:
@@ -76,50 +72,8 @@ def read_load(fields: Fields, folder: Path | None) -> Load:
     return load
 
 
-def _seconds(text: str) -> tuple[int, bool]:
-    """A time, and whether it is a date, which counts from the first row."""
-    if re.fullmatch(r"[0-9]{1,13}(\.0*)?", text):
-        number = int(text.partition(".")[0])
-        return number // (1000 if number > 10**12 else 1), number > 10**9  # Unix time, in seconds or milliseconds
-    if clock := re.fullmatch(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?", text):
-        return int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0), False
-    if re.match(r"[0-9]{4}-", text):
-        date = datetime.fromisoformat(text)
-        return int((date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()), True
-    try:
-        return parse_duration(text), False
-    except ValueError:
-        raise ValueError(f"{text!r} is not a time; write seconds, 90m, 08:30 or 2026-01-05T08:30:00") from None
-
-
 def read_csv(path: Path, resource: str) -> Points:
-    """Two columns, time and value. Titles and a header may stand above them."""
-    lines = read_text(path).split("\n")
-    sample = next((line for line in lines if re.match(r'\s*"?[0-9]', line)), "")
-    delimiter = next((mark for mark in "\t;|" if mark in sample), ",")
-    value, points, problems, origin = value_parser(resource), dict[int, int](), list[Problem](), None
-    for number, line in enumerate(lines, 1):
-        cells = [
-            cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
-        ]
-        cells = [cell for cell in cells if cell]
-        if not cells or cells[0].startswith("#") or (not (points or problems) and not cells[0][0].isdigit()):
-            continue
-        try:
-            if len(cells) != 2:
-                raise ValueError(f"expected two columns, a time and a value, not {len(cells)}")
-            if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", cells[1]):
-                raise ValueError(f"{cells[1]!r} could be thousands or a decimal; write it with a point and no grouping")
-            at_s, dated = _seconds(cells[0])
-            origin = at_s * dated if origin is None else origin
-            if points and at_s - origin <= next(reversed(points)):
-                raise ValueError("the times must rise from row to row")
-            points[at_s - origin] = value(cells[1].replace(",", "."))
-        except ValueError as error:
-            problems.append(Problem(str(path), number, "", str(error)))
-    if problems or not points:
-        raise BadInput(problems or [Problem(str(path), 1, "", "no rows with a time and a value")])
-    return tuple(points.items())
+    return read_points(path, value_parser(resource))
 
 
 def load_data(load: Load) -> dict[str, Any]:

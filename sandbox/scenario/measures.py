@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from sandbox.autoscaler.reasons import Reason
 from sandbox.autoscaler.review import Review
 from sandbox.autoscaler.settings import SETTINGS
 from sandbox.cluster.pods import Pod
@@ -143,7 +144,8 @@ def _all_or_ref(subject: str) -> object:
 
 
 def _names(text: str) -> frozenset[str]:
-    return frozenset(text.replace(",", " ").split()) - {"none"}
+    known = _one_of([*map(str, Reason), "none"])
+    return frozenset(map(known, text.replace(",", " ").split())) - {"none"}
 
 
 _kind, _all = _one_of([str(kind) for kind in Kind]), _one_of(["all"])

@@ -58,7 +58,11 @@ def open_history(scenario: Scenario) -> History:
     spec.need("position", "branches")
     if spec.integer("objects") > len(scenario.setup.objects):
         spec.error("objects", f"only {len(scenario.setup.objects)} of these objects follow; was the file cut short?")
-    branches = {branch.name: branch for branch in map(_branch, spec.each("branches"))}
+    branches: dict[str, Branch] = {}
+    for branch in map(_branch, spec.each("branches")):
+        if branch.name in branches:
+            spec.error("branches", f"two have the name {branch.name}")
+        branches[branch.name] = branch
     position = spec.child("position")
     position.only(("at", "stage", "branch", "edits"))
     current, moment = position.choice("branch", list(branches), "main"), _moment(position)
