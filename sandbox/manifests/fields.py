@@ -139,7 +139,8 @@ class Fields:
         """For a mapping that is modelled whole: any other field is an error."""
         for key in self.data:
             if key not in known:
-                self.error(key, f"unknown field; {hint(key, known)}")
+                names = sorted(known) if isinstance(known, (set, frozenset)) else known
+                self.error(key, f"unknown field; {hint(key, names)}")
 
     def mostly(self, read: frozenset[str], unread: frozenset[str], misplaced: Mapping[str, str] = EMPTY) -> None:
         """For a mapping that Kubernetes keeps extending: a near miss of a field that we read is an error."""

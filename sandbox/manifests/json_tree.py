@@ -74,6 +74,7 @@ def _large_values(text: str) -> Iterator[tuple[Any, int]]:
     position = 0
     if head := _list_head(text):
         fields, position = head
+        fields = _list_tail(text) | fields
         item_kind = str(fields.get("kind", "")).removesuffix("List")
         while not text.startswith("]", position):
             item, end = _decode(text, position)
@@ -99,6 +100,14 @@ def _list_head(text: str) -> tuple[dict[str, Any], int] | None:
         except ValueError:
             pass
     return None
+
+
+def _list_tail(text: str) -> dict[str, Any]:
+    """The fields after a top-level "items": with sorted keys, the kind is among them."""
+    try:
+        return dict(json.loads("{" + text[-1000:].rpartition("]")[2].lstrip().removeprefix(",")))
+    except ValueError:
+        return {}
 
 
 def _too_deep(text: str) -> bool:

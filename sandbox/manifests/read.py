@@ -1,6 +1,7 @@
 """From documents to objects."""
 
 import gc
+import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ from sandbox.model.objects import (
 from sandbox.model.quantity import format_amount
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import EFFECTS, NodeTerm, Requirement, Taint
-from sandbox.model.text import closest
+from sandbox.model.text import closest, hint
 
 WEBHOOK_KINDS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 _UNNAMESPACED = {*CLUSTER_KINDS, *WEBHOOK_KINDS} | words(
@@ -51,6 +52,7 @@ BULKY = words(
     "managedFields env envFrom containerStatuses initContainerStatuses images sources livenessProbe readinessProbe"
     " startupProbe lifecycle args command podIPs hostIPs openAPIV3Schema"
 )
+_KIND = re.compile("[A-Za-z][-A-Za-z0-9]*")
 _TOP_FIELDS = words("apiVersion kind metadata spec status")
 
 
@@ -164,12 +166,18 @@ def _is_modelled(document: Fields) -> bool:
     expected = KINDS.get(kind, ("", ""))[0]
     if expected and (version == expected or (version in _OLDER_VERSIONS and expected.startswith(group + "/"))):
         return True
+    if kind and not _KIND.fullmatch(kind):
+        document.error("kind", f"{kind[:80]!r} is not a kind; a kind is one word of ASCII letters and digits")
+        return False
     if "." in group and group != "scheduling.k8s.io":
         return False
     if expected:
         document.error("apiVersion", f"a {kind} has the apiVersion {expected}, not {version}")
     elif near := closest(kind, [name for name, (served, _) in KINDS.items() if served], 0.88):
         document.error("kind", f"unknown kind {kind!r}; did you mean {near}?")
+    elif group in ("apps", "batch") and kind not in ("", "ControllerRevision"):
+        served = [name for name, (its_version, _) in KINDS.items() if its_version.startswith(f"{group}/")]
+        document.error("kind", f"{version} has no kind {kind!r}; {hint(kind, served)}")
     return False
 
 

@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import yaml
-
 from sandbox.manifests.read_pod import PREFERRED, REQUIRED, VOLUME_DETAILS
-from sandbox.manifests.yaml_tree import Map, plain_scalar
-from sandbox.model.frozen import FrozenMap
+from sandbox.manifests.yaml_text import to_yaml as to_yaml
 from sandbox.model.objects import (
     KINDS,
     Budget,
@@ -30,27 +27,6 @@ from sandbox.model.resources import Resources
 from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration
 
 Data = dict[str, Any]
-
-
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-def _text(dumper: Any, text: str) -> Any:
-    # PyYAML would leave "y" and "1e3" bare, which kubectl reads as a bool and a number.
-    style = "|" if "\n" in text else None if isinstance(plain_scalar(text), str) else '"'
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text.encode(errors="replace").decode(), style)
-
-
-_Dumper.add_representer(str, _text)
-_Dumper.add_representer(tuple, _Dumper.represent_list)
-_Dumper.add_representer(Map, _Dumper.represent_dict)
-_Dumper.add_representer(FrozenMap, _Dumper.represent_dict)
-
-
-def to_yaml(documents: Iterable[Any]) -> str:
-    return str(yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120))
 
 
 def given(**fields: Any) -> Data:
@@ -227,15 +203,14 @@ def _replicated(workload: Workload) -> Data:
     selector = _selector(workload.selector or Selector.of(workload.template.labels)) or {}
     rolling = given(maxSurge=_portion(workload.max_surge), maxUnavailable=_portion(workload.max_unavailable))
     strategy = given(type=workload.strategy != "RollingUpdate" and workload.strategy, rollingUpdate=rolling)
-    return {
-        **given(replicas=kind != "DaemonSet" and workload.replicas),
-        "selector": selector.get("matchLabels", {}) if kind == "ReplicationController" else selector,
-        **given(
-            **{"strategy" if kind == "Deployment" else "updateStrategy": strategy},
-            podManagementPolicy=not workload.ordered and "Parallel",
-            volumeClaimTemplates=[{"metadata": {"name": name}} for name in workload.claim_templates],
-        ),
-    }
+    spec = given(replicas=kind != "DaemonSet" and workload.replicas)
+    if workload.selector is not None or workload.template.labels:
+        spec["selector"] = selector.get("matchLabels", {}) if kind == "ReplicationController" else selector
+    return spec | given(
+        **{"strategy" if kind == "Deployment" else "updateStrategy": strategy},
+        podManagementPolicy=not workload.ordered and "Parallel",
+        volumeClaimTemplates=[{"metadata": {"name": name}} for name in workload.claim_templates],
+    )
 
 
 def _node(node: Node) -> Data:

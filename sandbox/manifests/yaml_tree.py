@@ -109,6 +109,8 @@ class Builder:
         while type(event := self.next()) is not yaml.MappingEndEvent:
             plain = type(event) is yaml.ScalarEvent and not event.anchor and event.value not in WORDS
             key = self.strings.setdefault(event.value, event.value) if plain else self.odd_key(event, depth)
+            if key.startswith("\xa0") and plain and not event.style:
+                raise BadInput([self.problem(event, _NO_BREAK)])
             first = self.next()
             if key in self.skip and isinstance(first, yaml.CollectionStartEvent) and not first.anchor:
                 self.pass_over(depth + 1)
@@ -181,6 +183,7 @@ class Builder:
 HELM = (
     "this looks like an unrendered Helm template; render it first: helm template CHART | autopilot-sandbox admit -f -"
 )
+_NO_BREAK = "a no-break space stands where YAML needs an ordinary one, as in text copied from a web page; retype it"
 
 
 def _syntax_problem(error: yaml.YAMLError, text: str, file: str, first_line: int) -> Problem:
@@ -197,8 +200,10 @@ def _syntax_problem(error: yaml.YAMLError, text: str, file: str, first_line: int
         message = HELM
     elif near and re.match(r" *\t", near[-1]):
         message = "a tab is used for indentation; YAML allows only spaces"
-    elif near and re.match(r" *\xa0", near[-1]):
-        message = "a no-break space is used for indentation; retype it as ordinary spaces"
+    elif any(re.search(r"^ *\xa0|[:-]\xa0", line) for line in near):
+        message = _NO_BREAK
+    elif any(re.match(r"\s*(//|/\*)", line) for line in near):
+        message = "JSON has no comments, and YAML's start with #; remove the comment"
     elif context := getattr(error, "context_mark", None):
         message += f" ({error.context}, from line {context.line + first_line})"  # type: ignore[attr-defined]
     return Problem(file, index + first_line, "", message)
