@@ -12,6 +12,7 @@ from sandbox.model.times import parse_duration
 
 Points = tuple[tuple[int, int], ...]
 _FIGURE = re.compile(r"[-+−]?\.?[0-9]")
+_TIME_ALONE = re.compile(r"[0-9][-+0-9:./TZhms ]*")  # a first row whose value is missing is no title
 _TIME_HEADING = re.compile(r"\b(time|timestamp|date|datetime|at|seconds)\b", re.IGNORECASE)
 
 
@@ -19,6 +20,7 @@ def read_points(path: Path, value: Callable[[str], int]) -> Points:
     """Two columns, time and value. Titles and a header may stand above them."""
     lines = read_text(path).splitlines()
     delimiter = max("\t;|,", key=lambda mark: sum(_has_figures(_cells(line, mark)) for line in lines[:50]))
+    decimal_commas = any(re.search(r"[0-9],[0-9]", cell) for line in lines[:1000] for cell in _cells(line, delimiter))
     points: dict[int, int] = {}
     problems: list[Problem] = []
     origin_s, first_dated, value_first = 0, False, False
@@ -26,10 +28,12 @@ def read_points(path: Path, value: Callable[[str], int]) -> Points:
         cells = _cells(line, delimiter)
         if not cells or cells[0].startswith("#"):
             continue
-        if not (points or problems or _has_figures(cells)):
+        if not (points or problems or _has_figures(cells) or _TIME_ALONE.fullmatch(cells[0])):
             value_first = [bool(_TIME_HEADING.search(cell)) for cell in cells] == [False, True]
             continue
         try:
+            if len(cells) > 2:  # columns of text, such as a pod's name or a note, decide nothing
+                cells = [cell for cell in cells if _FIGURE.match(cell)]
             if len(cells) != 2:
                 raise ValueError(f"expected two columns, a time and a value, not {len(cells)}")
             when, figure = reversed(cells) if value_first else cells
@@ -40,7 +44,7 @@ def read_points(path: Path, value: Callable[[str], int]) -> Points:
                 raise ValueError("some times are dates and some are not; write them all one way")
             elif at_s - origin_s <= next(reversed(points)):
                 raise ValueError("the times must rise from row to row")
-            points[at_s - origin_s] = value(_with_point(figure))
+            points[at_s - origin_s] = value(_with_point(figure, decimal_commas))
         except ValueError as error:
             problems.append(Problem(str(path), number, "", str(error)))
     if problems or not points:
@@ -58,9 +62,10 @@ def _has_figures(cells: list[str]) -> bool:
     return len(cells) > 1 and any(_FIGURE.match(cell) for cell in cells)
 
 
-def _with_point(figure: str) -> str:
-    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}[A-Za-z]*", figure):
-        raise ValueError(f"{figure!r} could be thousands or a decimal; write it with a point and no grouping")
+def _with_point(figure: str, decimal_commas: bool) -> str:
+    grouped = re.fullmatch(r"[1-9][0-9]{0,2}([,.])[0-9]{3}[A-Za-z]*", figure)
+    if grouped and (grouped[1] == "," or decimal_commas):
+        raise ValueError(f"{figure!r} could be thousands or a decimal; use points for all decimals, and no grouping")
     return figure.replace(",", ".")
 
 

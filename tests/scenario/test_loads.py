@@ -47,6 +47,7 @@ def points(tmp_path, text, encoding="utf-8"):
         "2026/01/05 08:00,0.5\n2026/01/05 08:01,1.5\n",
         "1767600000,0.5\n1767600060,1.5\n",
         "1767600000000,0.5\n1767600060000,1.5\n",
+        "time,pod,cpu\n0,web,0.5\n60,web,1.5\n",
         "cpu,time\n0.5,0\n1.5,60\n",
     ],
 )
@@ -60,6 +61,8 @@ def test_the_same_figures_however_they_are_saved(tmp_path, text):
         ("time,cpu\n", ":1: no rows"),
         ("0,1\n0,2\n", ":2: the times must rise"),
         ("0,1\n60,\n", ":2: expected two columns"),
+        ("time,cpu\n0,\n60,1\n", ":2: expected two columns"),
+        ("0;0,5\n60;1.200\n", ":2: '1.200' could be thousands"),
         ("0,1,2\n", ":1: expected two columns"),
         ("0;1,500\n", ":1: '1,500' could be thousands"),
         ("01/02/2026,1\n", ":1: '01/02/2026' is not a time"),
