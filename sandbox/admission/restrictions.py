@@ -57,7 +57,10 @@ def _above(case: Case, resource: str, most: int, taken: int) -> Iterator[Violati
             mend += f" (DaemonSets take {format_amount(resource, taken)} of {format_amount(resource, most)})"
         message = f"{what} for workload '{case.name}' is higher than the Autopilot maximum of '{shown}'."
         path = ("spec", group, amounts.index(max(amounts)), "resources", "requests", resource)
-        return Violation(LIMITS, message, path, mend)
+        # Today's maximum for a DaemonSet is not published; the general-purpose one stands in.
+        return Violation(
+            LIMITS, message, path, mend, Mark.INFERRED if case.daemon and case.rules.current else Mark.DOCUMENTED
+        )
 
     apps = [container.requests.get(resource, 0) for container in spec.containers]
     if sum(apps) > allowed:

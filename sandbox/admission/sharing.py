@@ -9,7 +9,9 @@ def evenly(extra: Amount, parts: int, unit: int) -> list[Amount]:
     """In whole units, the odd ones to the first. What is left of a unit goes to the next in line."""
     units, crumb = divmod(extra, unit)
     each, odd = divmod(int(units), parts)
-    return [(each + (index < odd)) * unit + (crumb if index == odd else 0) for index in range(parts)]
+    shares: list[Amount] = [(each + 1 if index < odd else each) * unit for index in range(parts)]
+    shares[odd] += crumb
+    return shares
 
 
 def in_proportion(units: int, weights: Sequence[Amount]) -> list[int]:

@@ -239,14 +239,20 @@ class _Sizing:
         how = ", in proportion" if len(self.apps) > 1 else ""
         self._step("storage", f"{show_bytes(before)} → {show_bytes(most)}, the most for a pod{how}")
 
-    def _init_containers(self, envelope: Envelope) -> None:
+    def _fill_init_containers(self, resources: Sequence[str]) -> None:
+        missing = (None, 0) if self.rules.current else (None,)
         for index in self.inits:
-            for resource in SIZED:
-                asked = self.requests[index].get(resource)
-                if (asked is None or (asked == 0 and self.rules.current)) and self.total(resource):
-                    self._set(index, resource, self.total(resource))
+            for resource in resources:
+                if self.requests[index].get(resource) in missing and (total := self.total(resource)):
+                    self._set(index, resource, total)
+
+    def _init_containers(self, envelope: Envelope) -> None:
+        self._fill_init_containers((CPU, MEMORY) if self.rules.current else SIZED)
         self._step("init", "an init container without a request gets the whole pod's")
-        if not self.rules.current:
+        if self.rules.current:
+            self._fill_init_containers((STORAGE,))
+            self._step("init", "an init container without storage gets the whole pod's", "", Mark.INFERRED)
+        else:
             for index in self.inits:
                 self._set(index, STORAGE, min(self.requests[index][STORAGE], envelope.most_storage))
             self._step("init", f"storage is scaled back to {show_bytes(envelope.most_storage)}", "", Mark.INFERRED)

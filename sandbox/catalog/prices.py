@@ -46,7 +46,7 @@ class Prices(NamedTuple):
     def machine(self, name: str, capacity: Resources, spot: bool = False) -> Price:
         if name in self.machines:
             return Price(self.machines[name])
-        rate = self.families.get(name.partition("-")[0] + " spot" * spot)
+        rate = self.families.get(name.partition("-")[0] + (" spot" if spot else ""))
         return Price((rate or self.stand_in).of(capacity), stand_in=rate is None or bool(capacity.extended))
 
     def node(self, node: Node) -> Price:
@@ -59,7 +59,10 @@ def _family(cpu: float, gib: float, spot_cpu: float) -> tuple[Rate, Rate]:
 
 
 def _with_spot(rates: dict[str, tuple[Rate, Rate]]) -> FrozenMap[str, Rate]:
-    return FrozenMap({name + tail: pair[bool(tail)] for name, pair in rates.items() for tail in ("", " spot")})
+    named: dict[str, Rate] = {}
+    for name, (regular, spot) in rates.items():
+        named |= {name: regular, f"{name} spot": spot}
+    return FrozenMap(named)
 
 
 LIST_PRICES = Prices(

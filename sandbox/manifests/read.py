@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import Any, NamedTuple
 
 from sandbox.manifests import files
@@ -38,7 +39,7 @@ from sandbox.model.objects import (
 )
 from sandbox.model.quantity import format_amount
 from sandbox.model.resources import Resources
-from sandbox.model.selectors import EFFECTS, NodeTerm, Requirement, Taint
+from sandbox.model.selectors import EFFECTS, NodeTerm, Requirement, Selector, Taint
 from sandbox.model.text import closest, hint
 
 WEBHOOK_KINDS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
@@ -237,13 +238,15 @@ def _other(document: Fields, ref: Ref) -> Other:
         return other
     rules, exclusions = [], []
     for hook in document.each("webhooks"):
-        pairs = [
-            (g, r) for rule in hook.each("rules") for g in rule.texts("apiGroups") for r in rule.texts("resources")
-        ]
+        pairs: list[tuple[str, str]] = []
+        for rule in hook.each("rules"):
+            pairs += product(rule.texts("apiGroups"), rule.texts("resources"))
         rules.append(tuple(pairs))
-        selector = read_selector(hook, "namespaceSelector")
-        excluding = [r for r in selector.requirements if r[:2] == (keys.NAMESPACE_NAME, "NotIn")] if selector else []
-        exclusions.append(tuple(value for requirement in excluding for value in requirement.values))
+        excluded: list[str] = []
+        for key, operator, values in (read_selector(hook, "namespaceSelector") or Selector()).requirements:
+            if key == keys.NAMESPACE_NAME and operator == "NotIn":
+                excluded += values
+        exclusions.append(tuple(excluded))
     return other._replace(webhook_rules=tuple(rules), webhook_exclusions=tuple(exclusions))
 
 

@@ -14,6 +14,7 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 HOST_NAMESPACES = ("hostPID", "hostIPC", "hostNetwork")
 VOLUME_DETAILS = {"hostPath": "path", "emptyDir": "medium", "persistentVolumeClaim": "claimName"}
+_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
 _SIZED = (CPU, MEMORY, STORAGE)
 TOKEN_VOLUME = "kube-api-access-"  # every real pod has one, under a name of its own
 
@@ -206,7 +207,7 @@ def _requirements(holder: Fields, key: str, numeric: bool = False) -> tuple[Requ
     requirements = []
     for fields in holder.each(key):
         fields.only(("key", "operator", "values"))
-        operator = fields.choice("operator", ("In", "NotIn", "Exists", "DoesNotExist", *("Gt", "Lt") * numeric))
+        operator = fields.choice("operator", (*_OPERATORS, "Gt", "Lt") if numeric else _OPERATORS)
         values = fields.texts("values")
         if not fields.need("key", "operator") or not operator:
             continue

@@ -96,3 +96,9 @@ def test_the_providers_own_objects_skip_admission():
     data = workload("dns", cpu="1m", hostNetwork=True)
     data["metadata"] |= {"namespace": "kube-system", "labels": {keys.MANAGED: "true"}}
     assert admitted(data).verdict == "unchanged"
+
+
+def test_what_google_does_not_publish_is_marked_as_inferred():
+    daemon = admitted(workload("agent", cpu="31", kind="DaemonSet", initContainers=[container(name="setup")]), NEW)
+    assert [step.mark for step in daemon.steps if step.rule == "init"] == ["documented", "inferred"]
+    assert {violation.mark for violation in daemon.violations} == {"inferred"}
