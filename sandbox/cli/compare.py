@@ -4,7 +4,7 @@ import argparse
 
 from sandbox.cli import options
 from sandbox.cli.output import print_json, print_lines
-from sandbox.explain.comparison import comparison_lines, figures, parting
+from sandbox.explain.comparison import comparison_lines, figures, longest_waits, parting
 from sandbox.explain.result import event_data
 from sandbox.manifests.problems import BadInput
 from sandbox.scenario.playing import play
@@ -91,6 +91,7 @@ def execute(args: argparse.Namespace) -> int:
             "profile": engine.autoscaler.profile.name,
             "settings": engine.autoscaler.overrides,
         }
-        data.append(head | figures(engine)._asdict() | {"partsAt": parts})
+        waits = {str(ref): wait_s for ref, wait_s in longest_waits(engine).items()}
+        data.append(head | figures(engine)._asdict() | {"longestWaitSeconds": waits, "partsAt": parts})
     print_json({"time": end_s, "runs": data})
     return 0

@@ -5,10 +5,14 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from sandbox.engine.events import ACTIONS, Event, Kind
+from sandbox.engine.pods import subject
 from sandbox.engine.state import State
 from sandbox.explain.lines import Line, Tone, table
+from sandbox.model.objects import Ref
 from sandbox.model.text import money, percent
 from sandbox.model.times import length, moment
+
+MOST_WAITS = 3
 
 
 class Figures(NamedTuple):
@@ -44,6 +48,22 @@ def figures(state: State) -> Figures:
     )
 
 
+def longest_waits(state: State) -> dict[Ref, int]:
+    """For each workload, the longest that one of its pods has been pending."""
+    waits = dict(state.meter.longest_wait_s)
+    for pod in map(state.cluster.pods.__getitem__, state.cluster.pending):
+        waits[subject(pod)] = max(waits.get(subject(pod), 0), state.now - (pod.created_s or 0))
+    return waits
+
+
+def _wait_rows(states: list[State]) -> list[list[str]]:
+    """The sum over all pods hides whose pods waited: placeholders are meant to."""
+    columns = [longest_waits(state) for state in states]
+    refs = dict.fromkeys(ref for waits in columns for ref, wait_s in waits.items() if wait_s)
+    longest = sorted(refs, key=lambda ref: -max(waits.get(ref, 0) for waits in columns))[:MOST_WAITS]
+    return [[f"longest wait, {ref.short}", *(length(waits.get(ref, 0)) for waits in columns)] for ref in longest]
+
+
 def _decision(event: Event) -> tuple[Any, ...]:
     return event.at, event.kind, *(event.data.get(name) for name in ("pool", "count", "node", "replicas", "pod"))
 
@@ -66,6 +86,7 @@ def comparison_lines(runs: Sequence[tuple[str, State]]) -> list[Line]:
         ["node hours", *(f"{f.nodeHours:g}" for f in columns)],
         ["pods still pending", *(str(f.pending) for f in columns)],
         ["pending time, all pods", *(length(f.pendingSeconds) for f in columns)],
+        *_wait_rows([state for _, state in runs]),
         ["evictions", *(str(f.evictions) for f in columns)],
         ["cpu allocation", *(f"{f.allocationPercent}%" for f in columns)],
         ["cost", *(f"{money(f.cost)} by {f.billedBy}" for f in columns)],

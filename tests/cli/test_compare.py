@@ -9,6 +9,7 @@ def test_two_scenarios_show_what_placeholders_buy_and_cost():
     plain, warm = cli("compare", "spike", "spike-placeholders", "-o", "json").json["runs"]
     assert (plain["name"], plain["peakNodes"], plain["pendingSeconds"], plain["evictions"]) == ("spike", 4, 480, 2)
     assert (warm["peakNodes"], warm["evictions"]) == (6, 6)
+    assert [run["longestWaitSeconds"]["deployment/web"] for run in (plain, warm)] == [120, 5]
     assert warm["cost"] > plain["cost"]
     assert [event["type"] for event in warm["partsAt"]] == ["ScaleOut", "Preempted"]
 
