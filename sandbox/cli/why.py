@@ -21,7 +21,9 @@ from sandbox.model.objects import Ref
 from sandbox.model.text import count
 from sandbox.scenario.workspace import open_history
 
+DUMP_COMMAND = "kubectl get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o json"
 MOST_NODES_LISTED = 60
+MOST_BUSY_LISTED = 10
 MOST_FINDINGS_LISTED = 20
 
 
@@ -37,16 +39,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mends", type=options.number, default=MOST_PROVEN, metavar="N", help="for how many causes a mend is tried"
     )
-    parser.add_argument("--all", action="store_true", help="list every node and cause, however many")
+    parser.add_argument("--all", action="store_true", help="list every node and cause, and run every trial to its end")
     options.add_output(parser, "json", "markdown")
 
 
 def execute(args: argparse.Namespace) -> int:
     if not args.files:
-        raise BadInput(
-            "why needs -f PATH, such as the output of: kubectl get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o json"
-        )
-    scenario = options.load_scenario(args, None, quiet=args.output != "json")
+        raise BadInput(f"why needs -f PATH, such as the output of: {DUMP_COMMAND}")
+    scenario = options.load_scenario(args, None, quiet=True)
     engine = open_history(scenario).engine if scenario.companions else Engine(scenario.setup)
     target = args.object and (args.renamer.ref(args.object) if args.anonymize else args.object)
     try:
@@ -57,29 +57,20 @@ def execute(args: argparse.Namespace) -> int:
     if len(engine.cluster.pods) > 10_000:
         tell("running it forward, and trying mends…")
     engine.finish_second()
-    found = diagnose(engine, most=args.mends)
+    found = diagnose(engine, most=args.mends, thorough=args.all)
     view = View(engine, found.forecast)
-    findings = [finding for finding in found.findings if not target or _concerns(view, finding, target)]
-    stand_in = not engine.by_pod and any(
-        engine.meter.prices.node(node).stand_in for node in engine.cluster.nodes.values()
-    )
-    assumed = [
-        *scenario.assumptions,
-        f"prices are {engine.meter.prices.source}"
-        + ", with stand-in rates for machines not in them" * stand_in
-        + " (--prices FILE)",
-    ]
+    findings = [finding for finding in found.findings if not target or _concerns(finding, target)]
+    assumed = [*scenario.assumptions, _prices_note(engine)]
     if args.output == "json":
-        print_json(
-            cluster_data(view)
-            | {
-                "assumptions": assumed,
-                "causes": [words.finding_data(finding) for finding in findings],
-                "together": words.proof_data(found.together),
-                "autopilot": words.on_autopilot(engine).data(),
-            }
-            | ({"object": str(target), "explanation": [str(line) for line in describe(view, target)]} if target else {})
-        )
+        data = cluster_data(view) | {
+            "assumptions": assumed,
+            "causes": [words.finding_data(finding) for finding in findings],
+            "together": words.proof_data(found.together),
+            "autopilot": words.on_autopilot(engine).data(),
+        }
+        if target:
+            data |= {"object": str(target), "explanation": [str(line) for line in describe(view, target)]}
+        print_json(data)
         return 0
     cluster = engine.cluster
     sizes = f"{count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending"
@@ -102,12 +93,15 @@ def execute(args: argparse.Namespace) -> int:
     return 0
 
 
-def _concerns(view: View, finding: Finding, target: Ref) -> bool:
-    if target.kind == "Node":
-        return target.name in finding.hold.nodes
-    own = view.cluster.pods_of(target)
-    names = {str(target), f"budget {target.short}", f"pool {target.name}", *(str(subject(pod)) for pod in own)}
-    return any(f" {name} " in f" {finding.hold.name.replace(',', '')} " for name in names)
+def _prices_note(engine: Engine) -> str:
+    prices = engine.meter.prices
+    stand_in = not engine.by_pod and any(prices.node(node).stand_in for node in engine.cluster.nodes.values())
+    gaps = ", with stand-in rates for machines not in them" if stand_in else ""
+    return f"prices are {prices.source}{gaps} (--prices FILE)"
+
+
+def _concerns(finding: Finding, target: Ref) -> bool:
+    return target.name in finding.hold.nodes if target.kind == "Node" else target in finding.hold.about
 
 
 def _causes(findings: list[Finding], whole: Diagnosis | None, everything: bool) -> Iterator[Line]:
@@ -121,28 +115,24 @@ def _causes(findings: list[Finding], whole: Diagnosis | None, everything: bool) 
     if len(shown) < len(findings):
         yield Line(f"and {count(len(findings) - len(shown), 'more cause')} (--all)", Tone.DIM)
     if whole and whole.together:
-        yield from (
-            Line(""),
-            Line("The mends that work, all together", Tone.HEAD),
-            words.proof_lines(whole.together._replace(words=()))[0],
-        )
+        yield from (Line(""), Line("The mends that work, all together", Tone.HEAD), words.outcome_line(whole.together))
 
 
 def _everything(view: View, everything: bool) -> Iterator[Line]:
     cluster = view.cluster
     most = None if everything else MOST_NODES_LISTED
-    # Those that are simply in use come last.
-    ranked = sorted(
-        cluster.nodes.values(), key=lambda node: not node.coming and view.checks.busy(view.review.state(node.name))
-    )
+    busy = {name for name, state in view.review.scratch.layout.states.items() if view.checks.busy(state)}
+    in_use = [node for node in cluster.nodes.values() if node.name in busy and node.ready]
+    others = [node for node in cluster.nodes.values() if node.name not in busy or not node.ready]
+    listed = others + in_use if everything else others[:most] + in_use[:MOST_BUSY_LISTED]
     yield from (Line(""), Line("Nodes", Tone.HEAD))
-    for node in ranked[:most]:
+    for node in listed:
         yield Line(f"{node.name} ({node.pool or 'no pool'}): {nodes.headline(view, node).text}")
-        yield from (
-            Line(view.review.sentence(node.name, blocker), Tone.BAD, 1) for blocker in view.review.blockers(node.name)
-        )
-    if most and len(ranked) > most:
-        yield Line(f"and {count(len(ranked) - most, 'more node')} (--all)", Tone.DIM)
+        for blocker in view.review.blockers(node.name):
+            yield Line(view.review.sentence(node.name, blocker), Tone.BAD, 1)
+    if left_out := len(cluster.nodes) - len(listed):
+        also_busy = max(0, len(in_use) - MOST_BUSY_LISTED)
+        yield Line(f"and {count(left_out, 'more node')}, {also_busy:,} of them busy (--all)", Tone.DIM)
     groups = {(subject(pod), pod.shape): pod for pod in map(cluster.pods.__getitem__, reversed(cluster.pending))}
     if groups:
         yield from (Line(""), Line("Pending pods, one of each kind", Tone.HEAD))
@@ -150,7 +140,7 @@ def _everything(view: View, everything: bool) -> Iterator[Line]:
         yield Line(f"{pod.name} ({pod.shape.request}): {pods.headline(view, pod).text}")
         yield Line(view.scheduler_says(pod), Tone.BAD, 1)
         yield from (line._replace(indent=1) for line in pods.why_no_new_node(view, pod)[:12])
-    if not view.state.by_pod:
+    if not view.state.by_pod and cluster.pods:
         autopilot = words.on_autopilot(view.state)
         yield from (
             Line(""),

@@ -144,11 +144,10 @@ class Cluster:
         old = self.pods.get(key)
         if old and old.node:
             self.layout.unplace(old, old.node)
-        if old is None or old.owner != pod.owner:
-            if old and old.owner:
-                self.owned.drop(old.owner, key)
-            if pod.owner:
-                self.owned.put(pod.owner, key, None)
+        if old and old.owner and old.owner != pod.owner:
+            self.owned.drop(old.owner, key)
+        if pod.owner:
+            self.owned.put(pod.owner, key, None)
         self.pods[key] = pod
         if pod.node:
             self.pending.pop(key, None)
@@ -183,7 +182,7 @@ class Cluster:
     def pods_of(self, owner: Ref) -> list[Pod]:
         if owner.kind == "Pod":
             return [self.pods[owner.key]] if owner.key in self.pods else []
-        return [self.pods[key] for key in self.owned[owner]]
+        return list(map(self.pods.__getitem__, self.owned[owner]))
 
     def healthy(self, pod: Pod, now_s: int) -> bool:
         return pod.running(now_s) and self.nodes[pod.node].ready

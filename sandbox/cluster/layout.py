@@ -187,7 +187,9 @@ class Layout:
         pairs = [
             (key, values[0]) for key, operator, values in selector.requirements if operator == "In" and len(values) == 1
         ]
-        candidates: Iterable[Shape] = min((self._by_label[pair] for pair in pairs), key=len) if pairs else self.placed
+        holders = [self._by_label[pair] for pair in pairs]
+        fewest = min(holders, key=len, default=None)
+        candidates: Iterable[Shape] = self.placed if fewest is None else fewest
         return [shape for shape in candidates if selector.matches(shape.labels)]
 
     def watchers(self, shape: Shape) -> list[Shape]:

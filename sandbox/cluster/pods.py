@@ -101,6 +101,7 @@ def _narrowed(selector: Selector | None, labels: Labels, label_keys: tuple[str, 
 
 _NODE_RULES: "WeakValueDictionary[object, NodeRules]" = WeakValueDictionary()
 _DEMANDS: "WeakValueDictionary[object, Demand]" = WeakValueDictionary()
+_last_shape: list[tuple[object, Shape | None]] = [(None, None)]
 _SHAPES: "WeakValueDictionary[object, Shape]" = WeakValueDictionary()
 
 
@@ -121,7 +122,11 @@ def shape_of(
     namespace: str, template: Template, asked: Template | None = None, priority: int = 0, preempts: bool = True
 ) -> Shape:
     key = (namespace, template, asked or template, priority, preempts)
-    return _SHAPES.get(key) or _SHAPES.setdefault(key, Shape(*key))
+    last_key, shape = _last_shape[0]
+    if shape is None or key != last_key:  # a dump's pods come in runs, and comparing is faster than hashing
+        shape = _SHAPES.get(key) or _SHAPES.setdefault(key, Shape(*key))
+        _last_shape[0] = key, shape
+    return shape
 
 
 @lru_cache(maxsize=256)
@@ -171,7 +176,8 @@ class Pod(NamedTuple):
     def bound(self, node: str, ready_s: int) -> "Pod":
         """Spelt out, because _replace would take a third of the time of placing a pod."""
         key, shape, owner, _, serial, created_s, _, _, revision, pinned, claims, _ = self
-        return Pod._make((key, shape, owner, node, serial, created_s, ready_s, None, revision, pinned, claims, ""))
+        fields = (key, shape, owner, node, serial, created_s, ready_s, None, revision, pinned, claims, "")
+        return tuple.__new__(Pod, fields)
 
     def running(self, now_s: int) -> bool:
         return self.ready_s is not None and self.ready_s <= now_s and self.gone_s is None

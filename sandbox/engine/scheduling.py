@@ -120,12 +120,14 @@ class Round:
 
     def _bind_run(self, pods: list[Pod], nodes: list[str]) -> None:
         done = 0
-        for (_, created_s), group in groupby(pods, attrgetter("owner", "created_s")):
+        for (owner, created_s), group in groupby(pods, attrgetter("owner", "created_s")):
             alike = list(group)
             bound = self.cluster.bind_run(alike, nodes[done : done + len(alike)], self._ready_s(created_s))
             done += len(alike)
-            for pod in bound:
-                self.placed.setdefault(pod.owner or pod.ref, []).append(pod)
+            if owner:
+                self.placed.setdefault(owner, []).extend(bound)
+            else:
+                self.placed |= {pod.ref: [pod] for pod in bound}
 
     def _awaits_victims(self, pod: Pod) -> bool:
         """Holds a nominated pod's room against the pods behind it, while its victims stop."""
@@ -196,7 +198,7 @@ class Round:
                 continue
             nodes = list({pod.node: None for pod in pods})
             what = pods[0].name if len(pods) == 1 else f"{count(len(pods), 'pod')} of {ref.short}"
-            because = [*waits, *map(node_ref, nodes[:3])] if waits else [ref]
+            because: list[Ref | int] = [*waits, *map(node_ref, nodes[:3])] if waits else [ref]
             data = {"pod": pods[0].key, "node": nodes[0]} if len(pods) == 1 else {"workload": str(ref)}
             state.emit(Kind.SCHEDULED, f"{what} placed on {listing(nodes)}", (), because, count=len(pods), **data)
 

@@ -1,5 +1,6 @@
 """A diagnosis in words: the causes, their proven mends, and the same workloads on Autopilot."""
 
+import textwrap
 from typing import Any, NamedTuple
 
 from sandbox.admission.admit import admit
@@ -22,46 +23,47 @@ def finding_title(finding: Finding) -> str:
     hold = finding.hold
     if hold.pods:
         return f"{hold.name} keeps {count(len(hold.pods), 'pod')} pending"
-    return f"{hold.name} holds {count(len(hold.nodes), 'node')}" + f", {money(hold.monthly)} a month" * bool(
-        hold.monthly
-    )
+    text = f"{hold.name} holds {count(len(hold.nodes), 'node')}"
+    return f"{text}, {money(hold.monthly)} a month" if hold.monthly else text
+
+
+def outcome_line(proof: Proof) -> Line:
+    when = f" at {moment(proof.at_s)}" if proof.at_s else ""
+    return Line(f"Tried{when}: {proof.outcome()}", Tone.GOOD if proof.works else Tone.BAD, 1)
 
 
 def proof_lines(proof: Proof) -> list[Line]:
     lines = [Line(words, indent=1) for words in proof.words[:MOST_COMMANDS]]
-    lines += [Line(f"and {len(proof.words) - MOST_COMMANDS} more like these (-o json has all)", Tone.DIM, 1)] * (
-        len(proof.words) > MOST_COMMANDS
-    )
-    lines.append(Line(f"Tried at {moment(proof.at_s)}: {proof.outcome()}", Tone.GOOD if proof.works else Tone.BAD, 1))
-    return lines + [Line(f"Risk: {'; '.join(proof.risks)}", Tone.DIM, 1)] * proof.works
+    if len(proof.words) > MOST_COMMANDS:
+        lines.append(Line(f"and {len(proof.words) - MOST_COMMANDS} more like these (-o json has all)", Tone.DIM, 1))
+    lines.append(outcome_line(proof))
+    if proof.works:
+        lines.append(Line(f"Risk: {'; '.join(proof.risks)}", Tone.DIM, 1))
+    return lines
 
 
 def finding_lines(finding: Finding) -> list[Line]:
     hold = finding.hold
-    lines = [Line(listing([key.removeprefix("default/") for key in hold.pods] or list(hold.nodes), 5), Tone.DIM, 1)]
+    held = listing([key.removeprefix("default/") for key in hold.pods] or list(hold.nodes), 5)
+    lines = [Line(f"{held} (held too by {listing(finding.also)})" if finding.also else held, Tone.DIM, 1)]
     if finding.proof:
         return lines + proof_lines(finding.proof)
-    return [
-        *lines,
-        Line(
-            "No small change is known for this." if finding.tried else "No mend was tried (--mends N tries more).",
-            Tone.DIM,
-            1,
-        ),
-    ]
+    why = "No small change is known for this." if finding.tried else "No mend was tried (--mends N tries more)."
+    return [*lines, Line(why, Tone.DIM, 1)]
 
 
 def outlook_line(state: State, diagnosis: Diagnosis) -> Line:
-    forecast = diagnosis.forecast
-    going = [at_s for name, at_s in forecast.goes.items() if name in state.cluster.nodes]
-    added = len(forecast.end.cluster.nodes.keys() - state.cluster.nodes.keys())
-    text = f"{len(going)} of {count(len(state.cluster.nodes), 'node')} go{'es' * (len(going) == 1)}" + (
-        f", the last at {moment(max(going))}" if going else ""
-    )
-    text += f"; {added} {'is' if added == 1 else 'are'} added" * bool(added)
-    if state.cluster.pending:
-        text += f"; {len(forecast.runs)} of {count(len(state.cluster.pending), 'pending pod')} will run"
-    return Line(f"Left alone{'' if forecast.settled else ' for a day'}: {text}.", Tone.HEAD)
+    forecast, cluster = diagnosis.forecast, state.cluster
+    going = [at_s for name, at_s in forecast.goes.items() if name in cluster.nodes]
+    parts = ["no node goes"]
+    if going:
+        verb = "goes, at" if len(going) == 1 else "go, the last at"
+        parts = [f"{len(going):,} of {count(len(cluster.nodes), 'node')} {verb} {moment(max(going))}"]
+    if added := len(forecast.end.cluster.nodes.keys() - cluster.nodes.keys()):
+        parts.append(f"{count(added, 'node')} {'is' if added == 1 else 'are'} added")
+    if cluster.pending:
+        parts.append(f"{len(forecast.runs):,} of {count(len(cluster.pending), 'pending pod')} will run")
+    return Line(f"Left alone{'' if forecast.settled else ' for a day'}: {'; '.join(parts)}.", Tone.HEAD)
 
 
 class OnAutopilot(NamedTuple):
@@ -72,23 +74,14 @@ class OnAutopilot(NamedTuple):
     stand_in: bool
 
     def lines(self) -> list[Line]:
-        lines = [
-            Line(
-                f"By pod {money(self.by_pod)} a month, against {money(self.by_node)} by node"
-                + " at stand-in rates" * self.stand_in
-                + "."
-            )
-        ]
+        rates = " at stand-in rates" if self.stand_in else ""
+        lines = [Line(f"By pod {money(self.by_pod)} a month, against {money(self.by_node)} by node{rates}.")]
         if self.refused:
-            lines.append(
-                Line(
-                    f"{count(len(self.refused), 'workload')} would be refused, and that bill leaves {'them' if len(self.refused) > 1 else 'it'} out:"
-                )
-            )
-        lines += [Line(f"{ref}: {why}", Tone.BAD, 1) for ref, why in list(self.refused.items())[:MOST_COMMANDS]]
-        lines += [Line(f"and {len(self.refused) - MOST_COMMANDS} more", Tone.DIM, 1)] * (
-            len(self.refused) > MOST_COMMANDS
-        )
+            lines.append(Line(f"That bill leaves out {count(len(self.refused), 'workload')} that would be refused:"))
+        for ref, why in list(self.refused.items())[:MOST_COMMANDS]:
+            lines.append(Line(f"{ref}: {textwrap.shorten(why, 160, placeholder=' …')}", Tone.BAD, 1))
+        if len(self.refused) > MOST_COMMANDS:
+            lines.append(Line(f"and {len(self.refused) - MOST_COMMANDS} more", Tone.DIM, 1))
         return [*lines, Line("kube-system is left out: Autopilot brings its own.", Tone.DIM)]
 
     def data(self) -> dict[str, Any]:
@@ -138,6 +131,7 @@ def proof_data(proof: Proof | None) -> dict[str, Any] | None:
         "fewerNodes": proof.fewer,
         "fewerPending": proof.placed,
         "monthlySaving": proof.saving,
+        "cutShort": proof.cut_short,
         "outcome": proof.outcome(),
     }
 
@@ -145,7 +139,7 @@ def proof_data(proof: Proof | None) -> dict[str, Any] | None:
 def finding_data(finding: Finding) -> dict[str, Any]:
     hold = finding.hold
     return {
-        "cause": hold.name.rstrip(","),
+        "cause": hold.name,
         "nodes": hold.nodes,
         "pods": hold.pods,
         "monthly": round(hold.monthly, 2),

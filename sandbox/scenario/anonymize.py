@@ -20,6 +20,8 @@ _PUBLIC_KEY = re.compile(
     r"(([a-z.-]+\.)?(kubernetes\.io|k8s\.io|gke\.io|karpenter\.sh)|cloud\.google\.com|nvidia\.com|autopilot-sandbox)/.*|"
     + "|".join(map(re.escape, (*keys.POOL_LABELS, keys.TO_BE_DELETED, keys.DELETION_CANDIDATE)))
 )
+# Under these prefixes the rest of a key is the user's own.
+_OWN_KEY = re.compile(r"(.*\.)?node-(role|restriction)\.kubernetes\.io/.*")
 _KEPT_WORDS = frozenset(
     {"", "true", "false", "default", "Balanced", "Scale-Out", "Performance", "Accelerator"}
     | {keys.KUBE_SYSTEM, "gke-gmp-system", "system-node-critical", "system-cluster-critical"}
@@ -31,6 +33,7 @@ class Renamer:
 
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
+        self.compared: set[str] = set()  # the node labels that some pod compares as numbers
 
     def word(self, text: str, stem: str = "x") -> str:
         if text in _KEPT_WORDS or re.fullmatch(r"[0-9]{1,4}", text):
@@ -43,10 +46,12 @@ class Renamer:
         return self.names[text]
 
     def key(self, key: str) -> str:
+        if _OWN_KEY.fullmatch(key):
+            return f"node-role.kubernetes.io/{self.word(key, 'key')}"
         return key if _PUBLIC_KEY.fullmatch(key) else self.word(key, "key")
 
     def value(self, key: str, value: str) -> str:
-        return value if key in _PUBLIC_VALUES else self.word(value)
+        return value if key in _PUBLIC_VALUES or (key in self.compared and value.isdecimal()) else self.word(value)
 
     def labels(self, labels: Labels) -> Labels:
         return FrozenMap({self.key(key): self.value(key, value) for key, value in labels.items()})
@@ -78,16 +83,14 @@ class Renamer:
                 return Selector(self.part(requirements))
             case NodeTerm(expressions, fields, weight):
                 return NodeTerm(self.part(expressions), self.part(fields), weight)
-            case PodTerm(topology_key, selector, namespaces, namespace_selector, matching, mismatching, weight):
-                label_keys = (tuple(map(self.key, names)) for names in (matching, mismatching))
-                spaces = tuple(self.word(name, "ns") for name in namespaces)
-                return PodTerm(
-                    self.key(topology_key),
-                    self.part(selector),
-                    spaces,
-                    self.part(namespace_selector),
-                    *label_keys,
-                    weight=weight,
+            case PodTerm():
+                return value._replace(
+                    topology_key=self.key(value.topology_key),
+                    selector=self.part(value.selector),
+                    namespaces=tuple(self.word(name, "ns") for name in value.namespaces),
+                    namespace_selector=self.part(value.namespace_selector),
+                    match_label_keys=tuple(map(self.key, value.match_label_keys)),
+                    mismatch_label_keys=tuple(map(self.key, value.mismatch_label_keys)),
                 )
             case Spread():
                 label_keys_of_spread = tuple(map(self.key, value.match_label_keys))
@@ -115,9 +118,8 @@ class Renamer:
     def spec(self, spec: PodSpec) -> PodSpec:
         def detail(kind: str, text: str) -> str:
             if kind == "hostPath":
-                return ("/var/log/" if (text + "/").startswith("/var/log/") and ".." not in text else "/") + self.word(
-                    text
-                )
+                in_logs = (text + "/").startswith("/var/log/") and ".." not in text
+                return ("/var/log/" if in_logs else "/") + self.word(text)
             return self.word(text, "pvc") if kind == "persistentVolumeClaim" else text
 
         parts = (
@@ -193,14 +195,27 @@ class Renamer:
         return item._replace(ref=self.ref(item.ref))
 
 
+def _note(note: str, renamer: Renamer, pools: set[str]) -> str:
+    """The names in an assumption are those of pools, of the autoscaler's own workload, and of custom kinds."""
+    if note.startswith("skipped"):
+        return "objects that decide nothing were skipped"
+    note = re.sub(r"(?<=[a-z]/)[-a-z0-9.]*[a-z0-9]", lambda match: renamer.word(match[0]), note)
+    return re.sub(r"[-\w.]*\w", lambda match: renamer.word(match[0]) if match[0] in pools else match[0], note)
+
+
 def anonymized(scenario: Scenario) -> tuple[Scenario, Renamer]:
     """The timeline and the expectations are left out: their words cannot be renamed safely."""
     setup, renamer = scenario.setup, Renamer()
+    for spec in {item.template.spec for item in setup.objects if isinstance(item, Workload)}:
+        rules = (rule for term in spec.required_nodes + spec.preferred_nodes for rule in term.expressions)
+        renamer.compared.update(rule.key for rule in rules if rule.operator in ("Gt", "Lt"))
     pools = tuple((renamer.pool(pool), nodes) for pool, nodes in setup.pools)
     for item in setup.objects:  # so that each name gets the stem of its own kind, and not a label's
         for ref in (item.ref, item.owner if isinstance(item, Workload) else None):
-            if ref and ref.kind != "Pod":
-                renamer.word(ref.name, "node") if ref.kind == "Node" else renamer.ref(ref)
+            if ref and ref.kind == "Node":
+                renamer.word(ref.name, "node")
+            elif ref and ref.kind != "Pod":
+                renamer.ref(ref)
     for stateful in (item for item in setup.objects if isinstance(item, Workload)):
         for template in stateful.claim_templates:  # a StatefulSet finds its claims by this pattern
             renamer.names[f"{template}-{stateful.ref.name}"] = (
@@ -209,14 +224,6 @@ def anonymized(scenario: Scenario) -> tuple[Scenario, Renamer]:
     specs: dict[PodSpec, PodSpec] = {}
     objects = tuple(renamer.item(item, specs) for item in setup.objects)
     loads = tuple(load._replace(name=renamer.word(load.name), target=renamer.ref(load.target)) for load in setup.loads)
-    names = re.compile(r"(?<![-\w])[a-z0-9][-\w.]*[a-z0-9](?![-\w])")
-    own = {pool.name for pool, _ in setup.pools} | {
-        item.ref.name for item in setup.objects if item.ref.kind == "Deployment"
-    }
-    own |= {item.ref.namespace for item in setup.objects}
-    notes = tuple(
-        names.sub(lambda match: renamer.word(match[0]) if match[0] in own else match[0], note)
-        for note in scenario.assumptions
-    )
+    notes = tuple(_note(note, renamer, {pool.name for pool, _ in setup.pools}) for note in scenario.assumptions)
     renamed = setup._replace(name="anonymized", description="", pools=pools, objects=objects, loads=loads, timeline=())
     return Scenario(renamed, assumptions=notes), renamer

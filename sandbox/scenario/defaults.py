@@ -27,9 +27,9 @@ def without_nodes(setup: Setup, rules: str | None, profile: str | None) -> tuple
     if setup.profile == "autopilot":
         return setup, notes
     pool = _pool_for([item for item in setup.objects if isinstance(item, Workload)], setup.rules)
-    notes.append(
-        f"one pool, {pool.name}, of {pool.specs[0].machine or pool.specs[0].capacity} in three zones, which can hold the largest pod"
-    )
+    machine = pool.specs[0].machine or pool.specs[0].capacity
+    notes.append(f"one pool, {pool.name}, of {machine} in three zones, which can hold the largest pod")
+    notes += _missing_claims(setup.objects)
     return setup._replace(pools=((pool, 1),)), notes
 
 
@@ -70,9 +70,15 @@ def _pool_for(workloads: list[Workload], rules: str) -> Pool:
     if machine and not needed.extended:
         spec_of_pool = Spec(*machine)
     else:
-        size = Resources(*map(max, (machine or machines[-1]).capacity[:4], needed[:4]), needed.extended)  # type: ignore[arg-type]
+        cpu, memory, storage, pods, _ = (machine or machines[-1]).capacity
+        size = needed._replace(
+            cpu_milli=max(cpu, needed.cpu_milli),
+            memory_bytes=max(memory, needed.memory_bytes),
+            storage_bytes=max(storage, needed.storage_bytes),
+            pods=max(pods, needed.pods),
+        )
         spec_of_pool = Spec("", size, size)
-    return Pool("general", tuple(spec_of_pool._replace(zone=zone) for zone in ZONES), 1, labels=FrozenMap(labels))
+    return Pool("general", tuple(spec_of_pool._replace(zone=zone) for zone in ZONES), labels=FrozenMap(labels))
 
 
 def with_nodes(
@@ -89,9 +95,8 @@ def with_nodes(
     settings = {"max-nodes-total": "0"} if profile in ("cce", "autopilot") else {}
     if installed:
         settings |= installed.settings
-        notes.append(
-            f"settings come from {installed.name}: {listing([f'{n}={v}' for n, v in installed.settings.items()], 12) or 'it has none'} (--set)"
-        )
+        flags = listing([f"{name}={value}" for name, value in installed.settings.items()], 12)
+        notes.append(f"settings come from {installed.name}: {flags or 'it has none'} (--set)")
         if installed.unread:
             notes.append(f"its other flags have no effect here: {', '.join(installed.unread)}")
     else:
@@ -108,11 +113,12 @@ def with_nodes(
     loose = [node for node in nodes if not pool_named_by(node)]
     karpenter = sum(any(label in node.labels for label in keys.KARPENTER_LABELS) for node in loose)
     if karpenter:
-        notes.append(f"{count(karpenter, 'node')} managed by Karpenter, whose decisions are not modelled")
-    if len(loose) > karpenter:
         notes.append(
-            f"{count(len(loose) - karpenter, 'node')} with no pool label that is known, and so never scaled (--pool-label KEY)"
+            f"{count(karpenter, 'node')} managed by Karpenter, which is not modelled: it may add or remove more"
         )
+    if len(loose) > karpenter:
+        unlabelled = count(len(loose) - karpenter, "node")
+        notes.append(f"{unlabelled} with no pool label that is known, and so never scaled (--pool-label KEY)")
     timing = setup.timing
     notes.append(
         f"no timer or cooldown is running yet; a node boots in {length(timing.node_boot_s)} (a Scenario's timing)"
@@ -121,6 +127,19 @@ def with_nodes(
     return setup._replace(
         rules=rules or "none", profile=profile, settings=FrozenMap(settings), pools=tuple((pool, 0) for pool in pools)
     ), notes
+
+
+def _missing_claims(items: tuple[Held, ...]) -> list[str]:
+    given = {item.ref.key for item in items if isinstance(item, Claim)}
+    wanted = {
+        f"{item.ref.namespace}/{volume.detail}"
+        for item in items
+        if isinstance(item, Workload)
+        for volume in item.template.spec.volumes
+        if volume.type == "persistentVolumeClaim"
+    }
+    missing = len(wanted - given)
+    return [f"the input lacks {count(missing, 'volume claim')}, whose pods wait (add them with -f)"] if missing else []
 
 
 def _missing_kinds(items: tuple[Held, ...]) -> list[str]:

@@ -11,8 +11,9 @@ from sandbox.engine.applying import pool_like, pool_named_by
 from sandbox.manifests.fields import Fields
 from sandbox.manifests.read_workload import template_path
 from sandbox.model import keys
-from sandbox.model.objects import MOST_NODES, Held, Node, Ref, Workload
+from sandbox.model.objects import MOST_NODES, Held, Node, PersistentVolume, Ref, Workload
 from sandbox.model.pool import Pool
+from sandbox.model.selectors import NodeTerm
 
 # Never built while a cluster is read: they decide nothing, are most of a dump's bulk, and may hold secrets.
 UNREAD = frozenset(
@@ -34,9 +35,11 @@ def link_owners(items: list[Held]) -> list[Held]:
         if not isinstance(item, Workload):
             linked.append(item)
         elif item.ref.kind == "Pod" and not item.finished:
-            owner = item.owner and (
-                above.get(item.owner) or (item.owner not in workloads and _deployment_of(item)) or item.owner
-            )
+            owner = item.owner
+            if owner in above:
+                owner = above[owner]
+            elif owner not in workloads:
+                owner = _deployment_of(item) or owner
             linked.append(item if owner == item.owner else item._replace(owner=owner))
         elif item.ref not in above and item.ref.kind != "Pod":
             linked.append(item)
@@ -49,6 +52,22 @@ def _deployment_of(pod: Workload) -> Ref | None:
     if owner and owner.kind == "ReplicaSet" and len(suffix) > 1 and owner.name.endswith(suffix):
         return Ref("Deployment", owner.namespace, owner.name.removesuffix(suffix))
     return None
+
+
+def with_common_zones(items: list[Held]) -> list[Held]:
+    """A disk driver ties its volumes to a zone label of its own, which a node that is yet to come has no value for."""
+    nodes = [item for item in items if isinstance(item, Node)]
+    named = {key for node in nodes for key in node.labels if key.endswith("/zone")}
+    same = {key for key in named if all(node.labels.get(key) == node.labels.get(keys.ZONE) for node in nodes)}
+
+    def common(term: NodeTerm) -> NodeTerm:
+        rules = (rule._replace(key=keys.ZONE) if rule.key in same else rule for rule in term.expressions)
+        return term._replace(expressions=tuple(rules))
+
+    return [
+        item._replace(nodes=tuple(map(common, item.nodes))) if isinstance(item, PersistentVolume) else item
+        for item in items
+    ]
 
 
 def with_pool_label(node: Node, label: str) -> Node:
@@ -129,11 +148,9 @@ def limits_of(pool: str, installed: Installed) -> tuple[int, int] | None:
     found = [
         limits for group, limits in installed.limits.items() if re.search(rf"(^|[-/]){re.escape(pool)}(-|$)", group)
     ]
-    return (
-        (min(sum(least for least, _ in found), MOST_NODES), min(sum(most for _, most in found), MOST_NODES))
-        if found
-        else None
-    )
+    if not found:
+        return None
+    return min(sum(least for least, _ in found), MOST_NODES), min(sum(most for _, most in found), MOST_NODES)
 
 
 def profile_for(nodes: list[Node], installed: Installed | None) -> tuple[str, str]:

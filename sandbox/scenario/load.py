@@ -108,7 +108,7 @@ class Reading:
         findings.check()
         if self.scenario is None and not (self.items or self.others or "Demo" in self.companions):
             raise BadInput(f"{name}: there is neither a Scenario nor a Kubernetes object in it")
-        items = dumps.link_owners(list(self.items.values()))
+        items = dumps.with_common_zones(dumps.link_owners(list(self.items.values())))
         if options.pool_label:
             items = [
                 dumps.with_pool_label(item, options.pool_label) if isinstance(item, Node) else item for item in items

@@ -19,6 +19,7 @@ Table = NDArray[np.float64]  # a row for each quantity; floats divide several ti
 TOP_SCORE = 200
 _LARGEST_EXACT = 2**46  # above this, a percentage in floats may differ from one in integers
 _BATCH = 64
+_SHALLOW = 8  # a node seldom gets more of one batch
 
 
 def _usage(state: NodeState) -> tuple[int, ...]:
@@ -44,6 +45,7 @@ class Board:
         self.exact = bool(rows and self.room[:2].all() and columns.max() < _LARGEST_EXACT)
         self.hosts = {state.node.labels.get(keys.HOSTNAME): position for position, state in enumerate(states)}
         self.hosts_unique = len(self.hosts) == len(self.names) and None not in self.hosts
+        self._order = np.arange(len(self.names))
         self._stale: set[str] = set()
         self._tiers: dict[Hashable, tuple[list[int], list[Column]]] = {}
 
@@ -59,21 +61,28 @@ class Board:
             stale = [self.positions[name] for name in self._stale]
             self.used[:, stale] = np.array([_usage(self.layout.states[name]) for name in self._stale]).T
             self._stale.clear()
-        return self._entries(shape, self.used + _usage_of(shape)[:, None], self.room, np.arange(len(self.names)))
+        return self._entries(shape, 1, self.used, self.room, self._order)
 
-    def _entries(self, shape: Shape, used: Table, room: Table, positions: Column) -> tuple[Column, NDArray[np.bool_]]:
-        """allocation_score plus balance_score. `used` includes the pod."""
-        fits = used[3] <= room[3]
-        for row in range(3):
-            if shape.request[row]:
-                fits &= used[row] <= room[row]
-        taken = np.minimum(used[4:], room[:2])
-        percents = np.floor((taken if self.scoring.pack else room[:2] - taken) * 100 / room[:2])
-        score = np.floor((percents[0] + percents[1]) / 2)
-        if shape.request.cpu_milli or shape.request.memory_bytes:
-            cpu, memory = np.minimum(1.0, used[:2] / room[:2])
-            score += np.floor((1 - np.abs(cpu - memory) / 2) * 100)
-        return (TOP_SCORE - score.astype(np.int64)) * len(self.names) + positions, fits
+    def _entries(
+        self, shape: Shape, pods: int | Column, used: Table, room: Table, positions: Column
+    ) -> tuple[Column, NDArray[np.bool_]]:
+        """allocation_score plus balance_score, for the last of so many more pods."""
+        request, scoring = shape.request, shape.scoring
+        fits = used[3] + pods <= room[3]
+        if request.storage_bytes:
+            fits &= used[2] + pods * request.storage_bytes <= room[2]
+        shares, percents = [], []
+        for row in range(2):  # CPU and memory
+            asked = used[row] + pods * request[row]
+            if request[row]:
+                fits &= asked <= room[row]
+            shares.append(np.minimum(1.0, asked / room[row]))
+            taken = np.minimum(used[4 + row] + pods * scoring[row], room[row])
+            percents.append(np.floor((taken if self.scoring.pack else room[row] - taken) * 100 / room[row]))
+        score = ((percents[0] + percents[1]) * 0.5).astype(np.int64)
+        if request.cpu_milli or request.memory_bytes:
+            score += ((1 - np.abs(shares[0] - shares[1]) * 0.5) * 100).astype(np.int64)
+        return (TOP_SCORE - score) * len(self.names) + positions, fits
 
     def take_run(self, fit: Fit, pods: int) -> list[str]:
         """The nodes for a run of identical pods, as far as they fit, counted as used from now on.
@@ -98,12 +107,16 @@ class Board:
         nodes = tier[fits[tier]]
         if len(nodes) > pods:  # so many pods reach no further than so many nodes
             nodes = nodes[np.argpartition(entries[nodes], pods)[:pods]]
-        # Each of those nodes' entries for its first pod, its second, and so on.
-        used = self.used[:, nodes, None] + _usage_of(shape)[:, None, None] * np.arange(1, pods + 1)
-        entries, fits = self._entries(shape, used, self.room[:, nodes, None], nodes[:, None])
-        # A node's later pod waits for its earlier ones, so its turn comes with the worst of their entries.
-        turns = np.maximum.accumulate(entries, axis=1)[fits]
-        return np.sort(turns)[:pods] % len(self.names)
+        used, room = self.used[:, nodes, None], self.room[:, nodes, None]
+        for depth in (min(pods, _SHALLOW), pods):
+            # Each of those nodes' entries for its first pod, its second, and so on.
+            entries, fits = self._entries(shape, np.arange(1, depth + 1), used, room, nodes[:, None])
+            # A node's later pod waits for its earlier ones, so its turn comes with the worst of their entries.
+            turns = np.maximum.accumulate(entries, axis=1)[fits]
+            chosen: Column = np.sort(turns)[:pods] % len(self.names)
+            if np.bincount(chosen).max(initial=0) < depth:  # no node might have taken more
+                break
+        return chosen
 
     def tiers(self, rules: NodeRules, label_keys: tuple[str, ...]) -> tuple[list[int], list[Column]]:
         """Each node's tier (negative where the node itself refuses the pod), and the nodes of each tier."""

@@ -89,7 +89,8 @@ class Topology:
         self.spreads = [SpreadCount(layout, shape, spread, absent) for spread in shape.spread]
         self.hard_spreads = [count for count in self.spreads if count.spread.hard]
         self._effects: dict[Shape, tuple[list[tuple[Domains, str, int]], list[SpreadCount]]] = {}
-        selectors = [term.selector for term in (*shape.affinity, *shape.anti_affinity, *shape.spread)]
+        selectors = [term.selector for term in shape.affinity + shape.anti_affinity]
+        selectors += [spread.selector for spread in shape.spread]
         others = {other: None for selector in dict.fromkeys(selectors) for other in layout.selected(selector)}
         for other in others | dict.fromkeys(watchers):
             if any(self._effects_of(other)):

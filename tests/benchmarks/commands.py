@@ -14,7 +14,7 @@ def why(share: float, suffix: str) -> Figure:
     with tempfile.TemporaryDirectory() as folder:
         path, report = dumps.write_list(Path(folder, f"cluster{suffix}"), dumps.production(share)), Path(folder, "out")
         figure = whole_process(*PRODUCT, "why", "-f", path, output=report)
-        note = f"{path.stat().st_size / 1e6:.0f} MB, {report.read_text().count('Tried at')} mends tried"
+        note = f"{path.stat().st_size / 1e6:.0f} MB, {report.read_text().count(' Tried')} mends tried"
         if suffix != ".json":
             return figure._replace(note=note)
         plain = whole_process(sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1]))", path)

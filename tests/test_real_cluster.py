@@ -1,0 +1,156 @@
+"""Optional: `why` on what kubectl prints from a real control plane, started here on the loopback address."""
+
+import contextlib
+import json
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+
+from sandbox.model import keys
+from sandbox.scheduler.filters import VOLUME_ELSEWHERE
+from tests.helpers import budget, cli, workload
+
+PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "openssl")
+MISSING = [name for name in PROGRAMS if not shutil.which(name)]
+HOST = "127.0.0.1"
+
+pytestmark = pytest.mark.skipif(bool(MISSING), reason=f"not on PATH: {', '.join(MISSING)}")
+
+
+def free_ports(number):
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(number)]
+
+
+def eventually(check, what):
+    deadline = time.monotonic() + 90
+    while not (found := check()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.5)
+    return found
+
+
+@pytest.fixture
+def kubectl(tmp_path):
+    store, peer, api = (f"{HOST}:{port}" for port in free_ports(3))
+    key, tokens, config, certificates = (tmp_path / name for name in ("key", "tokens", "kubeconfig", "certificates"))
+    token = secrets.token_hex()
+    tokens.write_text(f"{token},admin,admin,system:masters\n")
+    subprocess.run(["openssl", "genrsa", "-out", key, "2048"], check=True, capture_output=True)
+    server = {"server": f"https://{api}", "certificate-authority": str(certificates / "apiserver.crt")}
+    settings = {
+        "clusters": [{"name": "test", "cluster": server}],
+        "users": [{"name": "test", "user": {"token": token}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+    }
+    config.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", "current-context": "test"} | settings))
+
+    def run(line, *objects, check=True):
+        words = ["kubectl", f"--kubeconfig={config}", f"--cache-dir={tmp_path / 'cache'}", *line.split()]
+        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
+        done = subprocess.run(words, input=text, capture_output=True, text=True, timeout=60)
+        assert not (check and done.returncode), done.stderr
+        return done.stdout
+
+    with contextlib.ExitStack() as stack:
+
+        def start(program, flags):
+            log = stack.enter_context((tmp_path / f"{program}.log").open("w"))
+            words = [program, *(f"--{name}={value}" for name, value in flags.items())]
+            child = stack.enter_context(subprocess.Popen(words, stdout=log, stderr=log))
+            stack.callback(child.kill)
+
+        addresses = dict.fromkeys(("listen-client-urls", "advertise-client-urls"), f"http://{store}")
+        addresses |= dict.fromkeys(("listen-peer-urls", "initial-advertise-peer-urls"), f"http://{peer}")
+        start("etcd", addresses | {"data-dir": tmp_path / "etcd", "initial-cluster": f"default=http://{peer}"})
+        serving = {
+            "etcd-servers": f"http://{store}",
+            "bind-address": HOST,
+            "advertise-address": HOST,
+            "endpoint-reconciler-type": "none",
+            "secure-port": api.partition(":")[2],
+            "cert-dir": certificates,
+            "token-auth-file": tokens,
+            "authorization-mode": "RBAC",
+            "service-account-key-file": key,
+            "service-account-signing-key-file": key,
+            "service-account-issuer": f"https://{api}",
+            "service-cluster-ip-range": "10.96.0.0/24",
+            "disable-admission-plugins": "TaintNodesByCondition",
+        }
+        start("kube-apiserver", serving)
+        eventually(lambda: run("get --raw /readyz", check=False) == "ok", "the API server")
+        client = {"kubeconfig": config, "secure-port": 0, "leader-elect": "false"}
+        # There are no kubelets, so nothing may judge the nodes by their heartbeats.
+        controllers = "deployment,replicaset,daemonset,serviceaccount,disruption,persistentvolume-binder"
+        start("kube-controller-manager", client | {"controllers": controllers})
+        start("kube-scheduler", client)
+        yield run
+
+
+def node(name):
+    size = {"cpu": "2", "memory": "8Gi", "pods": "110"}
+    labels = {keys.HOSTNAME: name, keys.ZONE: "zone-a", keys.GKE_POOL: "main"}
+    status = {"capacity": size, "allocatable": size, "conditions": [{"type": "Ready", "status": "True"}]}
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}, "status": status}
+
+
+def disk_in(zone):
+    size, modes = {"storage": "1Gi"}, {"accessModes": ["ReadWriteOnce"], "storageClassName": ""}
+    term = {"matchExpressions": [{"key": keys.ZONE, "operator": "In", "values": [zone]}]}
+    volume = {"capacity": size, "local": {"path": "/data"}, "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}}
+    specs = {
+        "PersistentVolume": volume,
+        "PersistentVolumeClaim": {"resources": {"requests": size}, "volumeName": "disk"},
+    }
+    return [{"apiVersion": "v1", "kind": k, "metadata": {"name": "disk"}, "spec": s | modes} for k, s in specs.items()]
+
+
+def test_why_reads_real_kubectl_output_and_agrees_with_the_real_scheduler(kubectl, tmp_path):
+    def verdicts():
+        pods = json.loads(kubectl("get pods -o json"))["items"]
+        conditions = {p["metadata"]["name"]: c for p in pods for c in p["status"].get("conditions", ())}
+        return {name: c.get("message", "") for name, c in conditions.items() if c["type"] == "PodScheduled"}
+
+    def preferring(name):
+        term = {"matchExpressions": [{"key": keys.HOSTNAME, "operator": "In", "values": [name]}]}
+        wish = [{"weight": 100, "preference": term}]
+        return {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": wish}}
+
+    kubectl("create -f -", node("n1"), node("n2"), *disk_in("zone-b"))
+    eventually(lambda: "Bound" in kubectl("get pvc disk"), "the claim to be bound")
+    eventually(lambda: "default" in kubectl("get serviceaccounts"), "the service account")
+    kubectl(
+        "create -f -",
+        workload("web", cpu="1200m", affinity=preferring("n1")),
+        workload("db", cpu="200m", affinity=preferring("n2")),
+        budget("db", minAvailable=1),
+        workload("agent", cpu="50m", memory="64Mi", kind="DaemonSet"),
+    )
+    eventually(lambda: len(verdicts()) == 4, "the first pods to be placed")
+    claim = [{"name": "data", "persistentVolumeClaim": {"claimName": "disk"}}]
+    kubectl("create -f -", workload("huge", cpu="3"), workload("store", cpu="100m", volumes=claim))
+    said = eventually(lambda: len(found := verdicts()) == 6 and found, "the scheduler to refuse two")
+
+    for form in ("json", "yaml"):
+        path = tmp_path / f"cluster.{form}"
+        path.write_text(kubectl(f"get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o {form}"))
+        done = cli("why", "-f", path, "-o", "json")
+        assert (done.status, done.err) == (0, "")
+        report = done.json
+        assert {pod["name"] for pod in report["pods"]} == set(said)
+        waiting = {pod["name"]: pod["message"] for pod in report["pods"] if not pod["node"]}
+        assert len(waiting) == 2
+        for name, message in waiting.items():
+            assert said[name].startswith(message)
+        assert any(VOLUME_ELSEWHERE in message for message in waiting.values())
+        held = next(cause for cause in report["causes"] if cause["cause"] == "budget db")
+        assert held["nodes"] == ["n2"]
+        assert held["mend"]["works"]
+
+    for line in held["mend"]["commands"]:  # the real kubectl takes the mend's words
+        kubectl(line.removeprefix("kubectl ").replace("'", ""))
