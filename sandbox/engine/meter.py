@@ -8,7 +8,7 @@ from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Shape
 from sandbox.model import keys
 from sandbox.model.load import Load
-from sandbox.model.objects import Ref
+from sandbox.model.objects import Node, Ref
 from sandbox.model.times import HOUR_S
 
 MOST_SAMPLES = 4000  # beyond this the older half is thinned
@@ -51,6 +51,7 @@ class Meter:
         self.load_history: tuple[tuple[int, Load], ...] = ()
         self._totals = Totals()  # up to the last sample
         self._version = -1
+        self._node_prices: dict[str, tuple[Node, float]] = {}  # replaced whole, so copies may share it
 
     def copy(self) -> "Meter":
         other = copy.copy(self)
@@ -92,4 +93,12 @@ class Meter:
 
     def _of_nodes(self, cluster: Cluster) -> tuple[int, float]:
         nodes = [state.node for state in cluster.layout.states.values()]
-        return sum(node.allocatable.cpu_milli for node in nodes), sum(self.prices.node(node).hourly for node in nodes)
+        prices, hourly = {}, 0.0
+        for node in nodes:
+            known = self._node_prices.get(node.name)
+            if not known or known[0] is not node:
+                known = node, self.prices.node(node).hourly
+            prices[node.name] = known
+            hourly += known[1]
+        self._node_prices = prices
+        return sum(node.allocatable.cpu_milli for node in nodes), hourly

@@ -162,7 +162,7 @@ def for_pending(view: View, pods: list[Pod]) -> Iterator[Change]:
     pod, settings, profile = pods[-1], view.autoscaler.settings, view.autoscaler.profile
     if pod.daemon:
         if (owner := _owner(view, pod)) and not owner.inferred:
-            critical = {"template": {"spec": {"priorityClassName": "system-node-critical", "priority": None}}}
+            critical = {"template": {"spec": {"priorityClassName": "system-node-critical"}}}
             yield Change((_patch(owner.ref, critical),), "it preempts other pods, which may then need a new node")
         return
     if not profile.scans:

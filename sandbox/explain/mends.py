@@ -1,5 +1,6 @@
 """Proves a mend: applies it to a copy, runs that forward, and reports what really happened."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -8,10 +9,12 @@ from sandbox.engine.commands import Command, Refused, SetPool
 from sandbox.engine.engine import Engine
 from sandbox.engine.events import Kind
 from sandbox.engine.parsing import parse
+from sandbox.engine.pods import subject
 from sandbox.engine.wording import words_of
 from sandbox.explain.forecast import Forecast, look_ahead
 from sandbox.explain.holds import Change, Hold, find_holds
 from sandbox.explain.view import View
+from sandbox.model.objects import Ref
 from sandbox.model.text import count, listing, money
 from sandbox.model.times import moment
 
@@ -31,11 +34,12 @@ class Proof(NamedTuple):
     placed: int  # the fall in the number of pending pods
     saving: float  # a month
     refused: str = ""
+    stranded: tuple[str, ...] = ()  # the workloads that it leaves with more pods pending
     cut_short: bool = False  # stopped once it had clearly worked
 
     @property
     def works(self) -> bool:
-        return self.placed > 0 or (self.fewer > 0 and self.placed == 0)
+        return not self.stranded and (self.placed > 0 or self.fewer > 0)
 
     @property
     def commands(self) -> list[Command]:
@@ -44,8 +48,10 @@ class Proof(NamedTuple):
     def outcome(self) -> str:
         if self.refused:
             return self.refused
+        if self.stranded:
+            return f"it leaves pods of {listing(self.stranded)} pending"
         if not self.works:
-            return "it leaves more pods pending" if self.placed < 0 else "it frees no node and places no pod"
+            return "it frees no node and places no pod"
         if self.placed:
             text = f"{count(self.placed, 'more pod')} {'runs' if self.placed == 1 else 'run'}"
             return f"{text}, for {money(-self.saving)} a month" if self.saving < 0 else text
@@ -71,6 +77,10 @@ class Diagnosis(NamedTuple):
 
 class Stopped(Exception):
     """The caller no longer wants the answer."""
+
+
+def _pending_by_owner(engine: Engine) -> Counter[Ref]:
+    return Counter(subject(engine.cluster.pods[key]) for key in engine.cluster.pending)
 
 
 class Prover:
@@ -102,9 +112,7 @@ class Prover:
 
         def enough() -> bool:
             fewer = len(before.cluster.nodes) - len(trial.cluster.nodes)
-            return (
-                self._may_stop and fewer >= ENOUGH_FREED and len(trial.cluster.pending) <= len(before.cluster.pending)
-            )
+            return self._may_stop and fewer >= ENOUGH_FREED and not _pending_by_owner(trial) - _pending_by_owner(before)
 
         forecast = look_ahead(trial, lambda: self.go_on() and not enough())
         if not (forecast or enough()):
@@ -118,6 +126,7 @@ class Prover:
             fewer=len(before.cluster.nodes) - len(trial.cluster.nodes),
             placed=len(before.cluster.pending) - len(trial.cluster.pending),
             saving=round(hourly * MONTH_HOURS, 2),
+            stranded=tuple(map(str, _pending_by_owner(trial) - _pending_by_owner(before))),
             cut_short=not forecast,
         )
 

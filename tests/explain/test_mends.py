@@ -1,6 +1,7 @@
 """A mend that is reported as working does work when its words are typed."""
 
 import random
+from collections import Counter
 
 import pytest
 
@@ -9,6 +10,10 @@ from sandbox.explain.mends import Stopped, diagnose
 from sandbox.model import keys
 from tests.helpers import budget, do, engine_of, pod, pool, scenario, workload
 from tests.scenario.small_dumps import POOL_LABELS, TROUBLES, troubled
+
+
+def pending(engine):
+    return Counter(engine.cluster.pods[key].owner for key in engine.cluster.pending)
 
 
 def checked(*objects):
@@ -23,6 +28,7 @@ def checked(*objects):
         engine.run_out()
         assert len(alone.cluster.nodes) - len(engine.cluster.nodes) == proof.fewer
         assert len(alone.cluster.pending) - len(engine.cluster.pending) == proof.placed
+        assert pending(engine) <= pending(alone)
         assert set(proof.freed) == alone.cluster.nodes.keys() - engine.cluster.nodes.keys()
     return {name: " && ".join(proof.words) for name, proof in proofs.items()}
 
@@ -82,6 +88,13 @@ def test_mends_hold_in_random_clusters():
 def test_the_limits_that_keep_pods_pending_are_raised_just_enough(limits, settings, words):
     found = checked(scenario(pool(nodes=1, **limits), settings=settings), workload("web", 3, "3"))
     assert found["lack of a node for deployment/web"] == words
+
+
+def test_a_mend_that_only_makes_another_pod_wait_does_not_work():
+    objects = [pod("big-1", "3900m", node="std-1"), workload("agent", cpu="200m", kind="DaemonSet")]
+    (finding,) = diagnose(engine_of(scenario(pool(nodes=1)), *objects, until=0)).findings
+    assert not finding.proof.works
+    assert finding.proof.outcome() == "it leaves pods of replicaset/big pending"
 
 
 def test_a_minimum_that_is_reached_only_later_is_a_cause():

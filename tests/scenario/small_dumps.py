@@ -43,7 +43,10 @@ _BUDGET = budget("acmedb", "acmeshop", minAvailable=1)
 TROUBLES = {
     "system pod": app("dns", 100, ["acme-n2"], keys.KUBE_SYSTEM),
     "high requests": app("idle", 900, ["acme-n2", "acme-n2"]),
-    "daemon without room": [*app("full", 1900, ["acme-n2"]), *daemon_set("acmeagent", template("acmeagent", 200), [])],
+    "daemon without room": [
+        *app("full", 950, ["acme-n2"] * 2),
+        *daemon_set("acmeagent", template("acmeagent", 200), []),
+    ],
     "one replica under a budget": [*app("db", 200, ["acme-n2"]), _BUDGET],
     "scratch volume": app("mesh", 300, ["acme-n2"], volumes=_SCRATCH),
     "disk in another zone": [*app("store", 500, [None], volumes=_CLAIM), *disk("zone-b")],
