@@ -50,11 +50,11 @@ class NodeChecks:
             for pod in state.fixtures():
                 if (settings.ignore_daemons and pod.daemon) or (settings.ignore_mirrors and pod.shape.mirror):
                     cpu, memory = cpu + pod.shape.request.cpu_milli, memory + pod.shape.request.memory_bytes
-        shrinks = self.profile.ignored_pods_shrink_node
-        return [
-            Rate(CPU, state.cpu - cpu, room.cpu_milli - shrinks * cpu),
-            Rate(MEMORY, state.memory - memory, room.memory_bytes - shrinks * memory),
-        ], settings.threshold
+        most_cpu, most_memory = room.cpu_milli, room.memory_bytes
+        if self.profile.ignored_pods_shrink_node:
+            most_cpu, most_memory = most_cpu - cpu, most_memory - memory
+        rates = [Rate(CPU, state.cpu - cpu, most_cpu), Rate(MEMORY, state.memory - memory, most_memory)]
+        return rates, settings.threshold
 
     def too_high(self, rate: Rate, threshold: Fraction) -> bool:
         excess = rate.asked * threshold.denominator - threshold.numerator * max(1, rate.allocatable)

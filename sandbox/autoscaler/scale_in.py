@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sandbox.autoscaler.drain import Trial
 from sandbox.autoscaler.node_rules import NodeChecks
-from sandbox.autoscaler.reasons import Blocker, Reason
+from sandbox.autoscaler.reasons import GKE_IDS, Blocker, Reason
 from sandbox.autoscaler.state import Autoscaler, Recheck, Timer
 from sandbox.autoscaler.totals import totals
 from sandbox.cluster.cluster import Cluster
@@ -108,12 +108,20 @@ class Wait(NamedTuple):
     what: str
     until_s: int | None = None  # None for a limit, which no time lifts
     gke_id: str = ""
+    own: bool = False  # the node's own timer, as against a cooldown
+
+
+_POOL_MINIMUM = Wait("its pool's minimum", gke_id=GKE_IDS[Reason.MIN_SIZE])
+_LEAST_TOTALS = Wait(
+    "the cluster's least cores or memory", gke_id="no.scale.down.node.minimal.resource.limits.exceeded"
+)
+_ITS_TURN = Wait("its turn: idle nodes go first, and others one by one", gke_id="no.scale.down.in.progress")
 
 
 def timed_waits(node: Node, cluster: Cluster, autoscaler: Autoscaler) -> Iterator[Wait]:
     """Everything that must have run out before an unneeded node goes, over or not."""
     if clock := clock_of(node, cluster, autoscaler):
-        yield Wait(f"its {clock.name} time", clock.due_s)
+        yield Wait(f"its {clock.name} time", clock.due_s, own=True)
     for kind, end_s in autoscaler.cooldown_ends(node.pool).items():
         yield Wait(f"the cooldown after {kind}", autoscaler.scan_at(end_s), "no.scale.down.in.backoff")
     hold_s = autoscaler.settings_of(cluster.pools.get(node.pool)).new_node_hold_s
@@ -139,28 +147,24 @@ def removals(cluster: Cluster, autoscaler: Autoscaler, now_s: int) -> tuple[list
         node = cluster.nodes[name]
         running = [wait for wait in timed_waits(node, cluster, autoscaler) if wait.until_s and wait.until_s > now_s]
         if running:
-            waits[name] = (
-                running[0] if running[0].what.startswith("its un") else max(running, key=lambda w: w.until_s or 0)
-            )
+            waits[name] = running[0] if running[0].own else max(running, key=lambda wait: wait.until_s or 0)
         elif not node.pool or checks.sizes[node.pool] <= checks.minimum(node.pool):
-            waits[name] = Wait("its pool's minimum", gke_id="no.scale.down.node.node.group.min.size.reached")
+            waits[name] = _POOL_MINIMUM
         elif (least_milli and cpu_milli - node.capacity.cpu_milli < least_milli) or (
             least_bytes and memory_bytes - node.capacity.memory_bytes < least_bytes
         ):
-            waits[name] = Wait(
-                "the cluster's least cores or memory", gke_id="no.scale.down.node.minimal.resource.limits.exceeded"
-            )
+            waits[name] = _LEAST_TOTALS
         elif slots < 1:
-            waits[name] = Wait(
-                f"its turn: at most {settings.parallelism} go at once", gke_id="no.scale.down.in.progress"
-            )
+            waits[name] = _ITS_TURN._replace(what=f"its turn: at most {settings.parallelism} go at once")
         elif not timer.idle and (drains < 1 or (idle_went and autoscaler.profile.one_kind_a_round)):
-            waits[name] = Wait(
-                "its turn: idle nodes go first, and others one by one", gke_id="no.scale.down.in.progress"
-            )
+            waits[name] = _ITS_TURN
         else:
             going.append(node)
-            slots, drains, idle_went = slots - 1, drains - (not timer.idle), idle_went or timer.idle
+            slots -= 1
+            if timer.idle:
+                idle_went = True
+            else:
+                drains -= 1
             checks.sizes[node.pool] -= 1
             cpu_milli, memory_bytes = cpu_milli - node.capacity.cpu_milli, memory_bytes - node.capacity.memory_bytes
     return going, waits

@@ -1,5 +1,7 @@
 """The cluster that manifests land on when no Scenario comes with them. Each choice is told to the user."""
 
+import operator
+
 from sandbox.admission.admit import admit
 from sandbox.admission.rules import DEFAULT_RULES
 from sandbox.catalog.machines import CCE_MACHINES, machine_named
@@ -66,7 +68,7 @@ def _pool_for(workloads: list[Workload], rules: str) -> Pool:
                     largest[name] = max(largest.get(name, 0), amount)
     needed = Resources.of({name: largest.get(name, 0) + daemons.get(name, 0) for name in largest | daemons})
     machines = [machine_named(name) for name in CCE_MACHINES if name.startswith("c7n") and name.endswith(".4")]
-    machine = next((m for m in machines if all(map(int.__ge__, m.allocatable[:4], needed[:4]))), None)
+    machine = next((m for m in machines if all(map(operator.ge, m.allocatable[:4], needed[:4]))), None)
     if machine and not needed.extended:
         spec_of_pool = Spec(*machine)
     else:
@@ -87,11 +89,8 @@ def with_nodes(
     nodes = [item for item in setup.objects if isinstance(item, Node)]
     found, why = profile_for(nodes, installed)
     profile = profile or found
-    notes = [
-        f"the profile is {profile}"
-        + (f": {why} (--profile)" if profile == found else "")
-        + f"; admission is {rules or 'none'} (--rules)"
-    ]
+    because = f": {why} (--profile)" if profile == found else ""
+    notes = [f"the profile is {profile}{because}; admission is {rules or 'none'} (--rules)"]
     settings = {"max-nodes-total": "0"} if profile in ("cce", "autopilot") else {}
     if installed:
         settings |= installed.settings
@@ -124,9 +123,8 @@ def with_nodes(
         f"no timer or cooldown is running yet; a node boots in {length(timing.node_boot_s)} (a Scenario's timing)"
     )
     notes += _missing_kinds(setup.objects)
-    return setup._replace(
-        rules=rules or "none", profile=profile, settings=FrozenMap(settings), pools=tuple((pool, 0) for pool in pools)
-    ), notes
+    setup = setup._replace(rules=rules or "none", profile=profile, settings=FrozenMap(settings))
+    return setup._replace(pools=tuple((pool, 0) for pool in pools)), notes
 
 
 def _missing_claims(items: tuple[Held, ...]) -> list[str]:

@@ -118,9 +118,10 @@ def _flags(words: list[str]) -> list[tuple[str, str]]:
     flags = []
     for word, following in zip(words, [*words[1:], "-"], strict=False):
         if match := re.fullmatch(r"--?([a-z][-a-z0-9]*)(?:=(.*))?", word):
-            flags.append(
-                (match[1], match[2] if match[2] is not None else "true" if following.startswith("-") else following)
-            )
+            name, value = match.groups()
+            if value is None:
+                value = "true" if following.startswith("-") else following
+            flags.append((name, value))
     return flags
 
 

@@ -1,5 +1,6 @@
 """From a scenario and manifests to a Scenario that is ready to run."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -166,15 +167,14 @@ class Reading:
         """A pod on a node that is not there is a mistake in a scenario, and only a race in a dump."""
         names = {item.name for item in setup.objects if isinstance(item, Node)}
         for pool, number in setup.pools:
-            free = (name for n in range(1, len(names) + number + 1) if (name := f"{pool.name}-{n}") not in names)
-            names |= set(list(free)[:number]) if number else set()
+            free = (name for n in itertools.count(1) if (name := f"{pool.name}-{n}") not in names)
+            names.update(list(itertools.islice(free, min(number, MOST_NODES))))
         pods = (item for item in setup.objects if isinstance(item, Workload) and item.ref.kind == "Pod")
         lost = {pod.ref: node for pod in pods if (node := pod.node_name or pod.pinned) and node not in names}
         if self.scenario:
             for ref, node in lost.items():
-                self.findings.errors.append(
-                    self._problem(ref, f"there is no node {node}; {hint(node, sorted(names)[:500])}", "spec.nodeName")
-                )
+                message = f"there is no node {node}; {hint(node, sorted(names)[:500])}"
+                self.findings.errors.append(self._problem(ref, message, "spec.nodeName"))
         elif lost:
             notes.append(f"left out: {count(len(lost), 'pod')} on nodes that are not in the input")
         return setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost)) if lost else setup
@@ -184,17 +184,13 @@ class Reading:
         if setup.rules == "none":
             findings.errors += self.over_limits.errors
         findings.errors += [self._problem(_SCENARIO, excess) for excess in excesses(setup)]
-        refs = {item.ref for item in setup.objects} | {
-            item.owner for item in setup.objects if isinstance(item, Workload)
-        }
+        refs = {item.ref for item in setup.objects}
+        refs |= {item.owner for item in setup.objects if isinstance(item, Workload) and item.owner}
         refs |= {command.item.ref for _, command in setup.timeline if isinstance(command, Apply)}
         for load_ in setup.loads:
             if load_.target not in refs:
-                findings.errors.append(
-                    self._problem(
-                        _SCENARIO, f"the load {load_.name} is on {load_.target}, which does not exist", "spec.loads"
-                    )
-                )
+                message = f"the load {load_.name} is on {load_.target}, which does not exist"
+                findings.errors.append(self._problem(_SCENARIO, message, "spec.loads"))
         own = [name for pool, _ in setup.pools for name in pool.settings]
         warnings = [warning for name in (*setup.settings, *own) if (warning := profile.unheeded(name))]
         if any(pool.rules for pool, _ in setup.pools) and not profile.has("scale-up-utilization-enabled"):
@@ -214,9 +210,8 @@ def excesses(setup: Setup) -> list[str]:
     """Where a setup is larger than the sandbox holds."""
     workloads = [item for item in setup.objects if isinstance(item, Workload)]
     nodes = sum(number for _, number in setup.pools) + sum(isinstance(item, Node) for item in setup.objects)
-    wanted = sum(
-        w.replicas if w.ref.kind in (*SCALABLE, "Job") else nodes * (w.ref.kind == "DaemonSet") for w in workloads
-    )
+    wanted = sum(w.replicas for w in workloads if w.ref.kind in (*SCALABLE, "Job"))
+    wanted += nodes * sum(w.ref.kind == "DaemonSet" for w in workloads)
     given = sum(w.ref.kind == "Pod" for w in workloads)
     sizes = (
         ("nodes", nodes, min(setup.most_nodes, MOST_NODES)),

@@ -72,12 +72,13 @@ class Board:
         if request.storage_bytes:
             fits &= used[2] + pods * request.storage_bytes <= room[2]
         shares, percents = [], []
-        for row in range(2):  # CPU and memory
-            asked = used[row] + pods * request[row]
-            if request[row]:
+        cpu, memory = (request.cpu_milli, scoring.cpu_milli), (request.memory_bytes, scoring.memory_bytes)
+        for row, (requested, scored) in enumerate((cpu, memory)):
+            asked = used[row] + pods * requested
+            if requested:
                 fits &= asked <= room[row]
             shares.append(np.minimum(1.0, asked / room[row]))
-            taken = np.minimum(used[4 + row] + pods * scoring[row], room[row])
+            taken = np.minimum(used[4 + row] + pods * scored, room[row])
             percents.append(np.floor((taken if self.scoring.pack else room[row] - taken) * 100 / room[row]))
         score = ((percents[0] + percents[1]) * 0.5).astype(np.int64)
         if request.cpu_milli or request.memory_bytes:
