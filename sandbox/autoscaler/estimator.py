@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import cached_property
 
 from sandbox.autoscaler.profiles import Profile
 from sandbox.autoscaler.scratch import fixtures_for, open_node
@@ -39,21 +40,32 @@ def nominal_size(shape: Shape, profile: Profile) -> Resources:
 
 class Estimate:
     def __init__(self, cluster: Cluster, scratch: Layout, pool: Pool, spec: Spec, profile: Profile) -> None:
-        self.layout, self.profile = scratch.copy(), profile
+        self.scratch, self.profile = scratch, profile
         self.template = pool.new_node("(new)", spec)
         self.fixtures = fixtures_for(cluster, self.template)
         self._fixtures_repel = any(shape.repels for _, shape in self.fixtures)
         self.packed: dict[str, list[Pod]] = {}
-        self.blank = self._open()
+        # Most estimates end with the pods not fitting this, so the cluster is copied only when it is needed.
+        self.blank = self._open(Layout())
 
-    def _open(self) -> NodeState:
+    @cached_property
+    def layout(self) -> Layout:
+        layout = self.scratch.copy()
+        open_node(layout, self.blank.node, self.fixtures)
+        return layout
+
+    def _open(self, layout: Layout) -> NodeState:
         name = f"(new {len(self.packed)})"
         node = self.template._replace(name=name, labels=FrozenMap(self.template.labels | {keys.HOSTNAME: name}))
-        open_node(self.layout, node, self.fixtures)
+        open_node(layout, node, self.fixtures)
         self.packed[name] = []
-        return self.layout.states[name]
+        return layout.states[name]
 
     def fit(self, pod: Pod) -> Fit:
+        if not (pod.shape.has_hard_terms or self._fixtures_repel or any(self.packed.values())):
+            fit = Fit(self.scratch, pod, scored=False)
+            if not fit.topology:
+                return fit
         return Fit(self.layout, pod, scored=False)
 
     def pack(self, groups: Iterable[Group], most_nodes: int) -> Packing:
@@ -73,7 +85,7 @@ class Estimate:
                 if not fit.allows(self.layout.states[newest]):
                     if not self.packed[newest] or len(self.packed) >= most_nodes:
                         break
-                    newest = self._open().node.name
+                    newest = self._open(self.layout).node.name
                     ring.append(newest)
                     fit = self.fit(group[0]) if fit.topology or self._fixtures_repel else fit
                     continue

@@ -1,6 +1,7 @@
 """Runs each row in a process of its own, at a tenth of its size and then whole, and prints a table."""
 
 import argparse
+import compileall
 import gc
 import importlib
 import importlib.util
@@ -8,6 +9,7 @@ import json
 import subprocess
 import sys
 
+import sandbox
 from tests.benchmarks.measure import Figure, Row
 
 MODULES = ("engine", "commands", "app", "serve")
@@ -56,6 +58,7 @@ def main() -> None:
         gc.set_threshold(100_000, 50, 1000)  # as the command line does
         print(json.dumps(rows[args.names[0]].run(args.here)))
         return
+    compileall.compile_dir(sandbox.__path__[0], quiet=1)  # as installing it does
     print(_LINE.format("", "CPU", "target", "peak", "from a tenth", "", "").rstrip())
     for name in args.names or rows:
         print(report(rows[name], args.small).rstrip(), flush=True)
