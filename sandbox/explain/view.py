@@ -22,6 +22,11 @@ class View:
         self.forecast = forecast
         self._sentences: dict[object, str | None] = {}
 
+    def inherit(self, earlier: "View") -> None:
+        """Takes over what was worked out a moment ago, when only the clock has moved since."""
+        kept = ("review", "checks", "_sentences")
+        vars(self).update({name: value for name, value in vars(earlier).items() if name in kept})
+
     @cached_property
     def review(self) -> Review:
         return Review(self.cluster, self.autoscaler, self.state.now)

@@ -1,0 +1,71 @@
+"""`demo`: plays a script live, or into screenshots."""
+
+import argparse
+import asyncio
+import os
+from pathlib import Path
+
+from sandbox.cli import options
+from sandbox.cli.app import need_terminal
+from sandbox.cli.output import print_lines
+from sandbox.explain.lines import Line, Tone
+from sandbox.manifests.problems import BadInput
+from sandbox.scenario.storage import write_atomically
+from sandbox.workshop.script import Script, load_script, parse_size
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("script", metavar="SCRIPT", help="a demo's name or a path")
+    parser.add_argument(
+        "--out", type=Path, metavar="FOLDER", help="play without a terminal, and write each shot there as SVG"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="compare the shots with those in --out (by default, beside the script)"
+    )
+    parser.add_argument("--animate", action="store_true", help="also make one animated SVG of all the shots")
+    parser.add_argument(
+        "--size", type=options.checked(parse_size), metavar="WxH", help="in place of the script's own size"
+    )
+
+
+def shots_of(script: Script, animate: bool = False) -> dict[str, str]:
+    """By file name. The same script gives the same bytes, whatever the terminal and its settings."""
+    for name in [name for name in os.environ if name == "NO_COLOR" or name.startswith("TEXTUAL")]:
+        del os.environ[name]
+    from sandbox.tui.player import animation, record
+
+    shots = asyncio.run(record(script))
+    if not shots:
+        raise BadInput(f"{script.name}: the script has no shot")
+    files = {f"{name}.svg": svg for name, svg in shots.items()}
+    return files | ({f"{script.name}-animation.svg": animation(list(shots.values()))} if animate else {})
+
+
+def execute(args: argparse.Namespace) -> int:
+    script = load_script(args.script)
+    script = script._replace(size=args.size or script.size)
+    if not (args.out or args.check):
+        need_terminal()
+        from sandbox.tui.player import DemoApp, presenter
+
+        app = DemoApp(script, live=True)
+        app.run(auto_pilot=presenter(app))  # type: ignore[arg-type]
+        return 70 if app.return_code else 0
+    folder = args.out or Path(args.script).parent
+    lines = []
+    try:
+        for name, svg in shots_of(script, args.animate).items():
+            path = folder / name
+            if not args.check:
+                folder.mkdir(parents=True, exist_ok=True)
+                write_atomically(path, svg)
+                lines.append(Line(str(path)))
+            elif not path.exists():
+                lines.append(Line(f"{path} is missing", Tone.BAD))
+            else:
+                same = path.read_text(encoding="utf-8", errors="replace") == svg
+                lines.append(Line(f"{path} is {'current' if same else 'stale'}", Tone.GOOD if same else Tone.BAD))
+    except OSError as error:
+        raise BadInput(f"{error.filename}: {error.strerror}") from None
+    print_lines(lines)
+    return int(any(line.tone is Tone.BAD for line in lines))

@@ -1,0 +1,52 @@
+"""The event log as a list."""
+
+from collections.abc import Callable
+
+from sandbox.engine.events import ACTIONS, Event, Kind
+from sandbox.engine.state import State
+from sandbox.model.times import moment
+from sandbox.tui.look import Spans
+from sandbox.tui.rows import Rows, set_title
+
+_TONES = {
+    **dict.fromkeys(ACTIONS, "head"),
+    **dict.fromkeys(
+        (Kind.DENIED, Kind.FAULT, Kind.SCALE_OUT_FAILED, Kind.SCALE_IN_FAILED, Kind.DRAIN_FAILED, Kind.HEALTH), "bad"
+    ),
+    **dict.fromkeys((Kind.UNSCHEDULABLE, Kind.NO_SCALE_OUT, Kind.WARNING, Kind.NEEDED), "wait"),
+    **dict.fromkeys((Kind.CREATED, Kind.SCHEDULED), "dim"),
+    Kind.UNNEEDED: "good",
+    Kind.COMMAND: "bar",
+}
+ORDERS = ("time", "type")
+
+
+class EventList(Rows):
+    def __init__(self, source: Callable[[], State], now_s: Callable[[], int], id: str) -> None:
+        super().__init__(self._draw_event, id, "Nothing has happened yet.", follows=True)
+        self.marks_cursor = False
+        self.source, self.now_s = source, now_s
+
+    @property
+    def event(self) -> Event | None:
+        return None if self.item is None else self.source().log.get(self.item)
+
+    def show(self, title: str) -> None:
+        log = self.source().log
+        by_type = self.order % len(ORDERS)
+        if self.filter or by_type:
+            found = [event for event in log.events if self.matches(event.message, event.kind)]
+            self.set_items([event.id for event in (sorted(found, key=lambda event: event.kind) if by_type else found)])
+        else:
+            self.set_items(range(log.next_id - len(log.events), log.next_id))
+        set_title(self, title + f" /{self.filter}" * bool(self.filter) + " by type" * by_type)
+
+    def _draw_event(self, number: int, _: int) -> Spans:
+        event = self.source().log.get(number)
+        if not event:
+            return []
+        later = event.at > self.now_s()
+        return [
+            (f"{moment(event.at):>5} {'·' if later else ' '}", "dim"),
+            (event.message, "faint" if later else _TONES.get(event.kind, "plain")),
+        ]

@@ -1,0 +1,142 @@
+"""The keys that open and save. Every path that the app touches goes through here, and a browser's visitor gets none."""
+
+from collections.abc import Callable
+from functools import partial
+from io import StringIO
+from pathlib import Path
+
+from sandbox.engine.commands import Command
+from sandbox.explain.lines import Line
+from sandbox.manifests.problems import BadInput, Findings
+from sandbox.manifests.read import read_documents
+from sandbox.model.text import hint
+from sandbox.scenario import presets
+from sandbox.scenario.export import present_setup
+from sandbox.scenario.load import load
+from sandbox.scenario.scenario import Scenario
+from sandbox.scenario.storage import write_atomically
+from sandbox.scenario.workspace import scenario_text
+from sandbox.tui.base import Actions
+from sandbox.tui.dialogs import Choice, Dialog, Entry, Form, Option
+from sandbox.tui.session import Session
+from sandbox.tui.yaml_screen import commands_in
+
+NO_FILES = "files on the host cannot be used from a browser"
+
+
+class FileActions(Actions):
+    def _path(self, text: str) -> Path:
+        if self.app.options.confined:
+            raise ValueError(f"{NO_FILES}; y takes pasted YAML, and ctrl+s downloads")
+        if text.strip() in ("", "-") or "\0" in text:
+            raise ValueError("give the path of a file")
+        try:
+            return Path(text.strip()).expanduser()
+        except RuntimeError as error:
+            raise ValueError(str(error)) from None
+
+    def manifests(self, text: str) -> list[Command]:
+        findings = Findings()
+        return commands_in(list(read_documents([str(self._path(text))], findings)), findings)
+
+    def opener(self, name: str) -> Callable[[], None]:
+        """Reads a preset or a file, and returns what switches to it."""
+        known = presets.shipped()
+        if name not in known and self.app.options.confined:
+            raise ValueError(f"{NO_FILES}, and there is no such preset; {hint(name, known)}")
+        try:
+            session = self.app.new_session(load(name if name in known else str(self._path(name))))
+        except BadInput as error:
+            raise ValueError(str(error)) from None
+        return partial(self.switch_to, session)
+
+    def switch_to(self, session: Session) -> None:
+        self.main.course.leave()
+        self.app.begin(session)
+
+    def open(self) -> None:
+        known = presets.shipped()
+        width = max(map(len, known))
+        options: list[Option] = [
+            (f"{name:{width}}  {presets.description_of(path)}", partial(self._open, name))
+            for name, path in known.items()
+        ]
+        if not self.app.options.confined:
+            options.insert(0, ("A file…", self._ask_for_file))
+            if latest := self.app.saver.latest():
+                options.insert(1, ("The workspace before this one", partial(self._open, str(latest))))
+        self.app.push_screen(Choice("Open", options))
+
+    def _open(self, name: str) -> None:
+        try:
+            self.opener(name)()
+        except ValueError as error:
+            self.main.say(str(error), "bad")
+
+    def _ask_for_file(self) -> None:
+        def use(path: Path) -> bool:
+            try:
+                self.app.call_later(self.opener(str(path)))
+            except ValueError as error:
+                self.app.refusal = str(error)
+                return False
+            return True
+
+        entry = Entry("path", "path", "", "a scenario, a workspace, manifests or a dump")
+        self.app.push_screen(Form("Open a file", [entry], lambda values: self._path(values["path"]), use))
+
+    def writable(self, text: str) -> Path:
+        path = self._path(text)
+        try:
+            if path.is_dir() or not path.parent.is_dir():
+                raise ValueError(f"{path} is a folder" if path.is_dir() else f"there is no folder {path.parent}")
+        except OSError as error:
+            raise ValueError(error.strerror) from None
+        return path
+
+    def exported(self) -> str:
+        return scenario_text(Scenario(present_setup(self.session.engine)))
+
+    def save(self) -> None:
+        self.offer("Save the workspace", f"{self.session.scenario.setup.name}-workspace.yaml", self.session.workspace)
+
+    def export(self) -> None:
+        self.offer(
+            "Export the present cluster as a scenario", f"{self.session.scenario.setup.name}-now.yaml", self.exported
+        )
+
+    def offer(self, title: str, name: str, make: Callable[[], str]) -> None:
+        """As a file of the user's choosing or, in a browser, as a download."""
+        if self.app.options.confined:
+            self.app.deliver_text(StringIO(make()), save_filename=name, encoding="utf-8", mime_type="application/yaml")
+            self.main.say(f"Your browser downloads {name}.", "good")
+        else:
+            form = Form(
+                title,
+                [Entry("path", "path", name)],
+                lambda values: self.writable(values["path"]),
+                lambda path: self.write(path, make),
+            )
+            self.app.push_screen(form)
+
+    def write(self, path: Path, make: Callable[[], str], overwrite: bool = False) -> bool:
+        if path.exists() and not overwrite:
+            options: list[Option] = [
+                ("Keep the file that is there", lambda: None),
+                ("Overwrite it", partial(self.write, path, make, True)),
+            ]
+            self.app.push_screen(Choice("Overwrite?", options, [Line(f"{path} exists.")]))
+            return True
+        try:
+            write_atomically(path, make())
+        except OSError as error:
+            self.app.refusal = f"{path} could not be written: {error.strerror}"
+            self.main.say(self.app.refusal, "bad")
+            return False
+        self.main.say(f"Saved {path}.", "good")
+        if overwrite and isinstance(self.app.screen, Dialog):
+            self.app.screen.action_close()
+        return True
+
+    def quit(self) -> None:
+        self.app.exit()

@@ -1,0 +1,145 @@
+"""The keys for getting around: views, filters, the command bar and help."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sandbox.engine.commands import Refused
+from sandbox.engine.lookup import find, refs_of
+from sandbox.engine.parsing import Words, parse
+from sandbox.explain.lines import Line, Tone, table
+from sandbox.explain.listing import listing_rows
+from sandbox.manifests.problems import BadInput
+from sandbox.model.objects import KINDS, kind_named
+from sandbox.model.text import hint
+from sandbox.tui.base import Actions
+from sandbox.tui.command_bar import ALL_USAGE, CommandBar
+from sandbox.tui.dialogs import Entry, Form, Reader
+from sandbox.tui.keys import GROUPS
+from sandbox.tui.look import DARK, LIGHT
+from sandbox.tui.yaml_screen import as_yaml
+
+
+class ViewActions(Actions):
+    def cluster(self) -> None:
+        self.main.switch("Cluster")
+
+    def admission(self) -> None:
+        self.main.switch("Admission")
+
+    def workloads(self) -> None:
+        self.main.switch("Workloads")
+
+    def timeline(self) -> None:
+        self.main.switch("Timeline")
+
+    def settings(self) -> None:
+        self.main.switch("Settings")
+
+    def map(self) -> None:
+        self.main.switch("Cluster")
+        self.main.cluster.toggle_class("map-first")
+
+    def back(self) -> None:
+        rows, main = self.main.page.rows, self.main
+        if rows and rows.filter:
+            rows.filter = ""
+        elif main.page is main.admission:
+            main.switch(main.came_from)
+        else:
+            main.cluster.remove_class("map-first")
+            main.switch("Cluster")
+        self.session.report = None
+        main.say("")
+
+    def filter(self) -> None:
+        rows = self.main.page.rows
+        if rows is None:
+            return
+
+        def narrow(values: dict[str, str]) -> None:
+            rows.filter = values["filter"].strip()
+            self.main.update()
+
+        form = Form(
+            "Filter", [Entry("filter", "/", rows.filter, "part of a name, a pool or a reason")], narrow, lambda _: None
+        )
+        self.app.push_screen(form.add_class("at-foot"))
+
+    def order(self) -> None:
+        if rows := self.main.page.rows:
+            rows.order += 1
+
+    def theme(self) -> None:
+        self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name
+
+    def help(self) -> None:
+        lines = [Line(self.main.page.HELP)]
+        for heading, keys in GROUPS.items():
+            if heading != "Lessons" or self.main.course.active:
+                lines += [Line(""), Line(heading, Tone.HEAD), *(Line(f"{key.shown:>7}  {key.does}") for key in keys)]
+        lines += [Line(f"{'ctrl+p':>7}  Search all of these by name"), Line(""), Line("Commands after :", Tone.HEAD)]
+        self.app.push_screen(
+            Reader(
+                f"Help: the {self.main.page_name} view", lines + [Line(usage, indent=1) for usage in ALL_USAGE.values()]
+            )
+        )
+
+    def command(self) -> None:
+        self.app.push_screen(CommandBar("Command", self.session.engine, self.main.typed, self.run_line))
+
+    def run_line(self, line: str) -> Callable[[], object] | None:
+        try:
+            return self._run_line(line)
+        except (Refused, BadInput) as error:
+            raise ValueError(str(error)) from None
+
+    def _run_line(self, line: str) -> Callable[[], object] | None:
+        main, words = self.main, Words(line)
+        match words.verb:
+            case "q" | "quit":
+                return main.filing.quit
+            case "get":
+                return partial(self.app.push_screen, Reader(line, self._get(words)))
+            case "describe":
+                ref = words.ref()
+                find(self.session.engine, ref)
+                return partial(main.asking.why, ref)
+            case "apply":
+                commands = main.filing.manifests(words.text("filename"))
+            case "open":
+                return main.filing.opener(words.next("a preset or a path"))
+            case "save" | "export":
+                path = main.filing.writable(words.next("a path"))
+                return partial(
+                    main.filing.write, path, main.filing.exported if words.verb == "export" else self.session.workspace
+                )
+            case verb if verb not in ALL_USAGE:
+                raise ValueError(f"unknown command {verb!r}; {hint(verb, ALL_USAGE)}")
+            case _:
+                commands = parse(line)
+        if not main.submit(commands):
+            raise ValueError(self.app.refusal)
+        return None
+
+    def _get(self, words: Words) -> list[Line]:
+        engine = self.session.engine
+        everywhere = words.switch("all-namespaces")
+        if len(words.arguments) == 1 and "/" not in words.arguments[0]:
+            refs = [
+                ref
+                for ref in refs_of(engine, kind_named(words.next("a kind")))
+                if everywhere or ref.namespace in ("", words.namespace)
+            ]
+        else:
+            find(engine, ref := words.ref())
+            refs = [ref]
+        if not refs:
+            return [Line("No resources found. -A looks in every namespace.", Tone.DIM)]
+        if words.text("output") == "yaml" and refs[0].kind in KINDS:
+            return [Line(text) for text in "---\n".join(as_yaml(find(engine, ref)) for ref in refs[:20]).splitlines()]
+        head, *body = table(listing_rows(self.session.view, refs[:1000]))
+        return [
+            Line(head, Tone.DIM),
+            *map(Line, body),
+            *[Line(f"and {len(refs) - 1000:,} more", Tone.DIM)] * (len(refs) > 1000),
+        ]

@@ -1,0 +1,47 @@
+"""What the lesson's panel says at each step."""
+
+from sandbox.engine.state import State
+from sandbox.engine.wording import words_of
+from sandbox.explain.lines import Line, Tone
+from sandbox.model.times import moment
+from sandbox.scenario.expect import judge
+from sandbox.workshop.course import Course, Step
+from sandbox.workshop.lesson import Lesson, Verdict
+
+_GAP = Line("")
+
+
+def _paragraphs(text: str) -> list[Line]:
+    return [Line(paragraph) for paragraph in text.split("\n") if paragraph]
+
+
+def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[Line]:
+    """`failed` is the last check, if nothing has been edited since."""
+    lesson, record = course.lesson, course.record
+    prediction = lesson.prediction
+    if course.step in (Step.PREDICT, Step.RUN):
+        lines = [Line(f'"{lesson.misconception}"', Tone.DIM), _GAP, *_paragraphs(lesson.setting), _GAP, Line(prediction.question, Tone.HEAD)]
+        if course.step is Step.PREDICT:
+            return [*lines, Line("Press l to answer.", Tone.WAIT)]
+        return [*lines, Line(f"You said: {record.predicted}"), Line(f"Play with space, step with . or press l for {moment(lesson.run_s)}.", Tone.WAIT)]
+    if course.step is Step.EXPLAIN:
+        answer = prediction.choices[prediction.answer].say
+        verdict = Line(f"Right: {answer}", Tone.GOOD) if record.right else Line(f"It is: {answer}", Tone.BAD)
+        return [verdict, _GAP, *_paragraphs(lesson.explanation), _GAP, Line("Press l for the task.", Tone.WAIT)]
+
+    outcomes = failed.outcomes if failed else [judge(state, goal) for goal in lesson.goals]
+    when = f"At {moment(lesson.by_s)} it would be:" if failed else f"Goals for {moment(lesson.by_s)}, and now:"
+    goals = [Line(str(o.expectation) + ("" if o.met else f" ({o.found})"), Tone.GOOD if o.met else Tone.BAD) for o in outcomes]
+    if course.step is Step.DONE:
+        last = course.position + 1 == len(course.lessons)
+        ending = "That was the last lesson. M exports your results." if last else "Press l for the next lesson."
+        return [Line("Done.", Tone.HEAD), _GAP, *goals, _GAP, Line(ending, Tone.WAIT)]
+    lines = [*_paragraphs(lesson.task), _GAP, Line(when, Tone.HEAD), *goals]
+    if failed and failed.shortcut:
+        lines.append(Line(f"Do it without `{failed.shortcut}`; z undoes.", Tone.BAD))
+    return [*lines, Line("Press l to check.", Tone.WAIT), *(Line(f"Hint: {text}", Tone.DIM) for text in lesson.hints[: record.hints])]
+
+
+def solution_lines(lesson: Lesson) -> list[Line]:
+    """As the command bar takes it."""
+    return [Line(f"at {moment(at_s)}: " * bool(at_s) + words_of(command)) for at_s, command in lesson.solution]
