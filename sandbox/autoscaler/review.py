@@ -80,6 +80,12 @@ class Review:
         """The one that a scan meets first is in front. Empty for a node that is unneeded, coming or leaving."""
         if node in self.autoscaler.unneeded or self.cluster.nodes[node].life is not Life.UP:
             return []
+        return self.holding(node) or [
+            Blocker(Reason.RECHECK if node in self.autoscaler.rechecks else Reason.NOT_EXAMINED)
+        ]
+
+    def holding(self, node: str) -> list[Blocker]:
+        """What would hold the node if it were examined now, whatever the last scan found."""
         if node not in self._blockers:
             self._blockers[node] = self._all_blockers(node)
         return self._blockers[node]
@@ -87,13 +93,14 @@ class Review:
     def _all_blockers(self, node: str) -> list[Blocker]:
         own = [Blocker(reason) for reason in self.checks.reasons(self.state(node))]
         of_pods = [blocker for pod in self.trial.movable(node) for blocker in self.trial.blockers(pod)]
+        if node in self.trial.homes.closed:  # it has claimed its own disruptions already
+            of_pods = [blocker for blocker in of_pods if blocker.reason is not Reason.BUDGET]
         if stuck := self.plan(node).stuck:
             of_pods.append(Blocker(Reason.NO_PLACE, stuck.key))
         # Nodes tried after this one may since have claimed a budget; what the scan met stays in front.
         met = self.autoscaler.blocked.get(node)
         first = met.reason if met and met.reason is Reason.NO_PLACE and not own else None
-        found = own + sorted(of_pods, key=lambda blocker: (blocker.reason is not first, ORDER[blocker.reason]))
-        return found or [Blocker(Reason.RECHECK if node in self.autoscaler.rechecks else Reason.NOT_EXAMINED)]
+        return own + sorted(of_pods, key=lambda blocker: (blocker.reason is not first, ORDER[blocker.reason]))
 
     def sentence(self, node: str, blocker: Blocker) -> str:
         return say(blocker, self.state(node), self.cluster, self.autoscaler, self.checks, self.now_s)

@@ -41,5 +41,5 @@ ROWS = (
     Row("why-json", None, lambda share: why(share, ".json")),
     Row("why-yaml", 20, lambda share: why(share, ".yaml"), most_bytes=10**9),
     Row("admit-shop", 0.25, lambda _: admit(12, True, 5), grows=False),
-    Row("admit-many", 5, lambda share: admit(int(10_000 * share), False, 1)),
+    Row("admit-many", 5, lambda share: admit(int(10_000 * share), False, 3)),
 )

@@ -83,7 +83,7 @@ def rewind(share: float) -> Figure:
 ROWS = (
     Row("scale-in-scan", 0.15, scale_in_scan),
     Row("scale-out-scan", 0.12, scale_out_scan),
-    Row("place", 5, lambda share: _placing(clusters.full_size(share)), most_bytes=10**9),
+    Row("place", 5, lambda share: median_of(3, lambda: _placing(clusters.full_size(share))), most_bytes=10**9),
     Row("place-apart", 10, lambda share: _placing(clusters.kept_apart(share))),
     Row("quiet-day", 2, quiet_day),
     Row("branch", 0.02, branch),
