@@ -19,7 +19,7 @@ apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
   title: Idle is not empty
-  view: Cluster
+  view: Workloads
   misconception: A node that does nothing is removed.
   setting: >-
     Three small nodes use 2% of their CPU. Each runs one app and a 600m DaemonSet. big has room for all three apps.
@@ -37,7 +37,7 @@ spec:
   explanation: >-
     The 50% is of requests, not of usage, and both CPU and memory must be under it. small-1 has 52.5% of its CPU
     requested. small-2 has little CPU but 56% of its memory. small-3 is at exactly 50%, which is not under. The
-    DaemonSet counts in all three.
+    DaemonSet counts in all three. Press 1 to see them.
   task: >-
     Change one setting so that two of them go, and leave the 50% alone. Press 5 for the settings, and e to change one.
   by: 45m

@@ -17,7 +17,7 @@ apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
   title: One pod holds a node
-  view: Cluster
+  view: Workloads
   misconception: Under 50% means gone.
   setting: >-
     Five small nodes have one 200m pod each: a web server, an export, a database, DNS and an operator's queue. That is
@@ -33,11 +33,11 @@ spec:
     answer: All five
   run: 1h
   explanation: >-
-    Under 50% only makes a node a candidate. small-1 is protected. export has the non-scale label. db has it too, and
-    a budget that spares no pod. dns is in kube-system. queue has a third-party controller. Five nodes, six reasons:
-    one can hide another.
+    Under 50% only makes a node a candidate. small-1 is protected. export is marked as not safe to evict. So is db,
+    which also has a budget that spares no pod. dns is in kube-system. queue has a third-party controller. Five nodes,
+    six reasons: one can hide another. Press 1 to see them.
   task: >-
-    Free all five, and keep db's budget. d on a node says why it stays, and f finds mends.
+    Free all five, and keep db's budget. Press 1; d on a node says why it stays, and f finds mends.
   by: 2h
   goals:
     - {say: No small node is left, nodes: small, is: 0}
@@ -46,13 +46,13 @@ spec:
     - {say: No pod is Pending, pending: all, is: 0}
   hints:
     - P ends small-1's protection, and r drains dns off small-4.
-    - With y, take the safe-to-evict label off export and db.
+    - With y, take the safe-to-evict annotation off export and db.
     - With two replicas (s), db's budget can spare one.
     - Settings (5) has an exception for third-party pod controllers.
   solution:
     - {at: 0s, do: annotate node/small-1 cluster-autoscaler.kubernetes.io/scale-down-disabled-}
-    - {at: 0s, do: label pod/export-1 cluster-autoscaler.kubernetes.io/safe-to-evict-}
-    - {at: 0s, do: label pod/db-1 cluster-autoscaler.kubernetes.io/safe-to-evict-}
+    - {at: 0s, do: annotate pod/export-1 cluster-autoscaler.kubernetes.io/safe-to-evict-}
+    - {at: 0s, do: annotate pod/db-1 cluster-autoscaler.kubernetes.io/safe-to-evict-}
     - {at: 0s, do: scale deployment/db --replicas=2}
     - {at: 0s, do: drain small-4}
     - {at: 0s, do: set skip-nodes-with-custom-controller-pods=false}
@@ -73,7 +73,8 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: export-1
-  labels: {app: export, cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+  labels: {app: export}
+  annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
   ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: export, controller: true}]
 spec:
   nodeName: small-2
@@ -84,7 +85,8 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: db-1
-  labels: {app: db, cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+  labels: {app: db}
+  annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
   ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: db, controller: true}]
 spec:
   nodeName: small-3

@@ -55,12 +55,16 @@ def read_results(document: Fields) -> Results:
     for fields in spec.each("lessons"):
         fields.only(("name", "step", "predicted", "right", "hints", "sawSolution"))
         step = Step(fields.choice("step", list(Step), Step.PREDICT))
-        records[fields.text("name")] = Record(step, fields.text("predicted"), fields.flag("right"), fields.integer("hints"), fields.flag("sawSolution"))
+        records[fields.text("name")] = Record(
+            step, fields.text("predicted"), fields.flag("right"), fields.integer("hints"), fields.flag("sawSolution")
+        )
     return Results(spec.name("learner"), spec.text("current"), records)
 
 
 def lesson_files(folder: Path) -> list[Path]:
-    files = [folder] if folder.is_file() else sorted(path for path in folder.iterdir() if path.suffix in (".yaml", ".yml"))
+    files = (
+        [folder] if folder.is_file() else sorted(path for path in folder.iterdir() if path.suffix in (".yaml", ".yml"))
+    )
     if not files:
         raise BadInput(f"{folder}: this folder has no lesson; each is one .yaml file")
     return files
@@ -70,7 +74,11 @@ class Course:
     def __init__(self, source: Path, home: Path | None) -> None:
         """`source` is a folder of lessons, or one lesson. Without a `home`, progress is not kept."""
         self.lessons = [load_lesson(path) for path in lesson_files(source)]
-        pack = "course" if source == SHIPPED else f"{source.stem}-{hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]}"
+        pack = (
+            "course"
+            if source == SHIPPED
+            else f"{source.stem}-{hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]}"
+        )
         self.folder = home / "lessons" / pack if home else None
         self.learner, self.position, self.notice = secrets.token_hex(3), 0, ""
         self.records: dict[str, Record] = {}
@@ -86,6 +94,8 @@ class Course:
         try:
             found = [read_results(document) for document in read_documents([str(path)], findings)]
             findings.check()
+            if len(found) != 1:
+                raise BadInput(f"{path}: expected one document of kind: Results")
         except BadInput as error:
             self.folder, self.notice = None, f"Progress is not kept, and its file is left alone: {error}"
             return
@@ -109,7 +119,9 @@ class Course:
         for position, lesson in enumerate(self.lessons):
             if word in (lesson.name, lesson.name.lstrip("0123456789-")) or word.lstrip("0") == str(position + 1):
                 return position
-        raise BadInput(f"{word}: no such lesson, file or folder; {hint(word, [lesson.name for lesson in self.lessons])}")
+        raise BadInput(
+            f"{word}: no such lesson, file or folder; {hint(word, [lesson.name for lesson in self.lessons])}"
+        )
 
     def open(self, position: int) -> None:
         self.position = position
@@ -121,7 +133,9 @@ class Course:
     def predict(self, number: int) -> None:
         prediction = self.lesson.prediction
         if not self.record.predicted:
-            self._keep(self.record._replace(predicted=prediction.choices[number].say, right=number == prediction.answer))
+            self._keep(
+                self.record._replace(predicted=prediction.choices[number].say, right=number == prediction.answer)
+            )
 
     def take_hint(self) -> None:
         self._keep(self.record._replace(hints=self.record.hints + 1))
@@ -131,7 +145,14 @@ class Course:
 
     def results(self) -> str:
         lessons = [
-            given(name=name, step=str(r.step), predicted=r.predicted, right=r.right, hints=r.hints or None, sawSolution=r.saw_solution)
+            given(
+                name=name,
+                step=str(r.step),
+                predicted=r.predicted,
+                right=r.right,
+                hints=r.hints or None,
+                sawSolution=r.saw_solution,
+            )
             for name, r in self.records.items()
         ]
         spec = {"learner": self.learner, "current": self.lesson.name, "lessons": lessons}

@@ -1,5 +1,6 @@
 """A lesson: a scenario with a prediction, a task and goals. Each can be proven against the engine."""
 
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ from sandbox.scenario.timeline import read_timeline
 
 TEXTS = ("title", "misconception", "setting", "explanation", "task")
 LESSON_FIELDS = (*TEXTS, "view", "prediction", "run", "by", "goals", "hints", "solution")
+NEEDED = (*TEXTS, "prediction", "goals", "solution")
+PREDICTION_FIELDS = ("question", "measure", "choices", "answer")
+CHOICE_FIELDS = ("say", *COMPARISONS)
 LESSON_VIEWS = ("Cluster", "Workloads", "Timeline", "Settings")
 
 
@@ -45,16 +49,20 @@ class Lesson(NamedTuple):
 
 
 def _prediction(fields: Fields) -> Prediction:
-    fields.only(("question", "measure", "choices", "answer"))
-    fields.need("question", "measure", "choices", "answer")
+    fields.only(PREDICTION_FIELDS)
+    fields.need(*PREDICTION_FIELDS)
     measure = fields.child("measure")
     read_expectation(measure, bounded=False)
+    fields.findings.check()  # or each choice would repeat a mistake in the measure
     choices = []
     for choice in fields.each("choices"):
-        choice.only(("say", *COMPARISONS))
+        choice.only(CHOICE_FIELDS)
         choice.need("say")
-        choices.append(read_expectation(Fields({**measure.data, **choice.data}, choice.file, choice.findings, choice.line, choice.path)))
+        whole = Fields({**measure.data, **choice.data}, choice.file, choice.findings, choice.line, choice.path)
+        choices.append(read_expectation(whole))
     says = [choice.say for choice in choices]
+    if len(set(says)) < len(says):
+        fields.error("choices", "two choices say the same")
     answer = fields.choice("answer", says)
     return Prediction(fields.text("question").strip(), tuple(choices), says.index(answer) if answer else 0)
 
@@ -65,7 +73,7 @@ def load_lesson(path: Path) -> Lesson:
         raise BadInput([Problem(str(path), 1, "", "a lesson needs a document of kind: Lesson beside its Scenario")])
     spec = scenario.companions["Lesson"].child("spec")
     spec.only(LESSON_FIELDS)
-    spec.need(*TEXTS, "prediction", "goals", "solution")
+    spec.need(*NEEDED)
     title, misconception, setting, explanation, task = (spec.text(key).strip() for key in TEXTS)
     goals = tuple(map(read_expectation, spec.each("goals")))
     if any(goal.at_s is not None for goal in goals):
@@ -99,19 +107,36 @@ class Verdict(NamedTuple):
         return not self.shortcut and all(outcome.met for outcome in self.outcomes)
 
 
+def _empties(command: Command) -> Ref | None:
+    """The workload that a command leaves without replicas, however it is worded."""
+    match command:
+        case commands.Scale(ref, 0) | commands.Apply(Workload(ref=ref, replicas=0)):
+            return ref
+        case commands.Patch(ref, patch):
+            spec = json.loads(patch).get("spec")
+            return ref if isinstance(spec, dict) and spec.get("replicas") == 0 else None
+    return None
+
+
 def _is_shortcut(command: Command, own: set[Ref], history: History) -> bool:
     """Taking away what the lesson is about, or changing the rules of the game."""
+    if emptied := _empties(command):
+        setup = history.setup
+        scripted = [*(command for _, command in setup.timeline), *map(commands.Apply, setup.objects)]
+        # To edit a workload that the lesson itself has at 0 is to apply it with 0 replicas.
+        editing = not isinstance(command, commands.Scale) and emptied in map(_empties, scripted)
+        return emptied not in own and not editing
     match command:
         case commands.Delete(ref) if ref.kind == "Pod":  # an owned pod comes back
             bare = (item.ref for item in history.setup.objects if isinstance(item, Workload) and not item.owner)
             return ref in bare
         case commands.Delete(ref):
             return ref not in own
-        case commands.Scale(ref, 0):
-            return ref not in own
         case commands.SetPool(nodes=nodes):
             return nodes is not None
-    return isinstance(command, commands.Finish | commands.Fault | commands.SetRules | commands.SetProfile | commands.Dial)
+    return isinstance(
+        command, commands.Finish | commands.Fault | commands.SetRules | commands.SetProfile | commands.Dial
+    )
 
 
 def examine(lesson: Lesson, history: History) -> Verdict:
@@ -122,10 +147,12 @@ def examine(lesson: Lesson, history: History) -> Verdict:
     setup = history.setup
     given = {item.ref for item in (*setup.objects, *setup.loads, *(pool for pool, _ in setup.pools))}
     given |= {item.owner for item in setup.objects if isinstance(item, Workload) and item.owner}
-    own = {command.item.ref for command in made if isinstance(command, commands.Apply) and command.item.ref.kind != "Node"} - given
+    given |= {command.item.ref for _, command in setup.timeline if isinstance(command, commands.Apply)}
+    applied = {command.item.ref for command in made if isinstance(command, commands.Apply)}
+    own = {ref for ref in applied - given if ref.kind != "Node"}
     taught = [command for _, command in lesson.solution]
-    shortcut = next((words_of(command) for command in made if command not in taught and _is_shortcut(command, own, history)), "")
-    return Verdict([judge(trial.engine, goal) for goal in lesson.goals], shortcut)
+    shortcuts = (command for command in made if command not in taught and _is_shortcut(command, own, history))
+    return Verdict([judge(trial.engine, goal) for goal in lesson.goals], next(map(words_of, shortcuts), ""))
 
 
 def solved(lesson: Lesson, history: History) -> History:
@@ -152,4 +179,4 @@ def faults_of(lesson: Lesson) -> list[str]:
         outcomes = examine(lesson, solved(lesson, History(setup))).outcomes
     except Refused as refusal:
         return [*faults, f"its solution is refused: {refusal}"]
-    return faults + [f'its solution misses "{outcome.expectation}": found {outcome.found}' for outcome in outcomes if not outcome.met]
+    return faults + [f'its solution misses "{o.expectation}": found {o.found}' for o in outcomes if not o.met]

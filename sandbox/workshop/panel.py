@@ -20,10 +20,18 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
     lesson, record = course.lesson, course.record
     prediction = lesson.prediction
     if course.step in (Step.PREDICT, Step.RUN):
-        lines = [Line(f'"{lesson.misconception}"', Tone.DIM), _GAP, *_paragraphs(lesson.setting), _GAP, Line(prediction.question, Tone.HEAD)]
+        lines = [
+            Line(f'"{lesson.misconception}"', Tone.DIM),
+            _GAP,
+            *_paragraphs(lesson.setting),
+            _GAP,
+            Line(prediction.question, Tone.HEAD),
+        ]
         if course.step is Step.PREDICT:
             return [*lines, Line("Press l to answer.", Tone.WAIT)]
-        return [*lines, Line(f"You said: {record.predicted}"), Line(f"Play with space, step with . or press l for {moment(lesson.run_s)}.", Tone.WAIT)]
+        # The misconception makes way, so that the keys stay in sight on a small screen.
+        onward = f"Play with space, step with . or press l for {moment(lesson.run_s)}."
+        return [*lines[2:], Line(f"You said: {record.predicted}"), Line(onward, Tone.WAIT)]
     if course.step is Step.EXPLAIN:
         answer = prediction.choices[prediction.answer].say
         verdict = Line(f"Right: {answer}", Tone.GOOD) if record.right else Line(f"It is: {answer}", Tone.BAD)
@@ -31,7 +39,10 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
 
     outcomes = failed.outcomes if failed else [judge(state, goal) for goal in lesson.goals]
     when = f"At {moment(lesson.by_s)} it would be:" if failed else f"Goals for {moment(lesson.by_s)}, and now:"
-    goals = [Line(str(o.expectation) + ("" if o.met else f" ({o.found})"), Tone.GOOD if o.met else Tone.BAD) for o in outcomes]
+    goals = [
+        Line(str(o.expectation) + ("" if o.met else f" ({o.found})"), Tone.GOOD if o.met else Tone.BAD)
+        for o in outcomes
+    ]
     if course.step is Step.DONE:
         last = course.position + 1 == len(course.lessons)
         ending = "That was the last lesson. M exports your results." if last else "Press l for the next lesson."
@@ -39,7 +50,13 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
     lines = [*_paragraphs(lesson.task), _GAP, Line(when, Tone.HEAD), *goals]
     if failed and failed.shortcut:
         lines.append(Line(f"Do it without `{failed.shortcut}`; z undoes.", Tone.BAD))
-    return [*lines, Line("Press l to check.", Tone.WAIT), *(Line(f"Hint: {text}", Tone.DIM) for text in lesson.hints[: record.hints])]
+    if state.now > lesson.by_s:
+        lines.append(Line(f"Edits after {moment(lesson.by_s)} do not count; t goes back.", Tone.WAIT))
+    return [
+        *lines,
+        Line("Press l to check.", Tone.WAIT),
+        *(Line(f"Hint: {text}", Tone.DIM) for text in lesson.hints[: record.hints]),
+    ]
 
 
 def solution_lines(lesson: Lesson) -> list[Line]:

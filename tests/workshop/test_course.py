@@ -1,0 +1,124 @@
+"""Progress, results and an instructor's own pack."""
+
+import shutil
+
+import pytest
+
+from sandbox.workshop.course import Course, Record, Step
+from tests.helpers import ROOT, cli
+
+SAMPLES = ROOT / "tests/samples"
+RESULTS = (SAMPLES / "results-v1.yaml").read_text()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("AUTOPILOT_SANDBOX_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+def with_progress(home, content):
+    path = home / "lessons/course/progress.yaml"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(content)
+    return path
+
+
+def test_progress_resumes_with_the_first_prediction(home):
+    course = Course.shipped(home)
+    course.open(5)
+    course.predict(0)
+    course.predict(course.lesson.prediction.answer)
+    course.turn_to(Step.TASK)
+    course.take_hint()
+    again = Course.shipped(home)
+    assert (again.learner, again.position) == (course.learner, 5)
+    assert again.record == Record(Step.TASK, "None", right=False, hints=1)
+    assert cli("learn", "--list").out.splitlines()[5].split() == ["6", "Pending", "for", "ever", "task"]
+
+
+def test_the_stored_version_1_results_resume(home):
+    with_progress(home, RESULTS.encode())
+    course = Course.shipped(home)
+    assert (course.learner, course.position, course.record) == ("4be1a0", 1, Record(Step.TASK, "750m", True))
+    assert course.records["01-blank-is-not-free"] == Record(Step.DONE, "Half a core and 2Gi", False, 2, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"spec: [", b"\xff\x00\x01", RESULTS.replace("/v1", "/v2").encode(), RESULTS.replace("done", "?").encode()],
+    ids=["empty", "cut", "binary", "newer", "unknown step"],
+)
+def test_a_damaged_or_newer_progress_file_is_left_alone(home, content):
+    path = with_progress(home, content)
+    course = Course.shipped(home)
+    course.predict(0)
+    assert "left alone" in course.notice
+    assert course.record.predicted
+    assert path.read_bytes() == content
+    assert cli("learn", "--export")[:2] == (2, "")
+
+
+def test_damaged_work_is_set_aside(home):
+    course = Course.shipped(home)
+    course.save_work("spec: [")
+    assert course.saved_work() is None
+    assert [path.read_text() for path in course.folder.glob("*.old.yaml")] == ["spec: ["]
+
+
+def test_the_course_goes_on_where_nothing_can_be_written(home):
+    home.write_text("a file, not a folder")
+    course = Course.shipped(home)
+    course.turn_to(Step.TASK)
+    assert (course.step, course.notice.startswith("Progress cannot be kept")) == (Step.TASK, True)
+
+
+def test_exported_results_are_summed_up_once_for_each_learner(home, tmp_path):
+    room = tmp_path / "room"
+    room.mkdir()
+    shutil.copy(SAMPLES / "results-v1.yaml", room)
+    course = Course.shipped(home)
+    course.predict(2)
+    (room / "z-early.yaml").write_text(cli("learn", "--export").out)
+    course.turn_to(Step.DONE)
+    (room / "a-late.yaml").write_text(cli("learn", "--export").out)
+    data = cli("learn", "--summary", room, "-o", "json").json
+    assert data["learners"] == 2
+    assert data["lessons"][0] == {
+        "name": "01-blank-is-not-free",
+        "started": 2,
+        "predicted": 2,
+        "wrong": {"Half a core and 2Gi": 2},
+        "finished": 2,
+        "sawSolution": 1,
+        "stoppedHere": 1,
+    }
+    head, _, first, second = (" ".join(line.split()) for line in cli("learn", "--summary", room).out.splitlines())
+    assert head == "2 learners"
+    assert first == "01-blank-is-not-free 2 of 2 2 of 2 1 1 Half a core and 2Gi (2)"
+    assert second == "02-steps-and-ratios 0 of 1 0 of 1 0 1"
+
+
+def test_a_stray_file_among_the_results_is_named():
+    done = cli("learn", "--summary", SAMPLES / "prices-v1.yaml")
+    assert (done.status, "prices-v1.yaml" in done.err, "kind: Results" in done.err) == (2, True, True)
+
+
+def test_an_own_pack_is_a_folder_with_its_own_progress(home, tmp_path):
+    pack = tmp_path / "pack"
+    pack.mkdir()
+    assert "has no lesson" in cli("learn", pack, "--check").err
+    for name in ("2-second.yaml", "1-first.yaml"):
+        shutil.copy(SAMPLES / "lesson-v1.yaml", pack / name)
+    assert cli("learn", pack, "--check").out.splitlines() == ["✓ 1-first", "✓ 2-second", "2 of 2 lessons proven"]
+    assert cli("learn", pack, "second", "--check", "-o", "json").json["lessons"] == [{"name": "2-second", "faults": []}]
+    Course(pack, home).turn_to(Step.DONE)
+    assert [x["step"] for x in cli("learn", pack, "--list", "-o", "json").json["lessons"]] == ["done", None]
+    assert Course.shipped(home).records == {}
+
+
+def test_a_lesson_is_found_by_number_or_name():
+    course = Course.shipped(None)
+    assert [course.find(word) for word in ("7", "07", "the-spike", "07-the-spike", "10")] == [6, 6, 6, 6, 9]
+    assert "no such lesson" in cli("learn", "11").err
+    assert "no such folder" in cli("learn", "1", "2").err
