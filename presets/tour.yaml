@@ -26,7 +26,7 @@ spec:
               restartPolicy: Never
               containers: [{name: report, image: report, resources: {requests: {cpu: 4800m, memory: 8Gi}}}]
     - {at: 15m, scale: deployment/web, replicas: 22}
-    - {at: 20m, scale: deployment/web, replicas: 6}
+    - {at: 20m, scale: deployment/web, replicas: 3}
     - {at: 26m, fault: node-down, node: general-1}
     - {at: 30m, fault: delete-fails, pool: large, until: 33m}
   expect:

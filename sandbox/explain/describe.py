@@ -24,6 +24,8 @@ def title(view: View, target: Ref | int) -> str:
     node = view.cluster.nodes.get(target.name) if target.kind == "Node" else None
     if node and not node.coming:
         goes = node.leaving or node.name in (view.forecast.goes if view.forecast else view.autoscaler.unneeded)
+        if goes and not node.leaving and view.review.holding(node.name):
+            return f"Why {node.name} stays for now"
         return f"Why {node.name} {'goes' if goes else 'stays'}"
     return f"Why {target.short} waits" if target.kind == "Pod" and target.key in view.cluster.pending else str(target)
 

@@ -1,7 +1,7 @@
 """Why a node stays or goes, and when."""
 
 from sandbox.autoscaler import scale_in
-from sandbox.autoscaler.reasons import GKE_IDS, LABELS, Reason
+from sandbox.autoscaler.reasons import GKE_IDS, LABELS, Blocker, Reason
 from sandbox.autoscaler.review import rates_in_words
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
@@ -55,8 +55,13 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
     )
     text = LABELS[plain or reasons[0]] + (f" +{len(reasons) - 1}" if len(reasons) > 1 and not plain else "")
     if goes_s is not None:
-        return Line(f"{prefix}{text}; goes at {moment(goes_s)}", Tone.PLAIN)
+        return Line(f"{prefix}{text}; goes at {moment(goes_s)}" if plain else f"{prefix}{text}, for now", Tone.PLAIN)
     return Line(prefix + text, Tone.BAD if not plain or not node.ready else Tone.PLAIN)
+
+
+def present_blockers(view: View, node: Node) -> list[Blocker]:
+    """An unneeded node has none, unless something has changed since the last scan."""
+    return view.review.blockers(node.name) or view.review.holding(node.name)
 
 
 def outlook(view: View, node: Node) -> list[Line]:
@@ -64,7 +69,16 @@ def outlook(view: View, node: Node) -> list[Line]:
     if not forecast:
         return []
     if node.name in forecast.goes:
-        return [Line(f"It goes at {moment(forecast.goes[node.name])}, if nothing else changes.", Tone.HEAD)]
+        at = moment(forecast.goes[node.name])
+        held = view.review.holding(node.name)
+        return [
+            Line(
+                f"Held for now; as things unfold, it goes at {at}."
+                if held
+                else f"It goes at {at}, if nothing else changes.",
+                Tone.HEAD,
+            )
+        ]
     if not forecast.settled:
         return [Line("It does not go within a simulated day.", Tone.HEAD)]
     end = forecast.end.autoscaler
@@ -98,7 +112,7 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
             Line("Why it goes", link=view.state.log.latest(node.ref)),
         ]
 
-    blockers = view.review.blockers(node.name)
+    blockers = present_blockers(view, node)
     lines = outlook(view, node) + _passed(view, node, {blocker.reason for blocker in blockers})
     for blocker in blockers[:MOST_ROWS]:
         waiting = blocker.reason in (Reason.RECHECK, Reason.NOT_EXAMINED)
@@ -113,12 +127,14 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
         lines.append(
             Line(f"its {count(len(plan.moves), 'pod')} would fit on {listing(homes)}" if homes else idle, Tone.GOOD)
         )
-    if node.name in view.autoscaler.unneeded:
+    if node.name in view.autoscaler.unneeded and blockers:
+        lines.append(Line("the next scan will see that, and reset its timer", Tone.WAIT))
+    elif node.name in view.autoscaler.unneeded:
         waits = [
             wait for wait in scale_in.timed_waits(node, view.cluster, view.autoscaler) if (wait.until_s or 0) > now
         ]
         wait = view.waits[node.name]
-        if waits and not waits[0].what.startswith("its un"):
+        if waits and not waits[0].own:
             lines.append(Line("its own time is up, but:", Tone.GOOD))
         for wait in waits or [wait]:  # noqa: B020
             until = f", until {moment(wait.until_s)} ({length(wait.until_s - now)})" if wait.until_s else ""

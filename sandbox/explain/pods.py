@@ -61,11 +61,8 @@ def explain_pod(view: View, pod: Pod, whole: bool = True) -> list[Line]:
         lines.append(Line(f"Admission changed {change}"))
     lines.append(Line(f"Belongs to {pod.owner}", link=pod.owner) if pod.owner else Line("Has no controller", Tone.DIM))
     if not pod.node:
-        return [
-            Line(f"It {headline(view, pod).text}.".replace("It planned", "It is planned"), Tone.HEAD),
-            *lines,
-            *_waiting(view, pod, whole),
-        ]
+        fate = f"It {headline(view, pod).text}.".replace("It planned", "It is planned")
+        return [Line(fate, Tone.HEAD), *_waiting(view, pod, whole), Line(""), *lines]
     for resource in (CPU, MEMORY):
         if text := usage_in_words(view, pod, resource):
             lines.append(
@@ -119,7 +116,7 @@ def why_no_new_node(view: View, pod: Pod) -> list[Line]:
 
 def _waiting(view: View, pod: Pod, whole: bool) -> list[Line]:
     lines = [Line(view.scheduler_says(pod), Tone.BAD, link=view.state.waiting.get(pod.key))]
-    lines += [Line(""), Line("Pools", Tone.HEAD), *why_no_new_node(view, pod)[: MOST_ROWS if whole else 4]]
+    lines += [Line(""), Line("Pools", Tone.HEAD)] * whole + [*why_no_new_node(view, pod)[: MOST_ROWS if whole else 4]]
     if whole and view.cluster.layout.states:
         fit, states = Fit(view.cluster.layout, pod), list(view.cluster.layout.states.values())
         rows = table([[state.node.name, in_words(fit, state)] for state in states[:MOST_ROWS]])

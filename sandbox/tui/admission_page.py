@@ -16,7 +16,7 @@ from sandbox.tui.base import Page
 from sandbox.tui.dialogs import Field, Note, Switch
 from sandbox.tui.draft import KINDS, RESOURCES, SWITCHES, Builder, Built, ContainerDraft, Draft, draft_of, new_draft
 from sandbox.tui.look import Spans
-from sandbox.tui.preview import draw_plot, preview_lines
+from sandbox.tui.preview import draw_plot, preview_lines, rule_set_lines
 from sandbox.tui.rows import Canvas, Panel, set_title
 
 MOST_CONTAINERS = 12
@@ -132,7 +132,9 @@ class AdmissionPage(Page):
         if self.last:
             verdict = self.last[1].verdict if built.workload else "as it was before the mistake"
             set_title(self.result, f"Under {engine.rules}: {verdict}")
-            self.result.show(preview_lines(engine, *self.last, (self.result.size.width or 80) - 2))
+            width, height = self.result.size
+            lines = preview_lines(engine, *self.last, (width or 80) - 2)
+            self.result.show(lines + (rule_set_lines(engine, self.last[0]) if height >= 24 and width >= 64 else []))
         self.plot.redraw()
 
     def _draw_plot(self, width: int, height: int) -> list[Spans]:

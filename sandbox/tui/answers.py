@@ -15,6 +15,7 @@ from sandbox.explain.lines import Line, Tone
 from sandbox.explain.mends import Diagnosis, Proof
 from sandbox.explain.view import View
 from sandbox.model.objects import Ref
+from sandbox.model.text import count
 from sandbox.tui.charts import LABEL_WIDTH, Axis, Series, chart, sampled
 from sandbox.tui.dialogs import Reader
 from sandbox.tui.look import Spans
@@ -110,7 +111,7 @@ class CompareScreen(Reader):
             Series(
                 name,
                 sampled(engine, axis, lambda sample: sample.node_count),
-                f"{len(engine.cluster.nodes)} nodes",
+                count(len(engine.cluster.nodes), "node"),
                 style,
                 top,
             )

@@ -73,7 +73,7 @@ class SandboxApp(App[None]):
         self.theme = THEMES[options.theme].name
         self.course = course
         self.session = self.new_session(course.lesson.scenario if course else scenario or load(None))
-        self.main, self.runner, self.saver = MainScreen(), Runner(self), saver.Saver(None if course else options.home)
+        self.main, self.runner, self.saver = MainScreen(self), Runner(self), saver.Saver(None if course else options.home)
         self.refusal = ""  # why the last edit was refused
         self.rescued: Path | None = None
 

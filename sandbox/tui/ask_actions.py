@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from sandbox.admission.rules import RULE_SETS
-from sandbox.catalog.prices import MONTH_HOURS
-from sandbox.engine.applying import admit_here
 from sandbox.engine.commands import Command, Refused, SetRules
 from sandbox.engine.engine import Engine
 from sandbox.engine.history import History
@@ -16,13 +14,13 @@ from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.mends import Diagnosis, Proof, Stopped, diagnose
 from sandbox.explain.view import View
 from sandbox.model.objects import Ref
-from sandbox.model.quantity import format_cpu, show_bytes
-from sandbox.model.text import count, money
+from sandbox.model.text import count
 from sandbox.model.times import DAY_S, length, moment
 from sandbox.tui.answers import CompareScreen, FixesScreen, WhyScreen
 from sandbox.tui.base import Actions
 from sandbox.tui.command_bar import CommandBar
 from sandbox.tui.dialogs import Choice, Option, Reader
+from sandbox.tui.preview import rule_set_rows
 from sandbox.tui.session import Goal, advance
 
 _AFTERMATH_S = 600  # how long two runs are watched after the last has settled
@@ -189,22 +187,8 @@ class AskActions(Actions):
         workload = workload or next(
             (w for w in engine.cluster.workloads.values() if not w.managed and w.ref.kind != "DaemonSet"), None
         )
-        rows = [["rule set", *(["verdict", "cpu", "memory", "QoS", "a month"] if workload else [""])]]
-        for name, rules in RULE_SETS.items():
-            rows.append([name + " *" * (name == engine.rules)])
-            if not workload:
-                rows[-1].append(rules.summary)
-                continue
-            result = admit_here(engine, workload, name)
-            spec = (result.template or workload.template).spec
-            size = spec.request()
-            cost = (
-                money(engine.meter.prices.pod(spec, size).hourly * MONTH_HOURS)
-                if rules.era and not result.violations
-                else "–"
-            )
-            rows[-1] += [result.verdict, format_cpu(size.cpu_milli), show_bytes(size.memory_bytes), spec.qos, cost]
-        head, *body = table(rows)
+        summaries = [["rule set", ""], *([name, rules.summary] for name, rules in RULE_SETS.items())]
+        head, *body = table(rule_set_rows(engine, workload) if workload else summaries)
         options = [(text, partial(self._switch_rules, name)) for text, name in zip(body, RULE_SETS, strict=True)]
         about = f"One pod of {workload.ref}" if workload else "The rule sets"
         self.app.push_screen(Choice(f"{about}, under each rule set", options, [Line(f" {head}")]))

@@ -8,7 +8,7 @@ from sandbox.engine.events import Kind
 from sandbox.engine.hpa import load_in_words
 from sandbox.engine.meter import Sample
 from sandbox.engine.state import State
-from sandbox.model.text import money
+from sandbox.model.text import count, money
 from sandbox.model.times import moment
 from sandbox.tui.look import Spans, fit, hue_of
 
@@ -22,7 +22,7 @@ _MARKS = {
     Kind.SCALE_IN: ("▼", "good"),
     **dict.fromkeys((Kind.FAULT, Kind.SCALE_OUT_FAILED, Kind.SCALE_IN_FAILED), ("✗", "bad")),
 }
-LEGEND = "▲ out ▼ in h HPA ✗ fault • edit · lanes: ░ boot ━ up ╌ unneeded ▒ leaving"
+LEGEND = "▲ out  ▼ in  h HPA  ✗ fault  • edit    ░ boot  ━ up  ╌ unneeded  ▒ leaving"
 
 
 class Axis(NamedTuple):
@@ -69,7 +69,7 @@ def sampled(state: State, axis: Axis, read: Callable[[Sample], float]) -> list[f
 
 def chart(series: Series, height: int) -> list[Spans]:
     top = series.top or max(series.values, default=0) or 1
-    eighths = [max(value > 0, round(value / top * height * 8)) for value in series.values]
+    eighths = [max(value > 0, round(value / top * (height * 8 - 2))) for value in series.values]
     lines = []
     for row in reversed(range(height)):
         label = (
@@ -96,16 +96,19 @@ def all_series(state: State, axis: Axis, now_s: int) -> list[Series]:
 
     def nodes_of(pool: str) -> Series:
         return series(
-            pool or "default", lambda s: dict(s.nodes).get(pool, 0), lambda n: f"{n:g} nodes", f"hue{hue_of(pool)}"
+            pool or "default",
+            lambda s: dict(s.nodes).get(pool, 0),
+            lambda n: count(int(n), "node"),
+            f"hue{hue_of(pool)}",
         )
 
     pools = list({pool: None for sample in samples for pool, _ in sample.nodes})
     found = (
         [nodes_of(pool) for pool in pools]
         if len(pools) <= 4
-        else [series("all pools", lambda s: s.node_count, lambda n: f"{n:g} nodes", "bar")]
+        else [series("all pools", lambda s: s.node_count, lambda n: count(int(n), "node"), "bar")]
     )
-    found.append(series("pending", lambda s: s.pending, lambda n: f"{n:g} pods", "wait"))
+    found.append(series("pending", lambda s: s.pending, lambda n: count(int(n), "pod"), "wait"))
     found.append(
         series(
             "cpu asked", lambda s: 100 * s.asked_milli / (s.allocatable_milli or 1), lambda n: f"{int(n)}%", "bar", 100

@@ -51,12 +51,13 @@ def tabs_line(session: Session, current: str, width: int) -> Spans:
         [(count(len(cluster.nodes), "node") + " ", "plain")],
         [(f" {count(len(cluster.pods), 'pod')}  ", "plain")],
     )
-    cost = [
-        (
-            f"{money(engine.meter.samples[-1].hourly * MONTH_HOURS)} a month by {'pod' if engine.by_pod else 'node'}   ",
-            "dim",
-        )
-    ]
+    first = next(iter(cluster.nodes.values()), None)
+    basis = (
+        "by pod"
+        if engine.by_pod
+        else "by node" + " (stand-in)" * bool(first and engine.meter.prices.node(first).stand_in)
+    )
+    cost = [(f"{money(engine.meter.samples[-1].hourly * MONTH_HOURS)} a month {basis}  ", "dim")]
     return _ends(tabs, [[*cost, *nodes, *pods, *pending], [*nodes, *pods, *pending], pending or nodes], width)
 
 

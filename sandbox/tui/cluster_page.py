@@ -3,12 +3,11 @@
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from sandbox.engine.scanning import PHASE_NAMES
 from sandbox.explain.countdowns import Countdown, countdowns
 from sandbox.explain.describe import describe, title
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.objects import Ref
-from sandbox.model.times import length, moment
+from sandbox.model.times import length
 from sandbox.tui import cluster_rows
 from sandbox.tui.base import Page
 from sandbox.tui.event_list import EventList
@@ -16,7 +15,7 @@ from sandbox.tui.look import Spans, bar, fit
 from sandbox.tui.node_map import draw_map
 from sandbox.tui.rows import Canvas, Panel, Rows, set_title
 
-_ROOMY_ROWS = 12  # a panel this tall gets the whole explanation
+_ROOMY_ROWS = 8  # a panel this tall gets the whole explanation
 
 
 class ClusterPage(Page):
@@ -100,10 +99,9 @@ class ClusterPage(Page):
         if target != self._explained:
             self._explained = target
             self.why.to_top()
-        if session.report and session.report[0] == session.engine.moment:
-            _, phase, lines = session.report
-            set_title(self.why, f"Scan at {moment(session.engine.now)}, phase {int(phase)} of 5: {PHASE_NAMES[phase]}")
-            self.why.show([Line(text) for text in lines])
+        if session.report and session.report.moment == session.engine.moment:
+            set_title(self.why, session.report.title)
+            self.why.show(session.report.lines)
         elif target is None or (isinstance(target, Ref) and target.kind == "Group"):
             set_title(self.why, "Why")
             self.why.show(
@@ -129,12 +127,12 @@ class ClusterPage(Page):
     def _draw_countdown(self, item: tuple[Countdown, bool], width: int) -> Spans:
         (label, since_s, until_s, _, note), is_note = item
         if is_note:
-            return [(f"  {note}", "wait")]
+            return [(f"  {note}" if len(note) + 2 <= width else f"  {note.partition(' after ')[0]}", "wait")]
         left_s = until_s - self.session.engine.now
         text = length(left_s) if left_s > 0 else "now" if label == "next scan" else "due"
-        bars = max(0, min(24, width - 34))
+        bars = min(24, width - 34) if width >= 38 else 0
         drawn = bar(left_s, until_s - since_s, bars, "wait" if "cooldown" in label else "bar")
-        return [(fit(label, min(30, width - bars - 8)), "plain"), *drawn, (f"{text:>7}", "head")]
+        return [(fit(label, min(30, width - bars - 7)), "plain"), *drawn, (f"{text:>7}", "head")]
 
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         if message.rows is self.nodes and message.item.kind != "Pod":

@@ -132,7 +132,7 @@ class ClusterRows:
         name = node.name if len(node.name) <= name_width else "…" + node.name[1 - name_width :]
         spans = [(f"  {name:{name_width}} ", "plain")]
         if state := view.cluster.layout.states.get(node.name):
-            bars = min(20, (width - name_width - 46) // 2)
+            bars = min(20, (width - name_width - 48) // 2)
             threshold = float(view.autoscaler.settings_of(view.cluster.pools.get(node.pool)).threshold)
             for label, used, most in (
                 ("cpu", state.cpu, node.allocatable.cpu_milli),
@@ -150,7 +150,7 @@ class ClusterRows:
 def pod_spans(view: View, pod: Pod, width: int) -> Spans:
     status, request = pods.headline(view, pod), pod.shape.request
     name = fit(pod.name, max(10, min(30, width // 4)))
-    size = f" {format_cpu(request.cpu_milli):>6}" + f" {show_bytes(request.memory_bytes):>7}" * (width > 50)
+    size = f" {format_cpu(request.cpu_milli):>6} cpu" + f" {show_bytes(request.memory_bytes):>7}" * (width > 50)
     return [
         ("    " if pod.node else "  ", "dim"),
         (name, f"hue{hue_of((pod.owner or pod.ref).name)}"),

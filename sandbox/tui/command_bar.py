@@ -65,9 +65,8 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
     ):
         yield from named[verb]
     elif len(words) == 1 and verb in ("open", "create", "taint", "get"):
-        yield from {"open": shipped(), "create": ("deployment", "job", "pdb", "priorityclass"), "taint": ("node",)}.get(
-            verb, map(str.lower, KINDS)
-        )
+        fixed = {"open": list(shipped()), "create": ["deployment", "job", "pdb", "priorityclass"], "taint": ["node"]}
+        yield from fixed.get(verb, map(str.lower, KINDS))
     elif verb == "set" and words[1:2] != ["resources"]:
         yield from ("resources", *(f"{name}=" for name in SETTINGS if state.autoscaler.profile.has(name)))
     elif verb == "annotate" and len(words) > 1:

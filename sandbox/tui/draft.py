@@ -62,9 +62,9 @@ class Built(NamedTuple):
 def new_draft(state: State) -> Draft:
     taken = {ref.name for ref in (*state.cluster.workloads, *state.denied)}
     name = next(name for n in range(1, len(taken) + 2) if (name := "app" + str(n) * (n > 1)) not in taken)
-    texts = {"name": name, "namespace": "default", "replicas": "2"}
+    texts = {"name": name, "namespace": "default", "replicas": "1"}
     return Draft(
-        "Deployment", texts, [ContainerDraft("main", {CPU: "2600m", MEMORY: "2Gi"})], dict.fromkeys(SWITCHES, False)
+        "Deployment", texts, [ContainerDraft("main", {CPU: "3100m", MEMORY: "4Gi"})], dict.fromkeys(SWITCHES, False)
     )
 
 

@@ -47,6 +47,6 @@ class EventList(Rows):
             return []
         later = event.at > self.now_s()
         return [
-            (f"{moment(event.at):>5} {'·' if later else ' '}", "dim"),
-            (event.message, "faint" if later else _TONES.get(event.kind, "plain")),
+            (f"{moment(event.at):>5} {'○' if later else ''} ", "dim"),
+            (event.message, "dim" if later else _TONES.get(event.kind, "plain")),
         ]

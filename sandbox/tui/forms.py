@@ -54,7 +54,7 @@ def _rules(text: str) -> list[dict[str, Any]]:
 def pool_form(state: State, pool: Pool | None) -> Made:
     names = state.cluster.pools
     free = next(name for n in range(1, len(names) + 2) if (name := f"pool{n}") not in names)
-    base = pool_data(pool) if pool else {"name": free, "machine": "c7n.xlarge.4", "min": 0, "max": 5}
+    base: dict[str, Any] = pool_data(pool) if pool else {"name": free, "machine": "c7n.xlarge.4", "min": 0, "max": 5}
     simple = "specifications" not in base
     entries = [Entry("name", "name", base["name"])] * (not pool)
     if simple:

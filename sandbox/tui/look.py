@@ -98,6 +98,8 @@ def strip_of(spans: Spans, width: int, dark: bool, base: Style) -> Strip:
 
 def bar(part: float, whole: float, width: int, style: str = "bar", mark: float | None = None) -> Spans:
     """`mark` is the share at which to draw a threshold."""
+    if width < 1:
+        return []
     halves = max(0, min(2 * width, round(2 * width * part / whole))) if whole > 0 else 0
     filled = "━" * (halves // 2) + "╸" * (max(halves, part > 0) % 2)
     cells = [(cell, style) for cell in filled] + [("─", "faint")] * (width - len(filled))

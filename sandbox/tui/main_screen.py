@@ -1,7 +1,7 @@
 """The main screen: the five views between a title and a line of keys."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -45,8 +45,9 @@ class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
+    def __init__(self, sandbox: "SandboxApp") -> None:
         super().__init__()
+        self.sandbox = sandbox
         self.clock, self.asking, self.editing = ClockActions(self), AskActions(self), EditActions(self)
         self.nodes, self.viewing, self.filing = NodeActions(self), ViewActions(self), FileActions(self)
         self.course = CourseActions(self)
@@ -60,10 +61,6 @@ class MainScreen(Screen[None]):
         self.caption = ""  # a demo's, which outranks the status
         self.ready = False
         self._drawn: object = None
-
-    @property
-    def sandbox(self) -> "SandboxApp":
-        return cast("SandboxApp", self.app)
 
     @property
     def session(self) -> Session:

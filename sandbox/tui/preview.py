@@ -1,6 +1,9 @@
 """What admission would do to a workload that is being typed: the words, and a plot of the allowed sizes."""
 
 from sandbox.admission.result import Admitted
+from sandbox.admission.rules import RULE_SETS
+from sandbox.catalog.prices import MONTH_HOURS
+from sandbox.engine.applying import admit_here
 from sandbox.engine.state import State
 from sandbox.explain import admission
 from sandbox.explain.advice import advise
@@ -35,6 +38,35 @@ def preview_lines(state: State, workload: Workload, result: Admitted, width: int
         )
         lines.append(Line(why, Tone.DIM))
     return [*lines, *admission.caveat_lines(result), Line(""), *admission.step_lines(result, state.rules)]
+
+
+def rule_set_rows(state: State, workload: Workload) -> list[list[str]]:
+    """One of its pods under each rule set. The one in force has a star."""
+    rows = [["rule set", "verdict", "cpu", "memory", "a month"]]
+    for name, rules in RULE_SETS.items():
+        result = admit_here(state, workload, name)
+        spec = (result.template or workload.template).spec
+        size = spec.request()
+        cost = (
+            money(state.meter.prices.pod(spec, size).hourly * MONTH_HOURS)
+            if rules.era and not result.violations
+            else "–"
+        )
+        rows.append(
+            [
+                name + " *" * (name == state.rules),
+                result.verdict,
+                format_cpu(size.cpu_milli),
+                show_bytes(size.memory_bytes),
+                cost,
+            ]
+        )
+    return rows
+
+
+def rule_set_lines(state: State, workload: Workload) -> list[Line]:
+    head, *body = table(rule_set_rows(state, workload))
+    return [Line(""), Line("One pod under each rule set", Tone.HEAD), Line(head, Tone.DIM), *map(Line, body)]
 
 
 def draw_plot(workload: Workload, result: Admitted, width: int, height: int) -> list[Spans]:

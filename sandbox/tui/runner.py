@@ -10,8 +10,9 @@ from textual.screen import Screen
 from sandbox.engine.history import History
 from sandbox.engine.state import Moment
 from sandbox.explain.forecast import Forecast, look_ahead
+from sandbox.explain.lines import Line, Tone
 from sandbox.model.times import DAY_S
-from sandbox.tui.session import SPEEDS, Goal, Session, advance, for_about
+from sandbox.tui.session import SPEEDS, Goal, Report, Session, advance, for_about
 
 if TYPE_CHECKING:
     from sandbox.tui.app import SandboxApp
@@ -119,9 +120,14 @@ class Runner:
             self.app.main.say("Nothing more will happen, unless you change something.", "wait")
         elif goal.stops_at:
             latest = next((event for event in reversed(session.engine.log.events) if event.kind in goal.stops_at), None)
-            self.app.main.say(
-                latest.message if latest and latest.at == session.engine.now else "A simulated day has passed.", "head"
-            )
+            if not latest or latest.at != session.engine.now:
+                self.app.main.say("A simulated day has passed.", "wait")
+                return
+            self.app.main.say(latest.message, "head")
+            if details := [Line(text) for text in latest.details if text not in latest.message]:
+                session.report = Report(
+                    session.engine.moment, "The decision", [Line(latest.message, Tone.HEAD), *details]
+                )
 
     def keep_forecast_current(self) -> None:
         session = self.app.session

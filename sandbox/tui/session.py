@@ -9,10 +9,12 @@ from sandbox.engine.commands import Command
 from sandbox.engine.engine import Engine
 from sandbox.engine.events import DECISIONS, Kind
 from sandbox.engine.history import History
+from sandbox.engine.scanning import PHASE_NAMES
 from sandbox.engine.state import Moment, Stage
 from sandbox.explain.forecast import Forecast
+from sandbox.explain.lines import Line
 from sandbox.explain.view import View
-from sandbox.model.times import DAY_S
+from sandbox.model.times import DAY_S, moment
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import open_history, scenario_text, workspace_text
 
@@ -45,6 +47,14 @@ def for_about(seconds: float) -> Callable[[], bool]:
     return lambda: time.perf_counter() < deadline
 
 
+class Report(NamedTuple):
+    """What the step just taken examined or decided. It is shown until the clock or the cursor moves."""
+
+    moment: Moment
+    title: str
+    lines: list[Line]
+
+
 class Session:
     def __init__(self, scenario: Scenario, history: History | None = None) -> None:
         self.scenario = scenario
@@ -52,7 +62,7 @@ class Session:
         self.playing = False
         self.speed = 2  # a position in SPEEDS
         self.goal: Goal | None = None
-        self.report: tuple[Moment, Stage, list[str]] | None = None  # what the phase just stepped examined
+        self.report: Report | None = None
         self.forecast: Forecast | None = None
         self._forecast_revision = self._forecast_version = -1
         self._frontier: Engine | None = None
@@ -126,15 +136,13 @@ class Session:
     def head_for(self, kinds: Iterable[Kind] = DECISIONS) -> None:
         self.playing, self.goal = False, Goal(Moment(self.engine.now + DAY_S), frozenset(kinds), stops_settled=True)
 
-    def go_to(self, moment: Moment) -> None:
+    def go_to(self, target: Moment) -> None:
         self.stop()
-        if moment < self.engine.moment:
+        if target > self.history.branch.reached:
+            self.goal = Goal(target)
+        elif target != self.engine.moment:
             self._frontier = self.frontier
-            self.history.seek(moment)
-        elif moment <= self.history.branch.reached and moment > self.engine.moment:
-            self.history.seek(moment)
-        else:
-            self.goal = Goal(moment)
+            self.history.seek(target)
 
     def step_back(self) -> None:
         """To the last earlier second in which something happened."""
@@ -156,7 +164,10 @@ class Session:
         if history.engine.stage is not Stage.DONE:
             phase, lines = history.engine.step_phase()
             history.moved()
-            self.report = history.engine.moment, phase, lines
+            title = (
+                f"Scan at {moment(history.engine.now)}, phase {int(phase)} of {len(PHASE_NAMES)}: {PHASE_NAMES[phase]}"
+            )
+            self.report = Report(history.engine.moment, title, [Line(text) for text in lines])
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
         self.goal = None

@@ -64,7 +64,7 @@ class SettingsPage(Page):
 
     def _draw(self, name: str, width: int) -> Spans:
         engine = self.session.engine
-        autoscaler, wide = engine.autoscaler, min(44, width - 18)
+        autoscaler, wide = engine.autoscaler, min(48, width - 32 if width > 60 else width - 16)
         if name in (RULES, PROFILE):
             return [(fit(name, wide + 2), "head"), (engine.rules if name == RULES else autoscaler.profile.name, "key")]
         if name not in SETTINGS:
@@ -72,14 +72,12 @@ class SettingsPage(Page):
         value, default = autoscaler.text_of(name), autoscaler.profile.default(name)
         usual = f"default {default}" + " (assumed)" * (name in autoscaler.profile.assumed)
         spans = [
-            ("  " + fit(SETTINGS[name].title, wide), "plain"),
+            ("  " + fit(SETTINGS[name].title, wide - 1) + " ", "plain"),
             (f"{value + ' *' * (value != default):12} ", "key" if value == default else "wait"),
         ]
-        return (
-            spans + [(f"{usual:30}", "dim")] * (width > 60) + [(f"--{name}", "faint")] * (width > 110)
-            if width > 110
-            else spans + [(usual, "dim")] * (width > 60)
-        )
+        if width > 140:
+            return [*spans, (f"{usual:30}", "dim"), (f"--{name}", "dim")]
+        return spans + [(usual, "dim")] * (width > 60)
 
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         message.stop()

@@ -35,6 +35,7 @@ class TimelinePage(Page):
     ]
 
     def compose(self) -> ComposeResult:
+        self._shown_s = 0
         self.charts = Canvas(self._draw, "charts")
         self.log_list = EventList(lambda: self.session.frontier, lambda: self.session.engine.now, "events")
         yield from (self.charts, self.log_list)
@@ -50,6 +51,10 @@ class TimelinePage(Page):
         set_title(self.charts, f"Timeline of {self.session.history.current}")
         self.charts.redraw()
         self.log_list.show("Events")
+        now = self.session.engine.now
+        if now != self._shown_s and (event := self.log_list.event) and event.at != now:
+            self.log_list.select(self.session.engine.log.next_id - 1)
+        self._shown_s = now
 
     def action_scrub(self, by: int) -> None:
         axis = self.axis

@@ -1,0 +1,7 @@
+apiVersion: autopilot-sandbox/v1
+kind: Demo
+spec:
+  lesson: 8
+  steps:
+    - {shot: lesson}
+    - {keys: l enter l l, shot: lesson-task}

@@ -1,0 +1,13 @@
+apiVersion: autopilot-sandbox/v1
+kind: Demo
+spec:
+  scenario: tour
+  size: 120x36
+  steps:
+    - {caption: "The whole run, ready to scrub.", keys: "4", wait: 55m}
+    - {keys: t, type: "18:00"}
+    - {keys: enter, shot: timeline}
+    - {caption: "What was asked, and what was admitted.", keys: 3 down, shot: workloads}
+    - {caption: "Every setting, under its CCE name.", keys: 5 down down down, shot: settings}
+    - {caption: "What if there were no cooldown after scale-in?", keys: 1 w enter, type: scale-down-delay-after-delete=0s}
+    - {keys: enter, shot: what-if}
