@@ -1,0 +1,102 @@
+"""Starts `serve` on loopback, and visits it without a browser."""
+
+import asyncio
+import contextlib
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import aiohttp
+
+PATIENCE_S = 60
+_PRODUCT = (sys.executable, "-P", "-c", "import sys; from sandbox.cli.main import main; sys.exit(main())")
+_ESCAPE = re.compile(r"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
+
+
+class Room(NamedTuple):
+    process: subprocess.Popen
+    link: str
+    folder: Path
+
+    @property
+    def origin(self):
+        return self.link.rpartition("/")[0]
+
+    def homes(self):
+        return set(self.folder.glob("autopilot-sandbox-*/*"))
+
+    def children(self):
+        listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
+        return [int(pid) for pid, parent in map(str.split, listing.splitlines()) if int(parent) == self.process.pid]
+
+
+@contextlib.contextmanager
+def serving(folder, *words):
+    """The server runs in `folder`, and keeps its temporary files there."""
+    command = [*_PRODUCT, "serve", *map(str, words), "--port", "0"]
+    environment = os.environ | {"TMPDIR": str(folder), "PYTHONPATH": str(Path(__file__).parent.parent)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder, env=environment) as process:
+        try:
+            link = process.stdout.readline().strip()
+            assert link.startswith("http://127.0.0.1:")
+            yield Room(process, link, Path(folder))
+        finally:
+            process.terminate()
+            try:
+                process.wait(PATIENCE_S)
+            finally:
+                process.kill()
+
+
+def text_in(frames):
+    return _ESCAPE.sub("", b"".join(frame for frame in frames if isinstance(frame, bytes)).decode(errors="replace"))
+
+
+class Guest(contextlib.AbstractAsyncContextManager):
+    """Does what the page does."""
+
+    def __init__(self, room):
+        self.room, self.frames = room, []
+        self.http = aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True))
+
+    async def __aexit__(self, *_):
+        await self.http.close()
+
+    async def status(self, path, **headers):
+        async with self.http.get(self.room.origin + path, headers=headers) as response:
+            return response.status
+
+    async def connect(self, origin="own", size=(120, 36)):
+        """The handshake's status."""
+        url, self.frames = f"{self.room.origin}/ws?width={size[0]}&height={size[1]}", []
+        try:
+            self.socket = await self.http.ws_connect(url, origin=self.room.origin if origin == "own" else origin)
+        except aiohttp.WSServerHandshakeError as error:
+            return error.status
+        return 101
+
+    async def enter(self, **how):
+        assert await self.status(self.room.link.removeprefix(self.room.origin)) == 200
+        assert await self.connect(**how) == 101
+
+    async def press(self, keys):
+        self.frames = []
+        await self.socket.send_json(["stdin", keys])
+
+    async def read_until(self, condition, patience_s=PATIENCE_S):
+        try:
+            async with asyncio.timeout(patience_s):
+                while not condition():
+                    assert not self.socket.closed, f"the visit ended after: {text_in(self.frames)[-3000:]}"
+                    self.frames.append((await self.socket.receive()).data)
+        except TimeoutError:
+            raise AssertionError(f"still waiting after: {text_in(self.frames)[-3000:]}") from None
+
+    async def see(self, text, patience_s=PATIENCE_S):
+        await self.read_until(lambda: text in text_in(self.frames), patience_s)
+
+    async def see_the_end(self):
+        await self.read_until(lambda: self.socket.closed)
