@@ -35,9 +35,9 @@ spec:
   by: 10m
   goals:
     - {say: trio gets 250m, cpu: deployment/trio, is: 250m}
-    - {say: Its app keeps 120m, cpu: deployment/trio, container: app, atLeast: 120m}
+    - {say: "trio's app keeps 120m", cpu: deployment/trio, container: app, atLeast: 120m}
     - {say: cache gets 500m, cpu: deployment/cache, is: 500m}
-    - {say: with all the memory it can, memory: deployment/cache, atLeast: 3328Mi}
+    - {say: cache has all the memory allowed, memory: deployment/cache, atLeast: 3328Mi}
   hints:
     - "The step is the pod's: trio's three must add up to 250m or less."
     - Half a core may have half of 6.5Gi, and 1Gi is 1024Mi.

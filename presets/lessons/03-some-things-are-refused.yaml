@@ -10,27 +10,27 @@ spec:
 apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
-  title: Some things are refused
+  title: Some pods are refused
   view: Settings
   misconception: Autopilot fixes anything.
   setting: >-
     The DaemonSet logs uses the host's network and can write to its /var/log/app. web's three pods ask for 660m each,
     and must be on different nodes.
   prediction:
-    question: What does Autopilot do with logs?
+    question: What becomes of logs?
     measure: {admission: daemonset/logs}
     choices:
-      - {say: Runs it as it is, is: as asked}
-      - {say: "Adjusts it, then runs it", is: resized}
-      - {say: Refuses it, is: denied}
-    answer: Refuses it
+      - {say: Admitted as it is, is: as asked}
+      - {say: "Adjusted, then admitted", is: resized}
+      - {say: Refused, is: denied}
+    answer: Refused
   run: 0s
   explanation: >-
     The nodes are Google's. logs is refused twice over: no host network, and /var/log may only be read. Autopilot
     mends sizes, never access. web gets in, at a price: with anti-affinity CPU comes in steps of 500m, so 660m becomes
     1000m, not 750m. Press 3 to see both.
   task: >-
-    Get logs admitted: 3, then y on it. web needs only 450m: halve what it gets, with e.
+    Get logs admitted: press 3, then y on it. web needs only 450m: halve what it gets, with e.
   by: 15m
   goals:
     - {say: logs runs, running: daemonset/logs, atLeast: 1}

@@ -27,9 +27,9 @@ spec:
     answer: About $130
   run: 0s
   explanation: >-
-    It is $128.35. Each pod is rounded up on its own, and none is smaller than 250m: mailer asks for 25m and pays for
-    ten times that. So 1550m becomes 3250m. Trimming a pod that is under the minimum saves nothing. Press 3 to see all
-    twelve.
+    The bill is $128.35. Each pod is rounded up on its own, and none is smaller than 250m: mailer asks for 25m and
+    pays for ten times that. So 1550m becomes 3250m. Trimming a pod that is under the minimum saves nothing. Press 3
+    to see all twelve.
   task: >-
     Only one service gets cheaper when it is trimmed. Find it with 3, and cut it with e, by no more than it takes.
   by: 10m

@@ -39,7 +39,8 @@ spec:
     requested. small-2 has little CPU but 56% of its memory. small-3 is at exactly 50%, which is not under. The
     DaemonSet counts in all three. Press 1 to see them.
   task: >-
-    Change one setting so that two of them go, and leave the 50% alone. Press 5 for the settings, and e to change one.
+    Change one setting so that two of them go, and leave the 50% alone. Press 5 for the settings, and enter to change
+    one.
   by: 45m
   goals:
     - {say: One small node is left, nodes: small, is: 1}

@@ -37,7 +37,7 @@ spec:
     follows each round. So ten go at 12:20, two at 22:20, one at 32:20 and one at 42:20. A scale-out starts a cooldown
     too: one every 8 minutes would stop them all.
   task: >-
-    Have all 14 gone by 15:00, with one setting. Press 5 for the settings, and e to change one.
+    Have all 14 gone by 15:00, with one setting. Press 5 for the settings, and enter to change one.
   by: 15m
   goals:
     - {say: No work node is left, nodes: work, is: 0}

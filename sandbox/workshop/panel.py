@@ -34,8 +34,9 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
         return [*lines[2:], Line(f"You said: {record.predicted}"), Line(onward, Tone.WAIT)]
     if course.step is Step.EXPLAIN:
         answer = prediction.choices[prediction.answer].say
-        verdict = Line(f"Right: {answer}", Tone.GOOD) if record.right else Line(f"It is: {answer}", Tone.BAD)
-        return [verdict, _GAP, *_paragraphs(lesson.explanation), _GAP, Line("Press l for the task.", Tone.WAIT)]
+        wrong = [Line(f"You said: {record.predicted}", Tone.BAD), Line(f"It is: {answer}", Tone.HEAD)]
+        verdict = [Line(f"Right: {answer}", Tone.GOOD)] if record.right else wrong
+        return [*verdict, _GAP, *_paragraphs(lesson.explanation), _GAP, Line("Press l for the task.", Tone.WAIT)]
 
     outcomes = failed.outcomes if failed else [judge(state, goal) for goal in lesson.goals]
     when = f"At {moment(lesson.by_s)} it would be:" if failed else f"Goals for {moment(lesson.by_s)}, and now:"

@@ -50,7 +50,7 @@ def test_the_solution_works_as_it_is_shown(path):
 def test_it_fits_the_panel_and_names_its_product(path):
     lesson = load_lesson(path)
     assert lesson.scenario.warnings == ()
-    assert len(lesson.title) <= 24
+    assert len(lesson.title) <= 22
     assert len(lesson.misconception + lesson.setting + lesson.prediction.question) <= 330
     assert len(lesson.explanation) <= 340
     assert len(lesson.task) <= 150
@@ -151,7 +151,7 @@ def test_the_panel_shows_unmet_goals_with_their_values_and_hints_when_taken():
     assert "How many nodes" in panel()
     course.predict(0)
     course.turn_to(Step.EXPLAIN)
-    assert "✗ It is: Two" in panel()
+    assert "✗ You said: One\nIt is: Two" in panel()
     course.turn_to(Step.TASK)
     assert "✗ One node (2)" in panel(examine(course.lesson, history))
     assert "Hint" not in panel()
