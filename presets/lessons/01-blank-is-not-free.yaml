@@ -11,7 +11,7 @@ apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
   title: Blank is not free
-  view: Settings
+  view: Workloads
   misconception: No requests, no bill.
   setting: >-
     On GKE Autopilot, web has one pod with two containers, app and sidecar. Neither asks for any CPU or memory.
@@ -27,9 +27,9 @@ spec:
   run: 0s
   explanation: >-
     Autopilot fills in every blank: 500m and 2Gi for each container, however little it does. Two containers make 1000m
-    and 4Gi. You pay for what is admitted, not for what is used, so this pod costs $47 a month. Press 3 to see it.
+    and 4Gi. You pay for what is admitted, not for what is used, so this pod costs $47 a month.
   task: >-
-    app needs 200m and 400Mi, sidecar 50m and 112Mi. Ask for just that: press 3, then e on web. Enter applies it.
+    app needs 200m and 400Mi, sidecar 50m and 112Mi. Ask for just that: press e on web. Enter applies it.
   by: 10m
   goals:
     - {say: app asks for 200m, askedCpu: deployment/web, container: app, atLeast: 200m}

@@ -11,7 +11,7 @@ apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
   title: Steps and ratios
-  view: Settings
+  view: Workloads
   misconception: You get the CPU that you ask for.
   setting: >-
     On Autopilot, trio's three containers ask for 320m in all. cache asks for a round 250m, with 4Gi of memory.
@@ -28,9 +28,8 @@ spec:
   explanation: >-
     A pod's CPU comes in steps of 250m, so trio's 320m becomes 500m. Memory moves it too: a core may have at most
     6.5Gi. cache's 4Gi needs 616m, and the next step is 750m. One millicore or one Mi too many costs a whole step.
-    Press 3 to see both.
   task: >-
-    Trim trio to the lowest step, leaving app 120m. Give cache the most memory that 500m allows. Press 3, then e on
+    Trim trio to the lowest step, leaving app 120m. Give cache the most memory that 500m allows. Press e on
     each.
   by: 10m
   goals:

@@ -11,7 +11,7 @@ apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
   title: Some pods are refused
-  view: Settings
+  view: Workloads
   misconception: Autopilot fixes anything.
   setting: >-
     The DaemonSet logs uses the host's network and can write to its /var/log/app. web's three pods ask for 660m each,
@@ -28,9 +28,9 @@ spec:
   explanation: >-
     The nodes are Google's. logs is refused twice over: no host network, and /var/log may only be read. Autopilot
     mends sizes, never access. web gets in, at a price: with anti-affinity CPU comes in steps of 500m, so 660m becomes
-    1000m, not 750m. Press 3 to see both.
+    1000m, not 750m.
   task: >-
-    Get logs admitted: press 3, then y on it. web needs only 450m: halve what it gets, with e.
+    Get logs admitted: press y on it. web needs only 450m: halve what it gets, with e.
   by: 15m
   goals:
     - {say: logs runs, running: daemonset/logs, atLeast: 1}

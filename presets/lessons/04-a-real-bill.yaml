@@ -11,7 +11,7 @@ apiVersion: autopilot-sandbox/v1
 kind: Lesson
 spec:
   title: A real bill
-  view: Settings
+  view: Workloads
   misconception: The bill is the sum of my requests.
   setting: >-
     A shop has twelve small services, one pod each. Together they ask for 1550m and 1672Mi. At Autopilot's prices that
@@ -28,10 +28,9 @@ spec:
   run: 0s
   explanation: >-
     The bill is $128.35. Each pod is rounded up on its own, and none is smaller than 250m: mailer asks for 25m and
-    pays for ten times that. So 1550m becomes 3250m. Trimming a pod that is under the minimum saves nothing. Press 3
-    to see all twelve.
+    pays for ten times that. So 1550m becomes 3250m. Trimming a pod that is under the minimum saves nothing.
   task: >-
-    Only one service gets cheaper when it is trimmed. Find it with 3, and cut it with e, by no more than it takes.
+    Only one service gets cheaper when it is trimmed. Find it in the list, and cut it with e, by no more than it takes.
   by: 10m
   goals:
     - {say: The dearest costs about $10 a month, monthly: deployment/search, atLeast: 10, atMost: 10.50}

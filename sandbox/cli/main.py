@@ -32,7 +32,8 @@ def parser_for(command: str | None) -> argparse.ArgumentParser:
     else:
         parser = argparse.ArgumentParser(
             "autopilot-sandbox",
-            description="A Kubernetes cluster in memory: watch Autopilot's admission, and step an autoscaler.\nWithout a command it opens the app.",
+            description="A Kubernetes cluster in memory: watch Autopilot's admission, and step an autoscaler.\n"
+            "Without a command it opens the app.",
             epilog="commands (each has --help):\n"
             + "\n".join(f"  {name:9}{about}" for name, about in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,

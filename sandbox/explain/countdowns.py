@@ -11,6 +11,7 @@ from sandbox.engine.state import Stage, State
 from sandbox.model.objects import DEFAULT_DOWN, Life, Ref, node_ref, pool_ref
 
 MOST_OF_A_KIND = 40
+_UP = Life.UP  # an enum's member is slow to look up 5,000 times a frame
 
 
 class Countdown(NamedTuple):
@@ -49,7 +50,7 @@ def _cooldowns(state: State) -> Iterator[Countdown]:
 
 
 def _booting(state: State) -> Iterator[Countdown]:
-    for node in state.cluster.nodes.values():
+    for node in [node for node in state.cluster.nodes.values() if node.life is not _UP]:
         if node.life is Life.BOOTING:
             late_s = state.autoscaler.scan_at((node.created_s or 0) + state.autoscaler.settings.provision_s + 1)
             yield Countdown(

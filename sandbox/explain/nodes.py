@@ -89,7 +89,7 @@ def outlook(view: View, node: Node) -> list[Line]:
         if node.name in end.unneeded
         else "scale-in does not run"
     )
-    return [Line(f"It never goes, unless something changes ({why}).", Tone.HEAD)]
+    return [Line(f"As things stand it never goes: {why}.", Tone.HEAD)]
 
 
 def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
@@ -176,9 +176,7 @@ def _details(view: View, node: Node) -> list[Line]:
         else []
     )
     if view.state.by_pod:
-        notes.append(
-            "The 85% and 1m are assumed; Google publishes neither. You pay by pod, so a node that goes saves you nothing."
-        )
+        notes.append("The threshold and its time are assumed. You pay by pod, so a node that goes saves you nothing.")
     facts = [node.machine, f"{node.allocatable} allocatable", node.zone, *map(str, node.taints)]
     return [
         *lines,

@@ -10,6 +10,7 @@ from sandbox.cluster.pods import Pod
 from sandbox.engine.applying import admit_here, resized
 from sandbox.engine.events import Kind
 from sandbox.engine.lookup import get
+from sandbox.engine.meter import is_billed
 from sandbox.engine.parsing import whole_number
 from sandbox.engine.state import State
 from sandbox.manifests.fields import scalar_text
@@ -80,9 +81,8 @@ def _verdict(state: State, subject: Subject) -> str | None:
 
 def _monthly(state: State, subject: Subject) -> float | None:
     pods = _pods(state, subject.name)
-    hourly = sum(
-        state.meter.prices.pod(pod.shape.spec, pod.shape.request).hourly for pod in pods or () if pod.gone_s is None
-    )
+    billed = [pod.shape for pod in pods or () if pod.gone_s is None and is_billed(pod.shape)]
+    hourly = sum(state.meter.prices.pod(shape.spec, shape.request).hourly for shape in billed)
     return None if pods is None else round(hourly * 730, 2)
 
 

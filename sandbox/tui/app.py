@@ -9,7 +9,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
-from textual.filter import LineFilter
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
 
 from sandbox.explain.lines import Line
@@ -73,7 +73,11 @@ class SandboxApp(App[None]):
         self.theme = THEMES[options.theme].name
         self.course = course
         self.session = self.new_session(course.lesson.scenario if course else scenario or load(None))
-        self.main, self.runner, self.saver = MainScreen(self), Runner(self), saver.Saver(None if course else options.home)
+        self.main, self.runner, self.saver = (
+            MainScreen(self),
+            Runner(self),
+            saver.Saver(None if course else options.home),
+        )
         self.refusal = ""  # why the last edit was refused
         self.rescued: Path | None = None
 
@@ -81,7 +85,9 @@ class SandboxApp(App[None]):
         return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii]
+        # Every colour here is RGB already, so converting ANSI colours would only cost time.
+        wanted = [item for item in super().get_line_filters() if not isinstance(item, ANSIToTruecolor)]
+        return [*wanted, *self._ascii]
 
     def action_command_palette(self) -> None:
         if self.screen is self.main:

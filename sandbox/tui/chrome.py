@@ -73,7 +73,7 @@ def fitting_hints(
     hints: Sequence[tuple[str, str]], width: int, always: Sequence[tuple[str, str]] = ALWAYS
 ) -> list[tuple[str, str]]:
     shown = list(hints)
-    while shown and width_of(hint_spans([*shown, *always])) > width + 1:
+    while shown and width_of(hint_spans([*shown, *always])) > width:
         shown.pop()
     return [*shown, *always]
 

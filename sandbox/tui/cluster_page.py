@@ -21,7 +21,7 @@ _ROOMY_ROWS = 8  # a panel this tall gets the whole explanation
 class ClusterPage(Page):
     HELP = (
         "Each node's bars show what its pods request, with the scale-in threshold marked. The word after them is the "
-        "autoscaler's verdict, and the panel below gives all of its reasons. Enter opens a node's pods or folds a pool. "
+        "autoscaler's verdict, and the panel below gives all of its reasons. Enter opens a node or folds a pool. "
         "Tab moves between the panels; in the log, d shows why an event happened."
     )
     HINTS = (
@@ -43,6 +43,7 @@ class ClusterPage(Page):
         self.model = cluster_rows.ClusterRows()
         self._built: object = None
         self._explained: object = None
+        self._mapped: object = None
         self.nodes = Rows(self._draw_row, "nodes", "No pools, nodes or pods. Press a to add a workload.")
         self.map = Canvas(self._draw_map, "map")
         self.why = Panel("why")
@@ -65,17 +66,22 @@ class ClusterPage(Page):
         key = (session.shape_stamp, nodes.filter, nodes.order, frozenset(self.model.toggled))
         if key != self._built:
             first = self._built is None or self._built[0][0] != key[0][0]  # type: ignore[index]
+            if first:  # a node or two would leave the list nearly empty, so their pods are shown
+                few = session.engine.cluster.nodes.values()
+                self.model.toggled = {node.ref for node in few} if len(few) <= 2 else set()
             self._built = key
             nodes.set_items(self.model.items(session.view, nodes))
             if first:
                 nodes.place_cursor(next((n for n, ref in enumerate(nodes.items) if ref.kind in ("Node", "Pod")), 0))
-        nodes.refresh()
+        nodes.redraw()
         order = cluster_rows.ORDERS[nodes.order % len(cluster_rows.ORDERS)]
         set_title(
             nodes, "Pools and nodes" + f" /{nodes.filter}" * bool(nodes.filter) + f" by {order}" * (order != "age")
         )
         set_title(self.map, "Map")
-        self.map.redraw()
+        if self._mapped != (mapped := (session.shape_stamp, nodes.item)):
+            self._mapped = mapped
+            self.map.redraw()
         self.log_list.show("What happened")
         self._show_countdowns()
         self._show_why()

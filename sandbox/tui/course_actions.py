@@ -83,7 +83,7 @@ class CourseActions(Actions):
         course, session = self.course, self.session
         if not course:
             return
-        # The prediction comes before the clock moves, and before the forecast gives the answer away.
+        # The prediction comes before the clock moves.
         if course.step is Step.PREDICT and (session.running or session.engine.now):
             session.go_to(Moment(0, Stage.BEFORE_SCAN))
             self.main.say("Predict first: press l.", "wait")
@@ -95,7 +95,8 @@ class CourseActions(Actions):
         self.main.lesson.show(panel.lesson_lines(course, session.engine, failed))
 
     @property
-    def hides_forecast(self) -> bool:
+    def predicting(self) -> bool:
+        """Until the run is over, the forecast and the admitted sizes are hidden: they would give the answer away."""
         return bool(self.course and self.course.step in (Step.PREDICT, Step.RUN))
 
     def _turn(self, step: Step) -> None:

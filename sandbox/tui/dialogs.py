@@ -8,6 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.screen import ModalScreen
 from textual.widgets import Checkbox, Input, Label
 
@@ -25,6 +27,9 @@ def hint_spans(hints: Sequence[tuple[str, str]]) -> Spans:
 
 
 class Field(Input):
+    # Its width is fixed, so typing need not lay the whole screen out again.
+    virtual_size = Reactive(Size(0, 0))
+
     def __init__(self, value: str, name: str, **options: Any) -> None:
         super().__init__(value, name=name, compact=True, max_length=2000, **options)
         self.cursor_blink = False

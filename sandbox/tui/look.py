@@ -2,6 +2,8 @@
 
 import zlib
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -90,7 +92,8 @@ def width_of(spans: Spans) -> int:
 def strip_of(spans: Spans, width: int, dark: bool, base: Style) -> Strip:
     """Users' text is drawn as text: it is never markup, and its control characters are spelt out."""
     palette = styles(dark)
-    strip = Strip([Segment(printable(text).replace("\n", " "), base + palette[name]) for text, name in spans if text])
+    runs = ((name, "".join(text for text, _ in run)) for name, run in groupby(spans, key=itemgetter(1)))
+    strip = Strip([Segment(printable(text).replace("\n", " "), base + palette[name]) for name, text in runs if text])
     if strip.cell_length > width > 0:
         return Strip.join([strip.crop(0, width - 1), Strip([Segment("…", base + palette["dim"])])])
     return strip.extend_cell_length(width, base)

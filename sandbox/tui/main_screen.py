@@ -83,6 +83,7 @@ class MainScreen(Screen[None]):
         self.ready = True
         self.page.enter()
         self.sandbox.started()
+        self.update()
 
     def on_resize(self) -> None:
         self.lay_out()
@@ -123,7 +124,7 @@ class MainScreen(Screen[None]):
     def update(self) -> None:
         if not self.ready:
             return
-        if not self.course.hides_forecast:
+        if not self.course.predicting:
             self.sandbox.runner.keep_forecast_current()
         self.course.show()
         self._drawn = self.session.stamp, self.session.running

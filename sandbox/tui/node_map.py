@@ -74,10 +74,11 @@ def draw_map(view: View, chosen: str, width: int, height: int, with_moves: bool)
         return [[(" No nodes yet.", "dim")]]
     most_columns = max(1, width // _LEAST_WIDTH)
     columns = next(
-        (n for n in range(min(2, most_columns), most_columns + 1) if -(-len(nodes) // n) * 3 < height), most_columns
+        (n for n in range(min(2, most_columns, len(nodes)), most_columns + 1) if -(-len(nodes) // n) * 3 < height),
+        most_columns,
     )
     needed = -(-len(nodes) // columns)
-    inner_height = max(1, min(3, (height - 1) // needed - 2))
+    inner_height = max(1, min(4, (height - 1) // needed - 2))
     page = columns * max(1, height // (inner_height + 2))
     first = next((n for n, node in enumerate(nodes) if node.name == chosen), 0) // page * page
     planned = _coming(view, with_moves)

@@ -4,7 +4,9 @@ import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
@@ -18,38 +20,66 @@ from sandbox.explain.lines import SIGNS, Line
 from sandbox.model.text import printable
 from sandbox.tui.look import Spans, strip_of, styles
 
+Row = tuple[Spans, bool]  # and whether the cursor is on it
+_TITLES: WeakKeyDictionary[Widget, str] = WeakKeyDictionary()
 
-def set_title(widget: Widget, title: str, subtitle: str = "") -> None:
-    widget.border_title, widget.border_subtitle = Text(printable(title)), Text(printable(subtitle))
+
+def set_title(widget: Widget, title: str) -> None:
+    """As text, never markup. Setting a title redraws the whole widget, so an unchanged one is left alone."""
+    if _TITLES.get(widget) != title:
+        _TITLES[widget], widget.border_title = title, Text(printable(title))
 
 
-class Canvas(Widget):
+class Painted(Widget):
+    """Draws rows of spans, and redraws only those that have changed."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._painted: dict[int, Row] = {}
+        self._base = Style()
+
+    def row(self, y: int) -> Row:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        width, height = self.size
+        for y in range(height):
+            if y not in self._painted or self._painted[y] != self.row(y):
+                self.refresh(Region(0, y, width, 1))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # slow to work out, so once for all rows
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        spans, highlighted = self._painted[y] = self.row(y)
+        dark = self.app.current_theme.dark
+        base = self._base + styles(dark)["cursor"] if highlighted else self._base
+        return strip_of(spans, self.scrollable_content_region.width, dark, base)
+
+
+class Canvas(Painted):
     """Draws whatever its function returns for its size."""
 
     def __init__(self, draw: Callable[[int, int], list[Spans]], id: str) -> None:
-        super().__init__(id=id)
+        super().__init__(id)
         self._draw = draw
         self._lines: list[Spans] | None = None
 
     def redraw(self) -> None:
         self._lines = None
-        self.refresh()
+        super().redraw()
 
     def on_resize(self) -> None:
         self.redraw()
 
-    def render_line(self, y: int) -> Strip:
+    def row(self, y: int) -> Row:
         if self._lines is None:
             self._lines = self._draw(*self.size)
-        return strip_of(
-            self._lines[y] if y < len(self._lines) else [],
-            self.size.width,
-            self.app.current_theme.dark,
-            self.rich_style,
-        )
+        return self._lines[y] if y < len(self._lines) else [], False
 
 
-class Rows(ScrollView, can_focus=True):
+class Rows(Painted, ScrollView, can_focus=True):
     """A list with a cursor, which stays on its item while the items change."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -77,7 +107,7 @@ class Rows(ScrollView, can_focus=True):
 
     def __init__(self, draw: Callable[[Any, int], Spans], id: str, empty: str = "", follows: bool = False) -> None:
         """A list that `follows` keeps its cursor at the end, as a log does, until the user moves it."""
-        super().__init__(id=id)
+        super().__init__(id)
         self._draw, self.empty, self.follows = draw, empty, follows
         self.items: Sequence[Any] = ()
         self.cursor = 0
@@ -102,13 +132,13 @@ class Rows(ScrollView, can_focus=True):
                 self.place_cursor(len(items) - 1)
             elif self.item != item or item is None:
                 self.place_cursor(items.index(item) if item in items else self.cursor)
-        self.refresh()
+        self.redraw()
 
     def place_cursor(self, position: int) -> None:
         self.cursor = max(0, min(position, len(self.items) - 1))
         if self.size.height:
             self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, immediate=True, force=True)
-        self.refresh()
+        self.redraw()
 
     def select(self, item: Any) -> None:
         if item in self.items:
@@ -150,18 +180,13 @@ class Rows(ScrollView, can_focus=True):
         if event.chain == 2 and self._row_at(event) is not None:
             self.action_choose()
 
-    def render_line(self, y: int) -> Strip:
-        position, width, dark = (
-            y + self.scroll_offset.y,
-            self.scrollable_content_region.width,
-            self.app.current_theme.dark,
-        )
-        base, spans = self.rich_style, [(" " + self.empty, "dim")] * (position == 0)
-        if position < len(self.items):
-            here = position == self.cursor and (self.has_focus or self.marks_cursor)
-            spans = [("▸" if here else " ", "key"), *self._draw(self.items[position], width - 1)]
-            base += styles(dark)["cursor"] if here and self.has_focus else None
-        return strip_of(spans, width, dark, base)
+    def row(self, y: int) -> Row:
+        position = y + self.scroll_offset.y
+        if position >= len(self.items):
+            return [(" " + self.empty, "dim")] * (position == 0), False
+        here = position == self.cursor and (self.has_focus or self.marks_cursor)
+        spans = self._draw(self.items[position], self.size.width - 1 - self.show_vertical_scrollbar)
+        return [("▸" if here else " ", "key"), *spans], here and self.has_focus
 
 
 @dataclass(frozen=True)
@@ -205,7 +230,7 @@ class Panel(Rows):
             pieces += [Piece(part, line) for part in parts]
         self.items, self.virtual_size = pieces, Size(0, len(pieces))
         self.cursor = max(0, min(self.cursor, len(pieces) - 1))
-        self.refresh()
+        self.redraw()
 
     def to_top(self) -> None:
         self.place_cursor(0)

@@ -132,11 +132,10 @@ class Runner:
     def keep_forecast_current(self) -> None:
         session = self.app.session
         revision, version = session.history.revision, session.engine.cluster.version
-        if (
-            not session.needs_forecast
-            or self._forecasting == (session, revision)
-            or (session.large and session.running)
-        ):
+        if session.large and session.running:  # the clock needs the processor more
+            self._forecasting = None
+            return
+        if not session.needs_forecast or self._forecasting == (session, revision):
             return
         ticket = self._forecasting = (session, revision)
 

@@ -19,7 +19,7 @@ from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import open_history, scenario_text, workspace_text
 
 SPEEDS = (1, 5, 30, 120, 600, None)  # simulated seconds a second; None is as fast as possible
-# From this size one step can outlast a frame, so the engine runs in a thread and lists show only the last scan's verdicts.
+# From this size a step can outlast a frame, so the engine runs in a thread and lists show the last scan's verdicts.
 LARGE_PODS, LARGE_NODES = 4000, 200
 
 

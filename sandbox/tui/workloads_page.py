@@ -8,7 +8,10 @@ from sandbox.engine.lookup import get
 from sandbox.engine.meter import is_billed
 from sandbox.explain.admission import change
 from sandbox.explain.describe import describe, title
+from sandbox.explain.lines import Line
 from sandbox.explain.pods import usage_in_words
+from sandbox.manifests.write import spec_data, to_yaml
+from sandbox.model.keys import KUBE_SYSTEM
 from sandbox.model.objects import KINDS, Ref, Workload
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.text import money
@@ -25,7 +28,7 @@ _MOST_PODS = 500
 class WorkloadsPage(Page):
     HELP = (
         "One row for each workload and each pod without one, then HPAs, budgets and the like. An arrow shows what "
-        "admission changed. Usage stands beside the request: the autoscaler counts only the request. Enter lists the pods."
+        "admission changed. Usage stands beside the request: the autoscaler counts only requests. Enter lists pods."
     )
     HINTS = (
         ("space", "play"),
@@ -59,6 +62,7 @@ class WorkloadsPage(Page):
         cluster = engine.cluster
         bare = (pod.ref for pod in cluster.pods.values() if not pod.owner and not pod.shape.mirror)
         refs = [ref for ref in dict.fromkeys((*engine.denied, *cluster.workloads, *bare)) if rows.matches(str(ref))]
+        refs.sort(key=lambda ref: ref.namespace == KUBE_SYSTEM)  # the user's own come first
         match ORDERS[rows.order % len(ORDERS)]:
             case "name":
                 refs.sort(key=lambda ref: ref.short)
@@ -83,13 +87,16 @@ class WorkloadsPage(Page):
         if key != self._built:
             self._built = key
             rows.set_items(self._items())
-        rows.refresh()
+        rows.redraw()
         order = ORDERS[rows.order % len(ORDERS)]
         set_title(
             self.heading, "Workloads" + f" /{rows.filter}" * bool(rows.filter) + f" by {order}" * (order != "age")
         )
         self.heading.redraw()
-        if rows.item and not (session.large and session.running):
+        if self.main.course.predicting and isinstance(found := rows.item and get(session.engine, rows.item), Workload):
+            set_title(self.detail, f"{found.ref}, as written")
+            self.detail.show([Line(text) for text in to_yaml([spec_data(found.template.spec)]).splitlines()])
+        elif rows.item and not (session.large and session.running):
             set_title(self.detail, title(session.view, rows.item))
             self.detail.show(describe(session.view, rows.item))
         else:
@@ -123,17 +130,13 @@ class WorkloadsPage(Page):
         pods = [pod for pod in cluster.pods_of(ref) if pod.gone_s is None]
         shape = cluster.shapes.get(ref) or (pods[0].shape if pods else None)
         asked = found.template.spec.request()
+        if self.main.course.predicting:  # what admission did is the answer
+            sizes = change(CPU, asked.cpu_milli or None, None), change(MEMORY, asked.memory_bytes or None, None)
+            return self._columns((name, "", *sizes, "", "", ""), width, "plain", f"hue{hue_of(ref.name)}")
         admitted = shape.request if shape and ref not in engine.denied else asked
         running = [pod for pod in pods if cluster.healthy(pod, engine.now)]
-        hourly = (
-            sum(
-                engine.meter.prices.pod(p.shape.spec, p.shape.request).hourly
-                for p in pods
-                if p.node and is_billed(p.shape)
-            )
-            if engine.by_pod
-            else 0
-        )
+        billed = [pod.shape for pod in pods if engine.by_pod and pod.node and is_billed(pod.shape)]
+        hourly = sum(engine.meter.prices.pod(shape.spec, shape.request).hourly for shape in billed)
         cells = (
             name,
             f"{len(running)}/{len(pods) if ref.kind in ('DaemonSet', 'CronJob', 'Job') else found.replicas}",

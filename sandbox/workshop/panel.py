@@ -41,7 +41,7 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
     outcomes = failed.outcomes if failed else [judge(state, goal) for goal in lesson.goals]
     when = f"At {moment(lesson.by_s)} it would be:" if failed else f"Goals for {moment(lesson.by_s)}, and now:"
     goals = [
-        Line(str(o.expectation) + ("" if o.met else f" ({o.found})"), Tone.GOOD if o.met else Tone.BAD)
+        Line(str(o.expectation) + ("" if o.met else f" (is {o.found})"), Tone.GOOD if o.met else Tone.BAD)
         for o in outcomes
     ]
     if course.step is Step.DONE:

@@ -38,8 +38,8 @@ def report(row: Row, small: bool) -> str:
     growth = verdict = ""
     if tenth and not small:
         growth = f"{figure.cpu_s / tenth.cpu_s:.1f}x, {figure.peak_bytes / tenth.peak_bytes:.1f}x"
-    if target_s and figure is not tenth:
-        met = figure.cpu_s <= target_s and figure.peak_bytes <= (row.most_bytes or figure.peak_bytes)
+    if (target_s or row.most_bytes) and figure is not tenth:
+        met = figure.cpu_s <= (target_s or figure.cpu_s) and figure.peak_bytes <= (row.most_bytes or figure.peak_bytes)
         verdict = "met" if met else "MISSED"
     target, peak = seconds(target_s) if target_s else "", f"{figure.peak_bytes / 1e6:.0f} MB"
     return _LINE.format(row.name, seconds(figure.cpu_s), target, peak, growth, verdict, figure.note)

@@ -1,0 +1,118 @@
+"""The app, without a terminal: its first frame, a frame of a large cluster, and how soon a key shows."""
+
+import asyncio
+import statistics
+import sys
+import time
+
+from textual import events
+
+from sandbox.engine.commands import Scale
+from sandbox.scenario.scenario import Scenario
+from sandbox.tui.app import Options, SandboxApp
+from tests.benchmarks.clusters import full_size
+from tests.benchmarks.measure import Figure, Row, median_of, timed, whole_process
+
+SIZE = (160, 50)
+_FIRST_FRAME = """
+import gc, os
+gc.set_threshold(100_000, 50, 1000)
+from sandbox.tui.app import Options, SandboxApp
+async def drawn(pilot):
+    await pilot.pause(0)
+    os._exit(0)
+SandboxApp(None, Options()).run(headless=True, size=(120, 36), auto_pilot=drawn)
+"""
+
+
+def _draw(app):
+    """What has changed, down to the escape codes, as the app would send it to a terminal."""
+    screen = app.screen
+    waiting = {widget for widget in screen.walk_children() if widget._repaint_required and widget.display}
+    screen._compositor.update_widgets(waiting | screen._dirty_widgets)
+    if update := screen._compositor.render_update():
+        update.render_segments(app.console)
+
+
+def _in_app(scenario, options, measure):
+    async def run():
+        app = SandboxApp(scenario, options)
+        async with app.run_test(size=SIZE) as pilot:
+            await pilot.pause()
+            return await measure(app, pilot)
+
+    return asyncio.run(run())
+
+
+async def _key_shown_s(app, key, shown):
+    """Wall time from a key to a drawn screen that has its effect."""
+    before, started = shown(), time.perf_counter()
+    app.post_message(events.Key(key, key if len(key) == 1 else None))
+    while shown() == before:
+        await asyncio.sleep(0)
+    _draw(app)
+    return time.perf_counter() - started
+
+
+def _latencies(times, what):
+    note = f"wall time, the median of {len(times)} keys {what}; the slowest took {max(times) * 1000:.0f} ms"
+    return Figure(statistics.median(times), timed(lambda: None).peak_bytes, note)
+
+
+def first_frame(_):
+    return median_of(5, lambda: whole_process(sys.executable, "-c", _FIRST_FRAME))
+
+
+def preview_key(_):
+    async def measure(app, pilot):
+        await pilot.press("a", "1")
+        times = []
+        for digit in "123456789" * 2:
+            for key in (digit, "backspace"):
+                times.append(await _key_shown_s(app, key, lambda: app.main.admission.last))
+                await pilot.pause()
+        return _latencies(times, "in the admission form")
+
+    return _in_app(None, Options(scripted=True), measure)
+
+
+def frame(share):
+    async def measure(app, pilot):
+        await pilot.press("full_stop", "slash", *"-1", "enter", "down", "down")
+        app.session.playing = True
+
+        def one():
+            app.session.engine.now += 1
+            app.main.update()
+            _draw(app)
+            return f"{len(app.main.cluster.nodes.items):,} rows in the list"
+
+        return median_of(21, lambda: timed(one))
+
+    return _in_app(Scenario(full_size(share)), Options(scripted=True), measure)
+
+
+def key_while_running(share):
+    async def measure(app, pilot):
+        await pilot.press(*["greater_than_sign"] * 3)
+        app.session.playing = True
+        times = []
+        for key in ("down", "up") * 20:
+            await asyncio.sleep(0.1)
+            times.append(await _key_shown_s(app, key, lambda: app.main.cluster.nodes.cursor))
+        assert app.session.playing
+        app.session.stop()
+        return _latencies(times, f"while the engine ran to second {app.session.engine.now}")
+
+    setup = full_size(share)
+    scaled = [item.ref for item in setup.objects if item.ref.kind == "Deployment"]
+    timeline = tuple((10 * number, Scale(ref, 20)) for number, ref in enumerate(scaled, 1))
+    return _in_app(Scenario(setup._replace(timeline=timeline)), Options(), measure)
+
+
+ROWS = [
+    Row("first-frame", 0.7, first_frame, grows=False),
+    Row("preview-key", 0.03, preview_key, grows=False),
+    Row("frame", 0.016, frame, grows=False),
+    Row("key-running", 0.05, key_while_running, grows=False),
+]

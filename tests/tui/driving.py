@@ -1,0 +1,63 @@
+"""Drives the app as a user would, and reads its screen."""
+
+import asyncio
+import functools
+from contextlib import asynccontextmanager
+
+from sandbox.scenario.load import load
+from sandbox.tui.app import Options, SandboxApp
+from sandbox.tui.player import settle
+
+
+class User:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def engine(self):
+        return self.app.session.engine
+
+    async def press(self, keys):
+        for key in keys.split():
+            await self.pilot.press(key)
+            await self.pilot.pause()
+
+    async def type(self, text):
+        await self.pilot.press(*("space" if letter == " " else letter for letter in text))
+
+    async def command(self, line):
+        await self.press(":")
+        self.app.screen.field.value = line
+        await self.press("enter")
+
+    async def fill(self, **values):
+        for field in self.app.screen.query("Field"):
+            field.value = values.get(field.name, field.value)
+        await self.pilot.pause()
+
+    async def screen(self):
+        await settle(self.pilot)
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def reads(self):
+        """The screen's words, whatever the spacing."""
+        return " ".join((await self.screen()).split())
+
+
+@asynccontextmanager
+async def opened(scenario="tour", size=(120, 36), course=None, **options):
+    app = SandboxApp(
+        load(scenario) if isinstance(scenario, str) else scenario, Options(**{"scripted": True} | options), course
+    )
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause()
+        yield User(app, pilot)
+    app.finish()
+
+
+def story(test):
+    @functools.wraps(test)
+    def run(*args, **kwargs):
+        asyncio.run(test(*args, **kwargs))
+
+    return run

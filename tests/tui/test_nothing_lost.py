@@ -1,0 +1,119 @@
+"""Autosaves: after a kill, beside another copy, and after an internal error."""
+
+import os
+import select
+import struct
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from sandbox.scenario.load import load
+from sandbox.scenario.storage import Autosave, write_atomically
+from sandbox.scenario.workspace import open_history
+from sandbox.tui.app import Options, SandboxApp
+from tests.tui.driving import opened, story
+
+PATIENCE_S = 90
+
+
+class Terminal:
+    """The installed command in a real pseudo-terminal."""
+
+    def __init__(self):
+        fcntl, pty, termios = map(pytest.importorskip, ("fcntl", "pty", "termios"))
+        self.master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
+        command = Path(sys.executable).with_name("autopilot-sandbox")
+        environment = os.environ | {"TERM": "xterm-256color", "NO_COLOR": "1"}
+        self.process = subprocess.Popen(
+            [command], stdin=slave, stdout=slave, stderr=slave, env=environment, start_new_session=True
+        )
+        os.close(slave)
+        self.seen = b""
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            assert time.monotonic() < deadline, self.seen[-2000:]
+            if select.select([self.master], [], [], 0.05)[0]:
+                try:
+                    self.seen += os.read(self.master, 65536)
+                except OSError:  # it has ended
+                    time.sleep(0.05)
+
+    def press(self, keys, then_see):
+        self.seen = b""
+        os.write(self.master, keys)
+        self.until(lambda: then_see in self.seen)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.master)
+
+
+def test_a_killed_app_offers_to_resume(tmp_path):
+    saves = tmp_path / "home" / "autosaves"
+    first = Terminal()
+    try:
+        first.until(lambda: b"New here?" in first.seen)
+        first.press(b"a", b"3250m")
+        first.press(b"\r", b"app-1 fits no")
+        first.until(lambda: any("name: app" in path.read_text() for path in saves.glob("*.yaml")))
+    finally:
+        first.kill()
+    second = Terminal()
+    try:
+        second.until(lambda: b"Resume it" in second.seen)
+        assert b"New here?" not in second.seen
+        second.press(b"\r", b"app-1")
+        os.write(second.master, b"q")
+        second.until(lambda: second.process.poll() is not None)
+        assert second.process.returncode == 0
+    finally:
+        second.kill()
+    assert Autosave(tmp_path / "home").abandoned() is None
+
+
+def test_a_running_copy_is_neither_offered_nor_overwritten(tmp_path):
+    one, other = Autosave(tmp_path), Autosave(tmp_path)
+    one.write("one")
+    other.write("other")
+    assert (one.path.read_text(), other.path.read_text()) == ("one", "other")
+    assert Autosave(tmp_path).abandoned() is None
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "kept.yaml"
+    path.write_text("old")
+    with pytest.raises(UnicodeEncodeError):
+        write_atomically(path, "new \ud800")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("kept.yaml", "old")]
+
+
+@story
+async def test_a_damaged_autosave_is_told_and_left_alone(tmp_path):
+    folder = tmp_path / "autosaves"
+    folder.mkdir()
+    (folder / "1.yaml").write_text("apiVersion: autopilot-sandbox/v9\nkind: Workspace\n")
+    (folder / "1.open").touch()
+    async with opened(home=tmp_path, offers_resume=True) as user:
+        await user.press("enter")
+        assert "cannot be resumed" in await user.reads()
+        assert "newer release" in user.app.main.status[0]
+    assert "v9" in (folder / "1.yaml").read_text()
+
+
+def test_an_internal_error_keeps_the_workspace(tmp_path):
+    async def work_then_fail(pilot):
+        await pilot.press("down", "c")
+        pilot.app.call_later(lambda: 1 / 0)
+
+    app = SandboxApp(load("tour"), Options(home=tmp_path))
+    app.run(headless=True, auto_pilot=work_then_fail)
+    app.finish()
+    assert app.return_code
+    assert open_history(load(str(app.rescued))).engine.cluster.nodes["general-2"].cordoned
