@@ -2,9 +2,10 @@ import os
 
 import pytest
 
-# These change what Textual draws, and it reads some of them as it is imported.
-for name in [name for name in os.environ if name in ("NO_COLOR", "FORCE_COLOR") or name.startswith("TEXTUAL")]:
-    del os.environ[name]
+from sandbox.cli.demo import LOOK_VARIABLES
+
+for name in LOOK_VARIABLES:
+    os.environ.pop(name, None)
 
 
 @pytest.fixture(autouse=True)

@@ -47,6 +47,8 @@ def need_terminal() -> None:
 
 def open_app(app: "SandboxApp") -> int:
     app.run()
+    if app.session.large:
+        tell("keeping the workspace, which takes a while at this size…")
     app.finish()
     if app.return_code:
         kept = (

@@ -13,6 +13,17 @@ from sandbox.manifests.problems import BadInput
 from sandbox.scenario.storage import write_atomically
 from sandbox.workshop.script import Script, load_script, parse_size
 
+# These change what Textual draws, and it reads some of them as it is imported.
+LOOK_VARIABLES = (
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "TEXTUAL",
+    "TEXTUAL_THEME",
+    "TEXTUAL_FILTERS",
+    "TEXTUAL_DIM_FACTOR",
+    "TEXTUAL_DRIVER",
+)
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("script", metavar="SCRIPT", help="a demo's name or a path")
@@ -30,8 +41,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def shots_of(script: Script, animate: bool = False) -> dict[str, str]:
     """By file name. The same script gives the same bytes, whatever the terminal and its settings."""
-    for name in [name for name in os.environ if name == "NO_COLOR" or name.startswith("TEXTUAL")]:
-        del os.environ[name]
+    for name in LOOK_VARIABLES:
+        os.environ.pop(name, None)
     from sandbox.tui.player import animation, record
 
     shots = asyncio.run(record(script))

@@ -204,7 +204,8 @@ class Cluster:
 
     def drop_workload(self, ref: Ref) -> None:
         self.put_shape(ref, None)
-        del self.workloads[ref]
+        if self.workloads.pop(ref).owner:  # a CronJob's Job, whose name never comes again
+            self._numbers.pop(ref.key, None)
         self.version += 1
 
     def put(self, item: Setup) -> None:

@@ -68,7 +68,7 @@ def _cheaper_words(size: Size, asked: Size, defaulted: bool, saving: str) -> str
         return f"Write the requests that it needs: if {both} are enough, that saves {saving}"
     if size.memory_bytes >= asked.memory_bytes and size.cpu_milli < asked.cpu_milli:
         less = show(CPU, asked.cpu_milli - size.cpu_milli)
-        return f"Ask for {less} less cpu ({show(CPU, size.cpu_milli)}) to save {saving}"
+        return f"Ask for {less} less cpu ({size.cpu_milli}m) to save {saving}"
     return f"Ask for {both} to save {saving}"
 
 

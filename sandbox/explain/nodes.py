@@ -55,7 +55,12 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
     )
     text = LABELS[plain or reasons[0]] + (f" +{len(reasons) - 1}" if len(reasons) > 1 and not plain else "")
     if goes_s is not None:
-        return Line(f"{prefix}{text}; goes at {moment(goes_s)}" if plain else f"{prefix}{text}, for now", Tone.PLAIN)
+        return Line(
+            f"{prefix}{text}; goes at {moment(goes_s)}"
+            if plain
+            else f"{prefix}{text}" + ", for now" * (len(text) < 14),
+            Tone.PLAIN,
+        )
     return Line(prefix + text, Tone.BAD if not plain or not node.ready else Tone.PLAIN)
 
 

@@ -128,9 +128,11 @@ class ClusterRows:
 
     def _node(self, view: View, node: Node, width: int, thorough: bool) -> Spans:
         status = nodes.headline(view, node, thorough)
-        name_width = min(self.name_width, width // 4 + 2)
+        name_width = min(self.name_width, max(15, width // 4 + 2))
         name = node.name if len(node.name) <= name_width else "…" + node.name[1 - name_width :]
         spans = [(f"  {name:{name_width}} ", "plain")]
+        if width < 30:  # beside the map
+            return spans
         if state := view.cluster.layout.states.get(node.name):
             bars = min(20, (width - name_width - 48) // 2)
             threshold = float(view.autoscaler.settings_of(view.cluster.pools.get(node.pool)).threshold)

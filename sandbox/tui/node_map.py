@@ -6,7 +6,7 @@ from sandbox.model.objects import Node
 from sandbox.tui.look import Spans, fit, hue_of, width_of
 
 _LEAST_WIDTH = 22
-_LEGEND = "blocks: cpu requested · ░ planned · ○ will leave"
+_LEGEND = "blocks are cpu requests   ░ planned   ○ will leave"
 
 
 def _coming(view: View, with_moves: bool) -> dict[str, list[Pod]]:
@@ -33,9 +33,9 @@ def _blocks(view: View, node: Node, planned: list[Pod], cells: int) -> Spans:
         if pod.node != node.name:
             text, style = name[:size].ljust(size, "░") if size > len(name) else "░" * size, "hue"
         elif leaving and not pod.fixture:
-            text, style = ("○" + name)[:size].ljust(size, "○"), "hue"
+            text, style = name[: max(0, size - 1)].ljust(size, "○"), "hue"
         else:
-            text, style = ("▏" + name if size > 1 else name)[:size].ljust(size), "block"
+            text, style = ("▏" + name)[:size].ljust(size), "block"
         spans += [(cell, f"{style}{hue_of(name)}") for cell in text]
     return spans + [("·", "faint")] * (cells - len(spans))
 
@@ -91,5 +91,5 @@ def draw_map(view: View, chosen: str, width: int, height: int, with_moves: bool)
         for start in range(0, len(boxes), columns)
         for row in range(inner_height + 2)
     ]
-    legend = [(f" {first + 1}–{first + len(boxes)} of {len(nodes):,} ·" * (len(nodes) > page) + f" {_LEGEND}", "dim")]
-    return [*lines, legend if width_of(legend) <= width else [(" ░ planned · ○ will leave", "dim")]]
+    legend = [(f" {first + 1}–{first + len(boxes)} of {len(nodes):,}  " * (len(nodes) > page) + f" {_LEGEND}", "dim")]
+    return [*lines, legend if width_of(legend) <= width else [(" ░ planned   ○ will leave", "dim")]]

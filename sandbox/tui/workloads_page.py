@@ -106,8 +106,14 @@ class WorkloadsPage(Page):
         name, ready, cpu, memory, qos, cost, note = cells
         if tone == "dim":
             qos, cost, note = "QoS", "a month" * self.session.engine.by_pod, "usage"
+        if width < 60:  # beside a lesson
+            return [
+                (fit(name, 17), name_tone or tone),
+                (f" {cpu:14}", tone),
+                (note, "bad") if "denied" in note else (memory, tone),
+            ]
         spans = [(fit(name, max(16, min(40, width // 4))), name_tone or tone), (f"{ready:>6}  {cpu:14}", tone)]
-        spans += [(f"{memory:16}", tone)] * (width > 60) + [(f"{qos:11}", "dim")] * (width > 100)
+        spans += [(f"{memory:16}", tone)] + [(f"{qos:11}", "dim")] * (width > 100)
         return [
             *spans,
             *[(f"{cost:>10}  ", tone)] * bool(cost and width > 100),

@@ -7,7 +7,7 @@ import pytest
 from sandbox.scenario.presets import shipped
 from sandbox.tui.player import DemoApp, play_step, presenter
 from sandbox.workshop.script import load_script
-from tests.helpers import cli
+from tests.helpers import ROOT, cli
 from tests.screenshots import FOLDER, PLAYS, shots
 from tests.tui.driving import story
 
@@ -61,3 +61,9 @@ def test_the_first_frame(snap_compare):
     script = load_script("journey")
     app = DemoApp(script)
     assert snap_compare(app, terminal_size=(80, 24), run_before=lambda pilot: play_step(app, pilot, script.steps[0]))
+
+
+def test_a_script_of_version_1_opens_whole():
+    script = load_script(str(ROOT / "tests" / "samples" / "demo-v1.yaml"))
+    assert (script.scenario.setup.name, script.size, script.theme, script.ascii) == ("tour", (100, 30), "light", True)
+    assert script.steps == (("Add a pod", ("a", "tab", "2", "G", "i"), 90, "form"),)
