@@ -14,6 +14,7 @@ spec:
     - {name: general, machine: c7n.xlarge.4, nodes: 4, min: 1, max: 6, priority: 10}
     - {name: large, machine: c7n.2xlarge.4, min: 0, max: 3, priority: 5}
   timeline:
+    - {at: 0s, do: annotate node/general-4 cluster-autoscaler.kubernetes.io/scale-down-disabled=true}
     - at: 3m
       apply:
         apiVersion: batch/v1
@@ -28,13 +29,14 @@ spec:
     - {at: 15m, scale: deployment/web, replicas: 22}
     - {at: 20m, scale: deployment/web, replicas: 3}
     - {at: 26m, fault: node-down, node: general-1}
-    - {at: 30m, fault: delete-fails, pool: large, until: 33m}
+    - {at: 30m, fault: delete-fails, pool: general, until: 31m}
   expect:
     - {at: 0s, node: general-2, is: unneeded}
     - {at: 0s, blockers: general-3, is: "UnmovableKubeSystemPod, NotEnoughPdb"}
     - {at: 5m, nodes: large, is: 1}
     - {at: 12m, node: general-2, is: unneeded, say: general-2 is due and the cooldown holds it}
     - {at: 13m, node: general-2, is: gone}
+    - {at: 31m, events: ScaleInFailed, is: 1}
     - {at: 60m, node: general-1, is: gone}
     - {at: 60m, node: general-3, is: held}
 ---

@@ -8,6 +8,6 @@ spec:
     - {caption: "Add a pod: admission resizes it as you type.", keys: a, type: 3050m, shot: admission}
     - {caption: "It fits on no node.", keys: enter, shot: pending}
     - {caption: "Step: the autoscaler picks a pool, and the countdowns start.", keys: ., shot: scale-out}
-    - {wait: 10m20s}
+    - {caption: "Ten minutes pass, and a report gets a larger node.", wait: 10m20s}
     - {caption: "general-2 is due, but a cooldown holds it.", keys: home down down, shot: cooldown}
     - {caption: "general-3 stays, for two reasons.", keys: down, shot: blockers}

@@ -15,7 +15,7 @@ from sandbox.manifests.fields import MOST_INT32, label_fault, valid_name
 from sandbox.manifests.read_workload import parse_portion
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap, Labels
-from sandbox.model.objects import MOST_NODES, MOST_PODS, Budget, Hpa, Metric, PriorityClass, Ref, Workload
+from sandbox.model.objects import KINDS, MOST_NODES, MOST_PODS, Budget, Hpa, Metric, PriorityClass, Ref, Workload
 from sandbox.model.pod import Amounts, Container, PodSpec, Template
 from sandbox.model.quantity import CPU, MEMORY, STORAGE, parse_amount
 from sandbox.model.selectors import Selector, Taint, parse_taint
@@ -85,6 +85,10 @@ class Words:
 
     def ref(self) -> Ref:
         first = self.next("an object")
+        if "/" not in first and not any(
+            first.lower().startswith((kind.lower(), short)) for kind, (_, short) in KINDS.items()
+        ):
+            raise ValueError(f"{first!r} is not a kind; write KIND/NAME, such as deployment/{first}")
         return Ref.parse(first if "/" in first else f"{first}/{self.next('a name')}", self.namespace)
 
     def node(self) -> str:

@@ -50,6 +50,8 @@ class Proof(NamedTuple):
             return self.refused
         if self.stranded:
             return f"it leaves pods of {listing(self.stranded)} pending"
+        if not self.works and self.freed:
+            return f"{listing(list(self.freed))} can go, but another node stays instead"
         if not self.works:
             return "it frees no node and places no pod"
         if self.placed:

@@ -53,7 +53,7 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
     plain = next(
         (reason for reason in reasons if reason in (Reason.BUSY, Reason.NOT_AUTOSCALED, Reason.NOT_EXAMINED)), None
     )
-    text = LABELS[plain or reasons[0]] + (f" +{len(reasons) - 1}" if len(reasons) > 1 and not plain else "")
+    text = LABELS[plain or reasons[0]] + (f", {len(reasons) - 1} more" if len(reasons) > 1 and not plain else "")
     if goes_s is not None:
         return Line(
             f"{prefix}{text}; goes at {moment(goes_s)}"
@@ -70,31 +70,32 @@ def present_blockers(view: View, node: Node) -> list[Blocker]:
 
 
 def outlook(view: View, node: Node) -> list[Line]:
-    forecast = view.forecast
+    forecast, state = view.forecast, view.state
     if not forecast:
         return []
+    scripted = state.played < len(state.setup.timeline) or any(fault.until_s for fault in state.faults)
+    held = [blocker.reason for blocker in view.review.holding(node.name)]
+    end = forecast.end.autoscaler
     if node.name in forecast.goes:
         at = moment(forecast.goes[node.name])
-        held = view.review.holding(node.name)
-        return [
-            Line(
-                f"Held for now; as things unfold, it goes at {at}."
-                if held
-                else f"It goes at {at}, if nothing else changes.",
-                Tone.HEAD,
-            )
-        ]
-    if not forecast.settled:
-        return [Line("It does not go within a simulated day.", Tone.HEAD)]
-    end = forecast.end.autoscaler
-    why = (
-        LABELS[end.blocked[node.name].reason]
-        if node.name in end.blocked
-        else "a minimum"
-        if node.name in end.unneeded
-        else "scale-in does not run"
-    )
-    return [Line(f"As things stand it never goes: {why}.", Tone.HEAD)]
+        if scripted:
+            text = f"It goes at {at}, given the events to come."
+        else:
+            text = f"It is held now, but goes at {at}." if held else f"It goes at {at}, if nothing else changes."
+    elif not forecast.settled:
+        text = "It does not go within a simulated day."
+    elif blocker := end.blocked.get(node.name):
+        reason = LABELS[blocker.reason]
+        text = (
+            f"As things stand it never goes: {reason}."
+            if blocker.reason in held
+            else f"It never goes: later it is held ({reason})."
+        )
+    else:
+        text = (
+            f"As things stand it never goes: {'a minimum' if node.name in end.unneeded else 'scale-in does not run'}."
+        )
+    return [Line(text, Tone.HEAD)]
 
 
 def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
@@ -129,19 +130,18 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
     if not plan.stuck:
         homes = list({home: None for _, home in plan.moves})
         idle = "it is idle: no pod needs a new home"
-        lines.append(
-            Line(f"its {count(len(plan.moves), 'pod')} would fit on {listing(homes)}" if homes else idle, Tone.GOOD)
-        )
+        own = sum(pod.node == node.name for pod, _ in plan.moves)
+        pods = f"its {count(own, 'pod')}" + f", and {len(plan.moves) - own} planned on it," * (own < len(plan.moves))
+        lines.append(Line(f"{pods} would fit on {listing(homes)}" if homes else idle, Tone.GOOD))
     if node.name in view.autoscaler.unneeded and blockers:
         lines.append(Line("the next scan will see that, and reset its timer", Tone.WAIT))
     elif node.name in view.autoscaler.unneeded:
         waits = [
             wait for wait in scale_in.timed_waits(node, view.cluster, view.autoscaler) if (wait.until_s or 0) > now
         ]
-        wait = view.waits[node.name]
         if waits and not waits[0].own:
             lines.append(Line("its own time is up, but:", Tone.GOOD))
-        for wait in waits or [wait]:  # noqa: B020
+        for wait in waits or [view.waits[node.name]]:
             until = f", until {moment(wait.until_s)} ({length(wait.until_s - now)})" if wait.until_s else ""
             lines.append(Line(f"waits for {wait.what}{until}", Tone.WAIT))
     if (pool := view.cluster.pools.get(node.pool)) and (idle_why := view.autoscaler.why_own_settings_idle(pool)):

@@ -1,6 +1,7 @@
 """Writing to disk: atomic files, and the autosaves that let a killed app resume."""
 
 import os
+import re
 import tempfile
 import time
 import uuid
@@ -86,6 +87,13 @@ class Autosave:
 
 def _lock_of(path: Path) -> FileLock:
     return FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False)
+
+
+def scenario_name(path: Path) -> str:
+    """For a question about an autosave, before it is read as a whole."""
+    with path.open(encoding="utf-8", errors="replace") as stream:
+        match = re.search(r"^kind: Scenario\nmetadata:\n  name: (.+)", stream.read(1_000_000), re.MULTILINE)
+    return match[1][:40] if match else "an unknown scenario"
 
 
 def dismiss(path: Path) -> None:

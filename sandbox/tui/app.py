@@ -151,8 +151,17 @@ class SandboxApp(App[None]):
                 self.saver.rescue(self.session)
             storage.dismiss(path)
 
-        options = [("Resume it", resume), ("Start afresh (O can still open it)", lambda: storage.dismiss(path))]
-        self.push_screen(Choice("Resume?", options, [Line("A workspace was open when the app last ended.")]))
+        options = [
+            ("Resume it", resume),
+            (f"Go on with {self.session.scenario.setup.name} (O can still open it)", lambda: storage.dismiss(path)),
+        ]
+        self.push_screen(
+            Choice(
+                "Resume?",
+                options,
+                [Line(f"A workspace on {storage.scenario_name(path)} was open when the app was cut off.")],
+            )
+        )
 
     def _save(self) -> None:
         self.saver.save(self.session)

@@ -66,6 +66,9 @@ class AskActions(Actions):
         lines.append(
             Line(f"A node boots in {length(timing.node_boot_s)}, and a pod starts in {length(timing.pod_start_s)}.")
         )
+        if coming := engine.setup.timeline[engine.played :]:
+            lines += [Line(""), Line("Events to come, which forecasts count on", Tone.HEAD)]
+            lines += [Line(f"{moment(at_s):>7}  {words_of(command)}") for at_s, command in coming[:30]]
         if scenario.assumptions:
             lines += [Line(""), Line("Assumed", Tone.HEAD), *(Line(note, Tone.WAIT) for note in scenario.assumptions)]
         if scenario.warnings:
@@ -143,7 +146,7 @@ class AskActions(Actions):
             "go on with the what-if",
         )
         return lambda: self.app.runner.for_screen(
-            screen, partial(run_both, [("as it is", one), ("what if", other)]), screen.answer
+            screen, partial(run_both, [("original", one), ("what-if", other)]), screen.answer
         )
 
     def branches(self) -> None:

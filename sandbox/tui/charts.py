@@ -44,7 +44,7 @@ class Axis(NamedTuple):
             if column + len(text) <= self.columns:
                 cells[column : column + len(text)] = text
         spans = [(cell, "dim") for cell in cells]
-        if now_s is not None:
+        if now_s is not None and cells[self.column(now_s)] in " ▏":
             spans[self.column(now_s)] = ("▲", "key")
         return [(" " * LABEL_WIDTH, "dim"), *spans]
 

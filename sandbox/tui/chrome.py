@@ -32,6 +32,9 @@ def title_line(session: Session, width: int) -> Spans:
         state = (f"paused at: {PHASE_NAMES[engine.stage]} ", "wait")
     clock = [(f"{moment(engine.now)}  ", "head"), state]
     rules = f" · {engine.rules} on {engine.autoscaler.profile.name}"
+    spelt = f" · admission {engine.rules} · autoscaler {engine.autoscaler.profile.name}"
+    if len(engine.setup.name + spelt) + width_of(clock) + 14 < width:
+        rules = spelt
     room = max(6, width - len(rules) - width_of(clock) - 3)
     name = engine.setup.name
     left = [(" " + fit(name, min(len(name), room)), "key"), (rules, "plain")]

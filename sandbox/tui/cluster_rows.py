@@ -10,7 +10,7 @@ from sandbox.model.objects import MOST_NODES, Life, Node, Ref, node_ref, pod_ref
 from sandbox.model.pool import Pool
 from sandbox.model.quantity import format_cpu, show_bytes
 from sandbox.model.text import count, percent
-from sandbox.tui.look import Spans, bar, fit, hue_of
+from sandbox.tui.look import Spans, bar, fit, hue_of, width_of
 from sandbox.tui.rows import Rows
 
 ORDERS = ("age", "name", "cpu", "memory", "reason")
@@ -38,11 +38,13 @@ class ClusterRows:
     def __init__(self) -> None:
         self.toggled: set[Ref] = set()  # pools and groups start open, reasons and nodes closed
         self.sizes: Counter[Ref] = Counter()
-        self.name_width = 10
+        self.name_width = self.zone_width = 0
 
     def items(self, view: View, rows: Rows) -> list[Ref]:
         cluster = view.cluster
         self.name_width = min(28, max(map(len, cluster.nodes), default=6))
+        zones = {node.zone for node in cluster.nodes.values()}
+        self.zone_width = min(14, max(map(len, zones))) if len(zones) > 1 else 0
         items: list[Ref] = []
         pending = [key for key in cluster.pending if rows.matches(key, "pending")]
         if pending:
@@ -134,7 +136,9 @@ class ClusterRows:
         if width < 30:  # beside the map
             return spans
         if state := view.cluster.layout.states.get(node.name):
-            bars = min(20, (width - name_width - 48) // 2)
+            spans += [(f"{fit(node.zone, self.zone_width)} ", "dim")] * bool(self.zone_width and width > 66)
+            # The verdict matters more than the bars, so it gets its room first.
+            bars = min(16, (width - width_of(spans) - max(44, width * 6 // 10)) // 2)
             threshold = float(view.autoscaler.settings_of(view.cluster.pools.get(node.pool)).threshold)
             for label, used, most in (
                 ("cpu", state.cpu, node.allocatable.cpu_milli),
@@ -152,7 +156,9 @@ class ClusterRows:
 def pod_spans(view: View, pod: Pod, width: int) -> Spans:
     status, request = pods.headline(view, pod), pod.shape.request
     name = fit(pod.name, max(10, min(30, width // 4)))
-    size = f" {format_cpu(request.cpu_milli):>6} cpu" + f" {show_bytes(request.memory_bytes):>7}" * (width > 50)
+    size = f" {format_cpu(request.cpu_milli):>6} cpu {show_bytes(request.memory_bytes):>7}" * (
+        width > 50 or bool(pod.node)
+    )
     return [
         ("    " if pod.node else "  ", "dim"),
         (name, f"hue{hue_of((pod.owner or pod.ref).name)}"),

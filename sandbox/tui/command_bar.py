@@ -1,6 +1,7 @@
 """The `:` bar, with completion and history."""
 
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from os.path import commonprefix
 from typing import ClassVar
@@ -43,6 +44,18 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
         yield from ALL_USAGE
         return
     verb, usage = words[0], ALL_USAGE.get(words[0], "")
+    first_words: dict[str, Iterable[str]] = {
+        "rules": RULE_SETS,
+        "profile": PROFILES,
+        "fault": FAULTS,
+        "recover": FAULTS,
+        "pool": cluster.pools,
+        "load": state.loads,
+        "open": shipped(),
+        "create": ("deployment", "job", "pdb", "priorityclass"),
+        "taint": ("node",),
+        "get": map(str.lower, KINDS),
+    }
     if typed.startswith(("--pool=", "--node=")):
         yield from (typed[:7] + name for name in (cluster.pools if "pool" in typed[:7] else cluster.nodes))
     elif typed.startswith("-"):
@@ -53,20 +66,8 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
         )
     elif verb in ("cordon", "uncordon", "drain") or (verb == "taint" and len(words) == 2):
         yield from cluster.nodes
-    elif len(words) == 1 and verb in (
-        named := {
-            "rules": RULE_SETS,
-            "profile": PROFILES,
-            "fault": FAULTS,
-            "recover": FAULTS,
-            "pool": cluster.pools,
-            "load": state.loads,
-        }
-    ):
-        yield from named[verb]
-    elif len(words) == 1 and verb in ("open", "create", "taint", "get"):
-        fixed = {"open": list(shipped()), "create": ["deployment", "job", "pdb", "priorityclass"], "taint": ["node"]}
-        yield from fixed.get(verb, map(str.lower, KINDS))
+    elif len(words) == 1 and verb in first_words:
+        yield from first_words[verb]
     elif verb == "set" and words[1:2] != ["resources"]:
         yield from ("resources", *(f"{name}=" for name in SETTINGS if state.autoscaler.profile.has(name)))
     elif verb == "annotate" and len(words) > 1:
@@ -118,18 +119,18 @@ class CommandBar(Dialog):
     def on_mount(self) -> None:
         self._set(self.field.value)
 
-    def _draw_advice(self, width: int, _: int) -> list[Spans]:
+    def _draw_advice(self, width: int, height: int) -> list[Spans]:
+        def wrapped(text: str, most: int, style: str) -> list[Spans]:
+            parts = textwrap.wrap(
+                text, max(10, width - 2), max_lines=max(1, most), placeholder=" …", break_on_hyphens=False
+            )
+            return [[(f" {part}", style)] for part in parts]
+
         if self.error:
-            text = f" ✗ {self.error}"
-            return [[(text[:width], "bad")], [("   " + text[width:], "bad")]]
+            return wrapped(f"✗ {self.error}", height, "bad")
         line = self.field.value.removeprefix("kubectl ")
-        options = "  ".join(completions(self.state, line)[1][:40])
-        usage = ALL_USAGE.get(line.partition(" ")[0]) if " " in line else None
-        cut = options.rfind("  ", 0, width - 1) if len(options) >= width and not usage else len(options)
-        return [
-            [(" " + options[:cut], "plain")],
-            [(f" {usage}", "dim") if usage else (" " + options[cut + 2 :], "plain")],
-        ]
+        usage = wrapped(ALL_USAGE.get(line.partition(" ")[0], "") * (" " in line), 2, "dim")
+        return wrapped("  ".join(completions(self.state, line)[1][:60]), height - len(usage), "plain") + usage
 
     def _set(self, text: str) -> None:
         self.field.value = text

@@ -87,6 +87,8 @@ class CourseActions(Actions):
         if course.step is Step.PREDICT and (session.running or session.engine.now):
             session.go_to(Moment(0, Stage.BEFORE_SCAN))
             self.main.say("Predict first: press l.", "wait")
+        if course.step is Step.RUN and session.history.settled:  # the rest of the run is only waiting
+            session.history.seek(max(session.engine.moment, Moment(course.lesson.run_s)))
         if course.step is Step.RUN and session.engine.moment >= Moment(course.lesson.run_s):
             session.stop()
             self._turn(Step.EXPLAIN)

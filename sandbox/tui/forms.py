@@ -22,7 +22,7 @@ T = TypeVar("T")
 Values = dict[str, str]
 Made = tuple[list[Entry], Callable[[Values], list[Command]]]
 
-_OWN = {"scale-down-utilization-threshold": "own rate", "scale-down-unneeded-time": "own time"}
+_OWN = {"scale-down-utilization-threshold": "scale in below", "scale-down-unneeded-time": "scale in after"}
 
 
 def _field(values: Values, key: str, parse: Callable[[str], T]) -> T:
@@ -67,9 +67,12 @@ def pool_form(state: State, pool: Pool | None) -> Made:
     entries += [Entry("nodes", "nodes now", "0")] * (not pool)
     entries += [
         Entry(
-            "labels", "labels", " ".join(f"{key}={value}" for key, value in base.get("labels", {}).items()), "disk=ssd"
+            "labels",
+            "labels",
+            " ".join(f"{key}={value}" for key, value in base.get("labels", {}).items()),
+            "none; e.g. disk=ssd",
         ),
-        Entry("taints", "taints", " ".join(map(str, pool.taints if pool else ())), "team=ml:NoSchedule"),
+        Entry("taints", "taints", " ".join(map(str, pool.taints if pool else ())), "none; e.g. team=ml:NoSchedule"),
         *(
             Entry(
                 name, label, base.get("settings", {}).get(name, ""), f"the cluster's: {state.autoscaler.text_of(name)}"
@@ -80,7 +83,7 @@ def pool_form(state: State, pool: Pool | None) -> Made:
             "rules",
             "rules",
             "; ".join(map(str, pool.rules if pool else ())),
-            'cpu above 70% add 1; at "0 8 * * *" add 3',
+            'none; e.g. cpu above 70% add 1; at "0 8 * * *" add 3',
         ),
     ]
 

@@ -51,7 +51,7 @@ GROUPS = {
         Key("w", "asking.what_if", "What if: change one thing and compare"),
         Key("R", "asking.rule_sets", "All rule sets side by side, and switch"),
         Key("b", "asking.branches", "Branches: switch or compare"),
-        Key("i", "asking.about", "About this scenario, and what was assumed"),
+        Key("i", "asking.about", "About this scenario: its events to come, and what was assumed"),
     ),
     "Changing": (
         Key("a", "editing.add", "Add a workload or a pod"),

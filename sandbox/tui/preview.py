@@ -25,17 +25,14 @@ def preview_lines(state: State, workload: Workload, result: Admitted, width: int
     terms = Terms(state.meter.prices, nodes=len(state.cluster.nodes) or 1)
     if result.envelope and (cost := Biller([], terms).cost(workload, result)):
         period = "once" if cost.once else "a month"
-        lines.append(Line(f"On Autopilot {money(cost.written)} → {money(cost.admitted)} {period}, {cost.basis}"))
+        added = f", {money(cost.added)} of it added" * (cost.added > 0.005)
+        lines.append(Line(f"On Autopilot {money(cost.admitted)} {period} for {cost.basis}{added}"))
         lines += [
             Line(f"→ {advice.text}", Tone.PLAIN)
             for advice in advise(workload, result, state.rules, terms.prices, cost.pod_hours)
         ]
     if not result.envelope and not result.steps and not result.violations:
-        why = (
-            "A system pod skips admission."
-            if workload.managed
-            else f"The rule set {state.rules} changes nothing. R shows what others would do."
-        )
+        why = "A system pod skips admission." if workload.managed else f"The rule set {state.rules} changes nothing."
         lines.append(Line(why, Tone.DIM))
     return [*lines, *admission.caveat_lines(result), Line(""), *admission.step_lines(result, state.rules)]
 

@@ -205,8 +205,8 @@ class Panel(Rows):
         self.marks_cursor = False
         self.lines: list[Line] = []
 
-    def _draw_piece(self, piece: Piece, _: int) -> Spans:
-        follows = self.has_focus and piece.line.link is not None and piece is self.item
+    def _draw_piece(self, piece: Piece, width: int) -> Spans:
+        follows = self.has_focus and piece.line.link is not None and piece is self.item and len(piece.text) + 9 <= width
         return [(piece.text, piece.line.tone), ("  enter →" * follows, "key")]
 
     def show(self, lines: list[Line]) -> None:
