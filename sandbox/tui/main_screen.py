@@ -74,6 +74,7 @@ class MainScreen(Screen[None]):
         self.top, self.foot = Canvas(self._draw_top, "title"), Canvas(self._draw_foot, "foot")
         self.lesson = Panel("lesson")
         self.lesson.display = False
+        self.lay_out()  # before there are widgets to style twice
         for page in self.pages.values():
             page.display = page is self.page
         yield from (self.top, Horizontal(*self.pages.values(), self.lesson, id="body"), self.foot)
