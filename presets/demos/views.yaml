@@ -9,5 +9,5 @@ spec:
     - {keys: enter, shot: timeline}
     - {caption: "What was asked, and what was admitted.", keys: 3 down, shot: workloads}
     - {caption: "Every setting, under its CCE name.", keys: 5 down down down, shot: settings}
-    - {caption: "What if there were no cooldown after scale-in?", keys: 1 w enter, type: scale-down-delay-after-delete=0s}
+    - {caption: "What if nodes could go after two minutes?", keys: 1 w enter, type: scale-down-unneeded-time=2m}
     - {keys: enter, shot: what-if}

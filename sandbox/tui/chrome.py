@@ -12,6 +12,7 @@ from sandbox.tui.keys import VIEWS
 from sandbox.tui.look import Spans, fit, width_of
 from sandbox.tui.session import SPEEDS, Session
 
+_LONGEST_CLOCK = 40  # columns
 ALWAYS = ((":", "command"), ("?", "help"))
 
 
@@ -33,7 +34,7 @@ def title_line(session: Session, width: int) -> Spans:
     clock = [(f"{moment(engine.now)}  ", "head"), state]
     rules = f" · {engine.rules} on {engine.autoscaler.profile.name}"
     spelt = f" · admission {engine.rules} · autoscaler {engine.autoscaler.profile.name}"
-    if len(engine.setup.name + spelt) + width_of(clock) + 14 < width:
+    if len(engine.setup.name + spelt) + _LONGEST_CLOCK < width:
         rules = spelt
     room = max(6, width - len(rules) - width_of(clock) - 3)
     name = engine.setup.name

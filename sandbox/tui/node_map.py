@@ -3,7 +3,7 @@
 from sandbox.cluster.pods import Pod
 from sandbox.explain.view import View
 from sandbox.model.objects import Node
-from sandbox.tui.look import Spans, fit, hue_of, width_of
+from sandbox.tui.look import Spans, fit, hue_of
 
 _LEAST_WIDTH = 22
 _LEGEND = "blocks are cpu requests   ░ planned   ○ will leave"
@@ -91,5 +91,6 @@ def draw_map(view: View, chosen: str, width: int, height: int, with_moves: bool)
         for start in range(0, len(boxes), columns)
         for row in range(inner_height + 2)
     ]
-    legend = [(f" {first + 1}–{first + len(boxes)} of {len(nodes):,}  " * (len(nodes) > page) + f" {_LEGEND}", "dim")]
-    return [*lines, legend if width_of(legend) <= width else [(" ░ planned   ○ will leave", "dim")]]
+    shown = f" {first + 1}–{first + len(boxes)} of {len(nodes):,}  " * (len(nodes) > page)
+    legend = f"{shown} {_LEGEND}"
+    return [*lines, [(legend if len(legend) <= width else f"{shown} ░ planned   ○ will leave", "dim")]]

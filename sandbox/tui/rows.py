@@ -228,7 +228,9 @@ class Panel(Rows):
                 else [text]
             )
             pieces += [Piece(part, line) for part in parts]
-        self.items, self.virtual_size = pieces, Size(0, len(pieces))
+        self.items = pieces
+        # A new virtual size lays the whole screen out again, so it changes only while there is something to scroll.
+        self.virtual_size = Size(0, len(pieces) if len(pieces) > self.size.height else 0)
         self.cursor = max(0, min(self.cursor, len(pieces) - 1))
         self.redraw()
 
