@@ -200,6 +200,11 @@ class MainScreen(Screen[None]):
         if target is not None:
             self.asking.why(target)
 
+    def on_key(self, event: events.Key) -> None:
+        """An enter that comes before the form's fields have the focus still applies the form."""
+        if event.key == "enter" and self.focused is None and self.page is self.admission:
+            self.admission.on_input_submitted()
+
     def on_screen_resume(self) -> None:
         self.lay_out()
 

@@ -66,6 +66,16 @@ async def test_editing_an_owned_pod_opens_its_workload_as_asked_and_rolls_it():
 
 
 @story
+async def test_enter_applies_a_form_whose_fields_have_no_focus_yet():
+    async with opened() as user:
+        await user.press("a")
+        await user.screen()
+        user.app.main.set_focus(None)
+        await user.press("enter")
+        assert "default/app-1" in user.engine.cluster.pods
+
+
+@story
 async def test_a_bare_pod_is_recreated_with_notice():
     async with opened(loaded(scenario(pool(nodes=1)), pod("solo", node="std-1", owner=None))) as user:
         await user.press("3 e")
