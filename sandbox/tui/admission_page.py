@@ -105,9 +105,10 @@ class AdmissionPage(Page):
 
     async def _rebuild(self, focus: str) -> None:
         if self.draft:
+            fields = self._fields(self.draft)  # now, as the draft may be gone after any wait
             async with self.form.batch():
                 await self.form.remove_children()
-                await self.form.mount_all(self._fields(self.draft))
+                await self.form.mount_all(fields)
             self._focus_field(focus)
             self.show()
 

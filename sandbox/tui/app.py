@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
@@ -24,6 +23,7 @@ from sandbox.tui.look import THEMES, AsciiOnly
 from sandbox.tui.main_screen import MainScreen
 from sandbox.tui.runner import FRAME_S, Runner
 from sandbox.tui.session import Session
+from sandbox.tui.typeahead import TypeaheadApp
 from sandbox.workshop.course import Course
 
 FIRST_HINT = "New here? Press a to add a pod, . to step, space to play, ? for all keys."
@@ -57,7 +57,7 @@ class KeyCommands(Provider):
                 yield Hit(score, Content(text), run, text)
 
 
-class SandboxApp(App[None]):
+class SandboxApp(TypeaheadApp):
     TITLE = "autopilot-sandbox"
     CSS_PATH = "app.tcss"
     COMMANDS: ClassVar = {KeyCommands}

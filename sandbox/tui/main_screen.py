@@ -157,7 +157,6 @@ class MainScreen(Screen[None]):
             self.page.display, self.page_name = False, name
             self.page.display = True
             self.page.enter()
-            self.call_after_refresh(self.update)
         self.update()
 
     def reveal(self, ref: Ref) -> None:
@@ -200,8 +199,12 @@ class MainScreen(Screen[None]):
         if target is not None:
             self.asking.why(target)
 
+    def on_rows_resized(self) -> None:
+        """How much a view says depends on the room that its panels have."""
+        self.update()
+
     def on_key(self, event: events.Key) -> None:
-        """An enter that comes before the form's fields have the focus still applies the form."""
+        """A click beside the form's fields takes the focus from them, and enter still applies the form."""
         if event.key == "enter" and self.focused is None and self.page is self.admission:
             self.admission.on_input_submitted()
 

@@ -57,6 +57,7 @@ async def play_step(app: DemoApp, pilot: Pilot[Any], step: Step) -> None:
         app.show_caption(step.caption)
     for key in step.keys:
         await pilot.press("space" if key == " " else key)
+        await app.keys_handled()
         await pilot.pause(_LIVE_KEY_S if app.live else None)
     start_s, frames = app.session.engine.now, _LIVE_WAIT_FRAMES if app.live else 1
     for frame in range(1, frames + 1) if step.wait_s else ():

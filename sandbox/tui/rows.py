@@ -95,6 +95,10 @@ class Rows(Painted, ScrollView, can_focus=True):
     class Moved(Message):
         """The cursor is on another item, or the list has gained the focus."""
 
+    class Resized(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, Rows.Resized)
+
     @dataclass
     class Chosen(Message):
         rows: "Rows"
@@ -146,6 +150,7 @@ class Rows(Painted, ScrollView, can_focus=True):
 
     def on_resize(self) -> None:
         self.place_cursor(self.cursor)
+        self.post_message(self.Resized())
 
     def on_focus(self) -> None:
         self.post_message(self.Moved())

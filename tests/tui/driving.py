@@ -4,6 +4,8 @@ import asyncio
 import functools
 from contextlib import asynccontextmanager
 
+from textual._xterm_parser import XTermParser
+
 from sandbox.scenario.load import load
 from sandbox.tui.app import Options, SandboxApp
 from sandbox.tui.player import settle
@@ -20,10 +22,18 @@ class User:
     async def press(self, keys):
         for key in keys.split():
             await self.pilot.press(key)
+            await self.app.keys_handled()
             await self.pilot.pause()
 
     async def type(self, text):
         await self.pilot.press(*("space" if letter == " " else letter for letter in text))
+        await self.app.keys_handled()
+
+    async def burst(self, sent):
+        """What a terminal sends, all at once."""
+        for event in XTermParser().feed(sent):
+            self.app.post_message(event)
+        await self.app.keys_handled()
 
     async def command(self, line):
         await self.press(":")

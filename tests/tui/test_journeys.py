@@ -66,7 +66,7 @@ async def test_editing_an_owned_pod_opens_its_workload_as_asked_and_rolls_it():
 
 
 @story
-async def test_enter_applies_a_form_whose_fields_have_no_focus_yet():
+async def test_enter_applies_a_form_whose_fields_have_lost_the_focus():
     async with opened() as user:
         await user.press("a")
         await user.screen()

@@ -1,43 +1,62 @@
-"""Seeded keys, clicks and resizes in every view. Any exception in the app fails the test."""
+"""Seeded keys, clicks and resizes in every view. Any exception in the app fails the test.
 
+MONKEY_SEED=100 tries other seeds.
+"""
+
+import asyncio
+import os
 import random
 
 import pytest
 from textual import events
 
 from sandbox.tui.keys import KEYS, VIEWS
+from sandbox.workshop.course import Course
 from tests.tui.driving import opened, story
 
-ACTIONS = [key.keys.partition(",")[0] for key in KEYS if key.action not in ("filing.quit", "course.menu")]
+ACTIONS = [key.keys.partition(",")[0] for key in KEYS if key.action != "filing.quit"]
 COMMON = ["enter", "escape", "escape", "tab", "down", "down", "up", "left", "right", "end", "backspace", "f2", "m", "0"]
 SIZES = [(80, 24), (120, 36), (200, 60), (72, 20), (40, 10)]
+STARTS = ["tour", "blockers", "autopilot", "zone-outage", "example-3", "spike", "a lesson"]
 STEPS = 500
 
 
-@pytest.mark.parametrize(
-    ("seed", "preset"), list(enumerate(["tour", "blockers", "autopilot", "zone-outage", "example-3", "spike"]))
-)
+def click(app, x, y):
+    for kind in (events.MouseDown, events.MouseUp):
+        app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
+
+
+@pytest.mark.parametrize(("seed", "start"), list(enumerate(STARTS, int(os.environ.get("MONKEY_SEED", "0")))))
 @story
-async def test_no_crash(seed, preset, tmp_path, monkeypatch):
+async def test_no_crash(seed, start, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # where it saves
-    chance, seen = random.Random(seed), set()
-    async with opened(preset, size=(80, 24)) as user:
+    chance, seen, course = random.Random(seed), set(), None
+    if start == "a lesson":
+        course, start = Course.shipped(None), None
+        course.open(course.find(str(1 + seed % 10)))
+    async with opened(start, size=(80, 24), course=course) as user:
         app = user.app
         for step in range(STEPS):
             roll = chance.random()
             if step % 50 == 0:
+                await app.keys_handled()
                 while app.screen is not app.main:
                     await app.pop_screen()
                 await user.pilot.resize_terminal(*SIZES[step // 50 % 4])
                 app.main.switch(VIEWS[step // 50 % len(VIEWS)])
+                seen.add(app.main.page_name)
             elif roll < 0.01:
                 await user.pilot.resize_terminal(*chance.choice(SIZES))
             elif roll < 0.06:
-                await user.pilot.click(offset=(chance.randrange(app.size.width), chance.randrange(app.size.height - 1)))
+                click(app, chance.randrange(app.size.width), chance.randrange(app.size.height - 1))
             else:
                 key = chance.choice(ACTIONS if roll < 0.55 else COMMON)
                 app.post_message(events.Key(key, key if len(key) == 1 else None))
-                await user.pilot.pause(0)
-            seen.add(app.main.page_name)
+            if chance.random() < 0.5:
+                await app.keys_handled()
+            else:  # the next thing comes while this one is under way
+                for _ in range(chance.randrange(40)):
+                    await asyncio.sleep(0)
+        await app.keys_handled()
         assert app.is_running
     assert seen == set(VIEWS)

@@ -60,9 +60,7 @@ def test_a_killed_app_offers_to_resume(tmp_path):
     first = Terminal()
     try:
         first.until(lambda: b"New here?" in first.seen)
-        first.press(b"a", b"3250m")
-        first.until(lambda: b"+ container" in first.seen)
-        first.press(b"\r", b"app-1 fits no")
+        first.press(b"a\r", b"app-1 fits no")
         first.until(lambda: any("name: app" in path.read_text() for path in saves.glob("*.yaml")))
     finally:
         first.kill()

@@ -1,0 +1,60 @@
+"""Keys that come in a burst do what they do when typed slowly."""
+
+import asyncio
+
+import pytest
+
+from sandbox.model.objects import Ref
+from tests.tui.driving import opened, story
+
+WEB = Ref("Deployment", "default", "web")
+DOWN, PASTE = "\x1b[B", "\x1b[200~{}\x1b[201~"
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        ":scale deployment/web --replicas=9\r",
+        ":" + PASTE.format("scale deployment/web --replicas=9") + "\r",
+        ":scale deployment/web --replicas=2\r:scale deployment/web --replicas=9\r",
+        f"\r{DOWN}s9\r",
+        "3/web\rs9\r",
+    ],
+)
+@story
+async def test_a_burst_reaches_the_dialogs_that_it_opens(sent):
+    async with opened() as user:
+        await user.burst(sent)
+        assert user.engine.cluster.workloads[WEB].replicas == 9
+        assert user.app.screen is user.app.main
+
+
+@story
+async def test_a_burst_fills_in_the_admission_form_twice():
+    async with opened(size=(80, 24)) as user:
+        await user.burst("a600m\t1Gi\ra1100m\t3Gi\r")
+        sizes = [pod.shape.request for pod in user.engine.cluster.pods.values() if pod.name.startswith("app")]
+        assert [(size.cpu_milli, size.memory_bytes >> 30) for size in sizes] == [(750, 1), (1250, 3)]
+
+
+@pytest.mark.parametrize("turns", range(0, 24, 3))
+@story
+async def test_the_form_may_be_applied_while_it_is_being_built(turns):
+    async with opened() as user:
+        await user.press("a escape")
+        user.app.main.action_do("editing.add")
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        user.app.main.admission.on_input_submitted()
+        assert "app-1 fits no node" in await user.reads()
+
+
+@story
+async def test_the_preview_uses_the_room_that_it_gets_after_a_layout():
+    async with opened(size=(120, 20)) as user:
+        await user.press("a")
+        assert "One pod under each rule set" not in await user.reads()
+        user.app.main.query_one("#foot").display = user.app.main.query_one("#title").display = False
+        user.app.main.query_one("#body").styles.height = 40
+        await user.screen()
+        assert any(line.text == "One pod under each rule set" for line in user.app.main.admission.result.lines)
