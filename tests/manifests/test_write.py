@@ -3,10 +3,13 @@
 import json
 from random import Random
 
+import yaml
+
 from sandbox.manifests import files
 from sandbox.manifests.problems import Findings
 from sandbox.manifests.read import read_items, read_object
 from sandbox.manifests.write import manifest, to_yaml
+from sandbox.manifests.yaml_text import _Dumper
 from sandbox.model.objects import Other
 from tests.admission.pods import random_workload
 from tests.helpers import ROOT
@@ -65,3 +68,39 @@ def test_write_then_read():
     assert len({one.ref.kind for one in held}) == 15
     for before, after in zip(held, objects_in(to_yaml(map(manifest, held))), strict=True):
         assert after == before
+
+
+def random_value(chance, depth):
+    words = [
+        "a",
+        "No",
+        "y",
+        "null",
+        "~",
+        "1",
+        "1e3",
+        "0x1F",
+        "1:30",
+        "2026-01-05",
+        "500m",
+        "a:b",
+        "a:",
+        "#a",
+        "-",
+        "=",
+        "<<",
+    ]
+    words += ["/var/log", "example.com/x", "*", "'", '"', "{}", "?", "---", "TRUE", "x" * 120, ".inf", "25%", "a#b"]
+    odd = ["", "two words", "two\nlines", "é", "x" * 130, "long text " * 20]
+    if depth and chance.random() < 0.7:
+        items = [random_value(chance, depth - 1) for _ in range(chance.randrange(4))]
+        return chance.choice([items, tuple(items), {chance.choice(words): item for item in items}])
+    return chance.choice(odd if chance.random() < 0.03 else [*words, 0, 1, 1.0, True, False, None, -2.5, 1e30])
+
+
+def test_the_fast_writer_equals_pyyaml():
+    chance = Random(1)
+    for _ in range(2000):
+        documents = [{"top": random_value(chance, 4), "end": 1} for _ in range(2)]
+        plain = yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+        assert to_yaml(documents) == plain
