@@ -94,10 +94,23 @@ class AskActions(Actions):
         self.app.runner.for_screen(screen, work, lambda found: screen.answer(engine, found))
 
     def _try_mend(self, proof: Proof) -> None:
-        try:
-            self._compare_with(proof.commands, proof.at_s)()
-        except ValueError as error:
-            self.main.say(str(error), "bad")
+        session = self.session
+        ahead, revision = session.history.copy(), session.history.revision
+
+        def compare(history: History) -> None:
+            self.main.say("")
+            try:
+                self._compare_with(proof.commands, history)()
+            except ValueError as error:
+                self.main.say(str(error), "bad")
+
+        goal = Goal(Moment(proof.at_s) if proof.at_s > session.engine.now else session.engine.moment)
+        self.main.say(f"Running to {moment(proof.at_s)}, where the mend applies…" * (goal.limit > ahead.engine.moment))
+        self.app.runner.in_background(
+            lambda go_on: ahead if advance(ahead, goal, go_on) else None,
+            compare,
+            lambda: self.session is session and session.history.revision == revision,
+        )
 
     def what_if(self) -> None:
         self.session.stop()
@@ -122,13 +135,11 @@ class AskActions(Actions):
         lines = [Line(f"Change one thing at {moment(engine.now)}, and see both runs side by side.")]
         self.app.push_screen(Choice("What if", [(label, partial(ask, text)) for label, text in starts.items()], lines))
 
-    def _compare_with(self, commands: list[Command], at_s: int = 0) -> Callable[[], None]:
+    def _compare_with(self, commands: list[Command], ahead: History | None = None) -> Callable[[], None]:
         """Raises ValueError if the change is refused; otherwise returns what opens the comparison."""
         session = self.session
-        one, other = session.history.copy(), session.history.copy()
+        one, other = (ahead or session.history).copy(), (ahead or session.history).copy()
         try:
-            if at_s > other.engine.now:
-                advance(other, Goal(Moment(at_s)), lambda: True)
             other.submit(commands, "what-if")
         except Refused as refusal:
             raise ValueError(str(refusal)) from None

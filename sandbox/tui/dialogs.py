@@ -20,6 +20,7 @@ from sandbox.tui.rows import Canvas, Panel, Rows, set_title
 
 T = TypeVar("T")
 Option = tuple[str, Callable[[], object]]
+_LONG_MENU = 9  # options
 
 
 def hint_spans(hints: Sequence[tuple[str, str]]) -> Spans:
@@ -78,21 +79,35 @@ class Dialog(ModalScreen[None]):
 class Choice(Dialog):
     """A list of things to do, under some lines of explanation."""
 
-    hints = (("enter", "choose"), ("esc", "cancel"))
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "filter", show=False), Binding("o", "order", show=False)]
 
     def __init__(self, title: str, options: Sequence[Option], lines: Sequence[Line] = ()) -> None:
         super().__init__()
         self.heading, self.options, self.lines = title, options, list(lines)
+        finding = (("/", "filter"), ("o", "sort")) if len(options) >= _LONG_MENU else ()
+        self.hints = (("enter", "choose"), *finding, ("esc", "cancel"))
+        self.rows = Rows(lambda position, _: [(f" {options[position][0]}", "plain")], "choices", "Nothing matches.")
 
     def compose(self) -> ComposeResult:
-        rows = Rows(lambda position, _: [(f" {self.options[position][0]}", "plain")], "choices")
-        rows.styles.height = min(len(self.options), 16)
-        with Vertical(classes="dialog") as box:
-            set_title(box, self.heading)
+        self.rows.styles.height = min(len(self.options), 16)
+        with Vertical(classes="dialog") as self.box:
             if self.lines:
                 yield Label(printable("\n".join(map(str, self.lines))), markup=False, classes="preamble")
-            yield from (rows, self.footer())
-        rows.set_items(range(len(self.options)))
+            yield from (self.rows, self.footer())
+        self._list()
+
+    def _list(self) -> None:
+        rows, texts = self.rows, [text for text, _ in self.options]
+        found = [position for position, text in enumerate(texts) if rows.matches(text)]
+        rows.set_items(sorted(found, key=texts.__getitem__) if rows.order % 2 else found)
+        set_title(self.box, self.heading + f" /{rows.filter}" * bool(rows.filter) + " by name" * (rows.order % 2))
+
+    def action_filter(self) -> None:
+        self.app.push_screen(filter_form(self.rows, self._list, "part of a line"))
+
+    def action_order(self) -> None:
+        self.rows.order += 1
+        self._list()
 
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         if self.is_active:
@@ -105,6 +120,7 @@ class Entry(NamedTuple):
     label: str
     value: str = ""
     placeholder: str = ""
+    help: str = ""  # shown under the form while the field has the focus
 
 
 class FieldError(ValueError):
@@ -138,7 +154,16 @@ class Form(Dialog, Generic[T]):
                         Label(entry.label.ljust(width)), Field(entry.value, entry.key, placeholder=entry.placeholder)
                     )
                     yield Note(entry.key)
+            if any(entry.help for entry in self.entries):
+                yield Canvas(self._draw_help, "field-help")
             yield self.footer()
+
+    def _draw_help(self, width: int, _: int) -> list[Spans]:
+        return [[(f" {e.help}", "dim")] for e in self.entries if self.focused and e.key == self.focused.name]
+
+    def on_descendant_focus(self) -> None:
+        for canvas in self.query(Canvas):
+            canvas.redraw()
 
     def _tell(self, key: str, message: str | None) -> None:
         notes = list(self.query(Note))
@@ -166,6 +191,16 @@ class Form(Dialog, Generic[T]):
                 self._tell("", getattr(self.app, "refusal", ""))
             elif len(self.app.screen_stack) == depth:
                 self.dismiss()
+
+
+def filter_form(rows: Rows, changed: Callable[[], object], placeholder: str) -> "Form[None]":
+    """Narrows a list at every key."""
+
+    def narrow(values: dict[str, str]) -> None:
+        rows.filter = values["filter"].strip()
+        changed()
+
+    return Form("Filter", [Entry("filter", "/", rows.filter, placeholder)], narrow, lambda _: None).add_class("at-foot")
 
 
 class Reader(Dialog):

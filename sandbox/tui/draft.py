@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from sandbox.engine.commands import Apply, Command, Delete
+from sandbox.engine.commands import Apply, Command, Delete, Scale, SetResources
+from sandbox.engine.lookup import get
 from sandbox.engine.parsing import whole_number
 from sandbox.engine.state import State
 from sandbox.manifests.fields import valid_name
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import Budget, Portion, Ref, Workload
+from sandbox.model.objects import SCALABLE, Budget, Portion, Ref, Workload
 from sandbox.model.pod import Container, PodSpec, PodTerm, Template
 from sandbox.model.quantity import CPU, MEMORY, STORAGE, format_amount, parse_amount, surprise
 from sandbox.model.selectors import Selector
@@ -165,7 +166,9 @@ class Builder:
         workload = workload._replace(template=template, replicas=replicas, inferred=False)
         if ref.kind == "Pod":  # it is made anew, and scheduled anew
             workload = workload._replace(node_name="", terminating=False, replicas=1)
-        commands: list[Command] = [Apply(workload)]
+        commands: list[Command] = _narrowest(get(self.state, ref) if draft.base else None, workload) or [
+            Apply(workload)
+        ]
         if draft.kind == THIRD_PARTY:
             owned = workload._replace(owner=Ref("Widget", namespace, name))
             commands = [
@@ -177,6 +180,22 @@ class Builder:
         elif not draft.switches["budget"] and draft.base and (budget := _own_budget(self.state, ref)):
             commands.append(Delete(budget))
         return Built(workload, commands, {}, self.warnings)
+
+
+def _narrowest(old: object, new: Workload) -> list[Command]:
+    """The edit as `set resources` and `scale`, where those say all of it; the user is shown these words."""
+    if not isinstance(old, Workload) or old.inferred or old.ref.kind not in (*SCALABLE, "DaemonSet"):
+        return []
+    commands: list[Command] = [Scale(new.ref, new.replicas)] if new.replicas != old.replicas else []
+    spec, containers = old.template.spec, new.template.spec.containers
+    changed = [(was, now) for was, now in zip(spec.containers, containers, strict=False) if was != now]
+    for was, now in changed[:1]:
+        requests = FrozenMap({name: size for name, size in now.requests.items() if was.requests.get(name) != size})
+        commands.insert(0, SetResources(new.ref, requests, container=now.name if len(containers) > 1 else ""))
+        resized = was._replace(requests=was.requests.changed(requests))
+        spec = spec._replace(containers=tuple(resized if one is was else one for one in spec.containers))
+    said = old._replace(template=old.template._replace(spec=spec), replicas=new.replicas)
+    return commands if said == new else []
 
 
 def _switched(template: Template, switch: str, on: bool) -> Template:

@@ -13,7 +13,8 @@ from sandbox.model.objects import KINDS, SCALABLE, Ref, Workload
 from sandbox.model.pool import Pool
 from sandbox.tui.base import Actions
 from sandbox.tui.dialogs import Choice, Entry, Form
-from sandbox.tui.forms import load_form, pool_form
+from sandbox.tui.load_form import load_form
+from sandbox.tui.pool_form import pool_form
 from sandbox.tui.yaml_screen import YamlScreen, as_yaml
 
 _DIAL_STEP = 25  # percent
@@ -132,9 +133,8 @@ class EditActions(Actions):
 
     def load(self) -> None:
         if workload := self.workload("Move to a workload to put load on it"):
-            self._form(
-                f"Load on {workload.ref}", *load_form(self.session.engine, workload.ref, self._load_on(workload))
-            )
+            form = load_form(self.session.engine, workload.ref, self._load_on(workload), self.main.filing.path)
+            self._form(f"Load on {workload.ref}", *form)
 
     def autoscale(self) -> None:
         workload = self.workload("Move to a workload to give it an HPA")

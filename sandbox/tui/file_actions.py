@@ -25,7 +25,7 @@ NO_FILES = "files on the host cannot be used from a browser"
 
 
 class FileActions(Actions):
-    def _path(self, text: str) -> Path:
+    def path(self, text: str) -> Path:
         if self.app.options.confined:
             raise ValueError(f"{NO_FILES}; y takes pasted YAML, and ctrl+s downloads")
         if text.strip() in ("", "-") or "\0" in text:
@@ -37,7 +37,7 @@ class FileActions(Actions):
 
     def manifests(self, text: str) -> list[Command]:
         findings = Findings()
-        return commands_in(list(read_documents([str(self._path(text))], findings)), findings)
+        return commands_in(list(read_documents([str(self.path(text))], findings)), findings)
 
     def opener(self, name: str) -> Callable[[], None]:
         """Reads a preset or a file, and returns what switches to it."""
@@ -45,7 +45,7 @@ class FileActions(Actions):
         if name not in known and self.app.options.confined:
             raise ValueError(f"{NO_FILES}, and there is no such preset; {hint(name, known)}")
         try:
-            session = self.app.new_session(load(name if name in known else str(self._path(name))))
+            session = self.app.new_session(load(name if name in known else str(self.path(name))))
         except BadInput as error:
             raise ValueError(str(error)) from None
         return partial(self.switch_to, session)
@@ -83,10 +83,10 @@ class FileActions(Actions):
             return True
 
         entry = Entry("path", "path", "", "a scenario, a workspace, manifests or a dump")
-        self.app.push_screen(Form("Open a file", [entry], lambda values: self._path(values["path"]), use))
+        self.app.push_screen(Form("Open a file", [entry], lambda values: self.path(values["path"]), use))
 
     def writable(self, text: str) -> Path:
-        path = self._path(text)
+        path = self.path(text)
         try:
             if path.is_dir() or not path.parent.is_dir():
                 raise ValueError(f"{path} is a folder" if path.is_dir() else f"there is no folder {path.parent}")

@@ -13,7 +13,7 @@ from sandbox.model.objects import KINDS, kind_named
 from sandbox.model.text import hint
 from sandbox.tui.base import Actions
 from sandbox.tui.command_bar import ALL_USAGE, CommandBar
-from sandbox.tui.dialogs import Entry, Form, Reader
+from sandbox.tui.dialogs import Reader, filter_form
 from sandbox.tui.keys import GROUPS
 from sandbox.tui.look import DARK, LIGHT
 from sandbox.tui.yaml_screen import as_yaml
@@ -52,18 +52,8 @@ class ViewActions(Actions):
         main.say("")
 
     def filter(self) -> None:
-        rows = self.main.page.rows
-        if rows is None:
-            return
-
-        def narrow(values: dict[str, str]) -> None:
-            rows.filter = values["filter"].strip()
-            self.main.update()
-
-        form = Form(
-            "Filter", [Entry("filter", "/", rows.filter, "part of a name, a pool or a reason")], narrow, lambda _: None
-        )
-        self.app.push_screen(form.add_class("at-foot"))
+        if rows := self.main.page.rows:
+            self.app.push_screen(filter_form(rows, self.main.update, "part of a name, a pool or a reason"))
 
     def order(self) -> None:
         if rows := self.main.page.rows:

@@ -1,0 +1,124 @@
+"""The forms and menus: what they accept, and the commands that they equal."""
+
+import pytest
+
+from sandbox.model.objects import Ref
+from tests.helpers import container, loaded, pool, scenario, workload
+from tests.tui.driving import opened, story
+
+WEB = Ref("Deployment", "default", "web")
+
+
+def field(user, name):
+    return next(field.value for field in user.app.screen.query("Field") if field.name == name)
+
+
+@story
+async def test_a_pool_takes_several_machines_and_shows_them_again():
+    machines = "c7n.xlarge.4 in a,b priority 5; c7n.2xlarge.4 in c off"
+    async with opened(loaded(scenario(pool(machine="c7n.xlarge.4")))) as user:
+        await user.press("home e")
+        assert "for several: NAME [in ZONE,ZONE]" in await user.reads()
+        await user.fill(machine="c7n.xlarge.4 priority high")
+        await user.press("enter")
+        assert "✗ machine: for several" in await user.reads()
+        await user.fill(machine="c7n.xlarge.4 in a, b priority 5; c7n.2xlarge.4 off", zones="c")
+        await user.press("enter")
+        made = user.engine.cluster.pools["std"]
+        assert [(spec.machine, spec.zone, spec.priority, spec.autoscaling) for spec in made.specs] == [
+            ("c7n.xlarge.4", "a", 5, True),
+            ("c7n.xlarge.4", "b", 5, True),
+            ("c7n.2xlarge.4", "c", 0, False),
+        ]
+        await user.press("e")
+        assert field(user, "machine") == machines
+        await user.fill(max="3")
+        await user.press("enter")
+        assert user.engine.cluster.pools["std"] == made._replace(max=3)
+
+
+@story
+async def test_a_pool_keeps_a_size_of_its_own():
+    async with opened(loaded(scenario(pool(cpu=7)))) as user:
+        before = user.engine.cluster.pools["std"]
+        await user.press("home e")
+        await user.fill(min="1")
+        await user.press("enter")
+        assert user.engine.cluster.pools["std"] == before._replace(min=1)
+
+
+@story
+async def test_a_load_comes_from_a_csv_file_and_starts_now(tmp_path):
+    path = tmp_path / "real figures.csv"
+    async with opened(loaded(scenario(pool(nodes=1)), workload("web"))) as user:
+        await user.press("] 3 L")
+        await user.fill(load=str(path))
+        assert "cannot be read" in await user.reads()
+        path.write_text("time,cpu\n0,1\n90,2500m\n")
+        await user.press("enter")
+        assert user.engine.loads["web"].points == ((60, 1000), (150, 2500))
+
+
+@story
+async def test_a_visitor_cannot_read_a_csv_file(tmp_path):
+    path = tmp_path / "host.csv"
+    path.write_text("0,1\n")
+    async with opened(loaded(scenario(pool(nodes=1)), workload("web")), confined=True) as user:
+        await user.press("3 L")
+        await user.fill(load=str(path))
+        await user.press("enter")
+        assert "files on the host cannot be used" in await user.reads()
+        assert not user.engine.loads
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        ({"constant": "800m"}, "800m"),
+        ({"ramp": {"from": 1, "to": 8, "start": "2m", "over": "20m"}}, "1 to 8 over 20m"),
+        ({"wave": {"low": 1, "high": 8, "peak": "14h"}}, "wave 1 to 8 every 24h"),
+        ({"steps": [{"at": "0s", "value": 1}, {"at": "5m", "value": 3}]}, "0s=1 5m=3"),
+        ({"steps": [{"at": f"{n}m", "value": n} for n in range(20)]}, "its 20 steps"),
+    ],
+)
+@story
+async def test_a_load_opens_with_its_shape_and_keeps_it(shape, words):
+    load = {"target": "deployment/web", "percent": 150} | shape
+    async with opened(loaded(scenario(pool(nodes=1), loads=[load]), workload("web"))) as user:
+        before = user.engine.loads["web"]
+        await user.press("3 L")
+        assert field(user, "load") == words
+        await user.press("enter")
+        assert (user.app.session.history.applied, user.engine.loads["web"]) == (1, before)
+
+
+@pytest.mark.parametrize(
+    ("changes", "equal", "sizes"),
+    [
+        ({"1.cpu": "300m"}, "kubectl set resources deployment/web --containers=side --requests=cpu=300m", [1000, 300]),
+        ({"replicas": "3"}, "kubectl scale deployment/web --replicas=3", [1000, 200]),
+        ({"0.cpu": "2", "1.cpu": "300m"}, "kubectl apply -f web.yaml", [2000, 300]),
+        ({"1.cpu": ""}, "kubectl apply -f web.yaml", [1000, None]),
+        ({"1.name": "other", "1.cpu": "300m"}, "kubectl apply -f web.yaml", [1000, 300]),
+    ],
+)
+@story
+async def test_an_edit_in_the_form_shows_the_narrowest_command_that_says_all_of_it(changes, equal, sizes):
+    web = workload("web", containers=[container("1"), container("200m", name="side")])
+    async with opened(loaded(scenario(pool(nodes=2)), web)) as user:
+        await user.press("3 e")
+        await user.fill(**changes)
+        await user.press("enter")
+        assert user.app.main.status[0] == f"$ {equal}"
+        assert [one.requests.get("cpu") for one in user.engine.cluster.workloads[WEB].template.spec.containers] == sizes
+
+
+@story
+async def test_a_long_menu_is_filtered_and_sorted():
+    async with opened() as user:
+        await user.press("O o")
+        assert "Open by name" in await user.reads()
+        names = [user.app.screen.options[position][0] for position in user.app.screen.rows.items]
+        assert names == sorted(names)
+        await user.burst("/zone-out\r\r")
+        assert user.app.session.scenario.setup.name == "zone-outage"
