@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sandbox.admission.rules import RULE_SETS, valid_rules
 from sandbox.cli.output import tell, warn
+from sandbox.manifests.problems import Findings
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.objects import MOST_NODES
 from sandbox.model.times import parse_duration
@@ -109,17 +110,18 @@ def load_scenario(args: argparse.Namespace, name: str | None, quiet: bool = Fals
     from sandbox.scenario.load import Options, load
     from sandbox.scenario.prices import load_prices
 
+    findings = Findings()
     options = Options(
         args.rules,
         args.profile,
         FrozenMap(args.set),
         args.pool_label,
         FrozenMap(args.pool),
-        load_prices(args.prices) if args.prices else None,
+        load_prices(args.prices, findings) if args.prices else None,
         lambda objects: tell(f"read {objects:,} objects…"),
     )
     scenario = load(name, args.files, options)
-    warn(scenario.warnings)
+    warn([*findings.warnings, *scenario.warnings])
     if args.anonymize:
         from sandbox.scenario.anonymize import anonymized
 

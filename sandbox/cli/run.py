@@ -112,8 +112,7 @@ def _ending(view: View) -> Iterator[Line]:
             until = f", until {moment(wait.until_s)}" if wait.until_s else ""
             yield Line(f"waits for {wait.what}{until}", Tone.WAIT, 1)
         elif nodes.headline(view, node).tone is Tone.BAD:
-            for blocker in view.review.blockers(node.name):
-                yield Line(view.review.sentence(node.name, blocker), Tone.BAD, 1)
+            yield from nodes.blocker_lines(view, node)
     for key in list(cluster.pending)[:MOST_ROWS]:
         yield Line(f"{cluster.pods[key].name} is pending: {view.scheduler_says(cluster.pods[key])}", Tone.WAIT)
     if max(len(cluster.nodes), len(cluster.pending)) > MOST_ROWS:

@@ -24,6 +24,7 @@ from sandbox.scenario.workspace import open_history
 DUMP_COMMAND = "kubectl get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o json"
 MOST_NODES_LISTED = 60
 MOST_BUSY_LISTED = 10
+MOST_OF_A_REASON = 3
 MOST_FINDINGS_LISTED = 20
 
 
@@ -82,7 +83,7 @@ def execute(args: argparse.Namespace) -> int:
             *(line._replace(indent=line.indent + 1) for line in describe(view, target)),
         ]
     else:
-        lines.append(words.outlook_line(engine, found))
+        lines += words.outlook_lines(engine, found)
     lines += _causes(findings, None if target else found, args.all)
     if not target:
         lines += _everything(view, args.all)
@@ -128,8 +129,7 @@ def _everything(view: View, everything: bool) -> Iterator[Line]:
     yield from (Line(""), Line("Nodes", Tone.HEAD))
     for node in listed:
         yield Line(f"{node.name} ({node.pool or 'no pool'}): {nodes.headline(view, node).text}")
-        for blocker in view.review.blockers(node.name):
-            yield Line(view.review.sentence(node.name, blocker), Tone.BAD, 1)
+        yield from nodes.blocker_lines(view, node, None if everything else MOST_OF_A_REASON)
     if left_out := len(cluster.nodes) - len(listed):
         also_busy = max(0, len(in_use) - MOST_BUSY_LISTED)
         yield Line(f"and {count(left_out, 'more node')}, {also_busy:,} of them busy (--all)", Tone.DIM)

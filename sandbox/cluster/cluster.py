@@ -267,7 +267,8 @@ class Cluster:
         """Counted from the pods that the budget selects, and from what their controllers want."""
         shapes = [shape for shape in self.layout.selected(budget.selector) if shape.namespace == budget.ref.namespace]
         pods = [self.pods[key] for shape in shapes for key in self.layout.placed[shape]]
-        healthy = sum(self.healthy(pod, now_s) for pod in pods)
+        down = self.layout.node_fact("down", lambda: {name for name, node in self.nodes.items() if not node.ready})
+        healthy = len([pod for pod in pods if pod.running(now_s) and pod.node not in down])
         if budget.min_available and not budget.min_available.is_percent:
             return allowance(budget, healthy, len(pods))
         pending = (self.pods[key] for key in self.pending)

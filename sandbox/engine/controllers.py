@@ -247,9 +247,11 @@ def reconcile(state: State, only_kind: str = "") -> None:
     """One pass over the workloads that have work to do. What a pass itself leaves to do waits for the next."""
     done: set[Ref] = set()
     while due := [ref for ref in state.dirty if ref not in done and only_kind in ("", ref.kind)]:
+        any_timed = any(shape.run_s is not None for shape in state.cluster.layout.placed)
         for ref in due:
             done.add(ref)
-            _finish_due(state, ref)
+            if any_timed or ref.kind == "Job":
+                _finish_due(state, ref)
             del state.dirty[ref]
             if workload := state.cluster.workloads.get(ref):
                 controller = Controller(state, workload)

@@ -91,6 +91,7 @@ def _provider_refuses(state: State, pool: Pool, spec: Spec, because: list[int | 
         data |= _cool_down(state, pool.name)
         if autoscaler.settings.after_add_s:
             message += ", and the cooldown restarts"
+    lines = tuple(line.replace(": chosen, ", ": tried first, ", 1) for line in lines)
     state.emit(Kind.SCALE_OUT_FAILED, message, [pool.ref], [*because, fault_ref(fault)], lines, **data)
     return True
 

@@ -52,7 +52,7 @@ def finding_lines(finding: Finding) -> list[Line]:
     return [*lines, Line(why, Tone.DIM, 1)]
 
 
-def outlook_line(state: State, diagnosis: Diagnosis) -> Line:
+def outlook_lines(state: State, diagnosis: Diagnosis) -> list[Line]:
     forecast, cluster = diagnosis.forecast, state.cluster
     going = [at_s for name, at_s in forecast.goes.items() if name in cluster.nodes]
     parts = ["no node goes"]
@@ -63,7 +63,11 @@ def outlook_line(state: State, diagnosis: Diagnosis) -> Line:
         parts.append(f"{count(added, 'node')} {'is' if added == 1 else 'are'} added")
     if cluster.pending:
         parts.append(f"{len(forecast.runs):,} of {count(len(cluster.pending), 'pending pod')} will run")
-    return Line(f"Left alone{'' if forecast.settled else ' for a day'}: {'; '.join(parts)}.", Tone.HEAD)
+    lines = [Line(f"Left alone{'' if forecast.settled else ' for a day'}: {'; '.join(parts)}.", Tone.HEAD)]
+    if diagnosis.findings and diagnosis.at_s > state.now:
+        later = f"The causes below are those that remain at {moment(diagnosis.at_s)}, after the pods have moved."
+        lines.append(Line(later, Tone.DIM))
+    return lines
 
 
 class OnAutopilot(NamedTuple):

@@ -75,6 +75,7 @@ class Diagnosis(NamedTuple):
     forecast: Forecast
     findings: list[Finding]
     together: Proof | None
+    at_s: int  # the moment that the findings describe
 
 
 class Stopped(Exception):
@@ -193,4 +194,4 @@ def diagnose(
     together = None
     if len(working) > 1 and not any(proof.cut_short for proof in working.values()):
         together = prover.prove(Change(tuple(p.commands), risk) for p in working.values() for risk in p.risks)
-    return Diagnosis(prover.baseline, findings, together)
+    return Diagnosis(prover.baseline, findings, together, prover.start.now)

@@ -1,5 +1,9 @@
 """Why a node stays or goes, and when."""
 
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+
 from sandbox.autoscaler import scale_in
 from sandbox.autoscaler.reasons import GKE_IDS, LABELS, Blocker, Reason
 from sandbox.autoscaler.review import rates_in_words
@@ -62,6 +66,15 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
             Tone.PLAIN,
         )
     return Line(prefix + text, Tone.BAD if not plain or not node.ready else Tone.PLAIN)
+
+
+def blocker_lines(view: View, node: Node, most_of_a_reason: int | None = None) -> Iterator[Line]:
+    for reason, group in groupby(view.review.blockers(node.name), attrgetter("reason")):
+        blockers = list(group)
+        shown = blockers[:most_of_a_reason]
+        yield from (Line(view.review.sentence(node.name, blocker), Tone.BAD, 1) for blocker in shown)
+        if left := len(blockers) - len(shown):
+            yield Line(f"and {count(left, 'more pod')}: {LABELS[reason]} (--all)", Tone.DIM, 2)
 
 
 def present_blockers(view: View, node: Node) -> list[Blocker]:

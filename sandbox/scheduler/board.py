@@ -137,9 +137,10 @@ def _numbered(layout: Layout, rules: NodeRules, label_keys: tuple[str, ...]) -> 
     found = []
     for state in layout.states.values():
         node = state.node
-        if node_refusal(rules, node):
+        if (rules.choosy or node.taints or node.cordoned) and node_refusal(rules, node):
             found.append(-1)
         else:
-            traits = (soft_taints(rules, node), preference(rules, node), *map(node.labels.get, label_keys))
+            shunned = soft_taints(rules, node) if node.taints else 0
+            traits = (shunned, preference(rules, node) if rules.preferred else 0, *map(node.labels.get, label_keys))
             found.append(numbers.setdefault(traits, len(numbers)))
     return np.array(found, dtype=np.int64)

@@ -56,7 +56,7 @@ class FixesScreen(Reader):
         self.proofs: list[Proof] = []
 
     def answer(self, engine: Engine, found: Diagnosis) -> None:
-        lines = [words.outlook_line(engine, found)]
+        lines = words.outlook_lines(engine, found)
         for number, finding in enumerate(found.findings[:30], 1):
             link = len(self.proofs) if finding.proof else None
             self.proofs += [finding.proof] if finding.proof else []

@@ -10,9 +10,10 @@ from tests.benchmarks import dumps
 from tests.benchmarks.measure import PRODUCT, Figure, Row, median_of, whole_process
 
 
-def why(share: float, suffix: str) -> Figure:
+def why(share: float, suffix: str, slack: float = 0) -> Figure:
     with tempfile.TemporaryDirectory() as folder:
-        path, report = dumps.write_list(Path(folder, f"cluster{suffix}"), dumps.production(share)), Path(folder, "out")
+        path = dumps.write_list(Path(folder, f"cluster{suffix}"), dumps.production(share, slack))
+        report = Path(folder, "out")
         figure = whole_process(*PRODUCT, "why", "-f", path, output=report)
         note = f"{path.stat().st_size / 1e6:.0f} MB, {report.read_text().count(' Tried')} mends tried"
         if suffix != ".json":
@@ -39,6 +40,7 @@ def admit(services: int, with_service_objects: bool, runs: int) -> Figure:
 
 ROWS = (
     Row("why-json", None, lambda share: why(share, ".json")),
+    Row("why-slack", None, lambda share: why(share, ".json", slack=0.3)),
     Row("why-yaml", 20, lambda share: why(share, ".yaml"), most_bytes=10**9),
     Row("admit-shop", 0.25, lambda _: admit(12, True, 5), grows=False),
     Row("admit-many", 5, lambda share: admit(int(10_000 * share), False, 3)),

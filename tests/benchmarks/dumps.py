@@ -152,11 +152,12 @@ def budget(name: str, namespace: str = "default", **spec: Any) -> Data:
     }
 
 
-def production(share: float = 1) -> Iterator[Data]:
+def production(share: float = 1, slack: float = 0) -> Iterator[Data]:
     """1,000 nodes and 30,000 pods that an autoscaler has looked after: one node in 25 is nearly idle, and held.
 
     Every node has three DaemonSet pods. Of the 900 or so Deployments, a third have a budget, a quarter spread over the
     zones and a tenth would rather not share a node. One Deployment's pods are too large for any pool.
+    `slack` is the share of the other nodes that hold only small pods, as after a peak, and so go by themselves.
     """
     rng = random.Random(1)
     names = [f"ip-10-0-{n // 250}-{n % 250}.internal" for n in range(int(1000 * share))]
@@ -174,7 +175,10 @@ def production(share: float = 1) -> Iterator[Data]:
     yield budget("ledger", maxUnavailable=0)
     yield from deployment("trainer", template("trainer", 16_000), [None, None])
 
+    spare, busy = busy[: int(slack * len(busy))], busy[int(slack * len(busy)) :]
     homes = [name for _ in range(28) for name in rng.sample(busy, len(busy))] + rng.sample(busy, len(busy) // 12)
+    small_from = len(homes)
+    homes += [name for _ in range(28) for name in rng.sample(spare, len(spare))]
     for number, start in enumerate(range(0, len(homes), 30)):
         app, namespace = f"service{number}", f"team{number % 40}"
         own = {"labelSelector": {"matchLabels": {"app": app}}}
@@ -185,7 +189,8 @@ def production(share: float = 1) -> Iterator[Data]:
         if number % 10 == 1:
             term = {"weight": 100, "podAffinityTerm": own | {"topologyKey": keys.HOSTNAME}}
             spec["affinity"] = {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}
-        yield from deployment(app, template(app, 300 + 50 * (number % 6), **spec), homes[start : start + 30], namespace)
+        cpu_milli = 300 + 50 * (number % 6) if start < small_from else 100
+        yield from deployment(app, template(app, cpu_milli, **spec), homes[start : start + 30], namespace)
         if number % 3 == 0:
             yield budget(app, namespace, maxUnavailable="10%")
 
