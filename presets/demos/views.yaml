@@ -9,5 +9,6 @@ spec:
     - {keys: enter, shot: timeline}
     - {caption: "What was asked, and what was admitted.", keys: 3 down, shot: workloads}
     - {caption: "Every setting, under its CCE name.", keys: 5 down down down, shot: settings}
-    - {caption: "What if nodes could go after two minutes?", keys: 1 w enter, type: scale-down-unneeded-time=2m}
+    - {caption: "What if nodes could go after two minutes?", keys: 1 w enter /, type: low for}
+    - {keys: enter enter, type: 2m}
     - {keys: enter, shot: what-if}

@@ -30,11 +30,12 @@ spec:
     The bill is $128.35. Each pod is rounded up on its own, and none is smaller than 250m: mailer asks for 25m and
     pays for ten times that. So 1550m becomes 3250m. Trimming a pod that is under the minimum saves nothing.
   task: >-
-    Only one service gets cheaper when it is trimmed. Find it in the list, and cut it with e, by no more than it takes.
+    Only one service gets cheaper when it is trimmed. Find it in the list, and trim it with e, down to the step
+    below and no further.
   by: 10m
   goals:
     - {say: The dearest costs about $10 a month, monthly: deployment/search, atLeast: 10, atMost: 10.50}
-    - {say: No deeper cut than pays, askedCpu: deployment/search, atLeast: 250m}
+    - {say: It still asks for all that it pays for, askedCpu: deployment/search, atLeast: 250m}
     - {say: No pod is Pending, pending: all, is: 0}
   hints:
     - Look for the pod that gets more than the minimum of 250m.

@@ -9,10 +9,10 @@ from sandbox.admission.objects import object_steps, object_violations
 from sandbox.admission.restrictions import Case, violations
 from sandbox.admission.result import Admitted, Step, Violation
 from sandbox.admission.rules import RULE_SETS, Envelope, RuleSet, Size
-from sandbox.admission.sizing import size
+from sandbox.admission.sizing import Sized, size
 from sandbox.model import keys
-from sandbox.model.objects import Node, Object, Other, Workload
-from sandbox.model.pod import Amounts, PodSpec, Template
+from sandbox.model.objects import KINDS, Node, Object, Other, Workload
+from sandbox.model.pod import PodSpec, Template
 from sandbox.model.quantity import CPU, GPU, MEMORY, format_amount, show
 
 NO_DAEMONS = Size(0, 0)
@@ -28,6 +28,10 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
         return Admitted(steps=tuple(object_steps(item, rules)), violations=tuple(refused))
     daemon = _is_daemon(item)
     template, envelope, steps, unknown = _mutated(item.template, daemon, rules.name)
+    if item.ref.kind not in KINDS:
+        unknown += (
+            f"what a {item.ref.kind} does with its spec.template; that is taken to be its pod, which is what is judged",
+        )
     if rules.era:
         refused += violations(Case(item.ref.name, template, rules, envelope, daemon, daemon_total))
     elif not item.managed:
@@ -36,11 +40,11 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
     return Admitted(template, envelope, steps, tuple(sorted(refused, key=lambda v: v.constraint)), warnings, unknown)
 
 
-def admitted_requests(workload: Workload, rules_name: str) -> tuple[Amounts, ...]:
-    """Each container's requests, init containers last, for a caller that needs no verdict."""
+def admitted_sizes(workload: Workload, rules_name: str) -> Sized:
+    """For a caller that needs no verdict."""
     rules = RULE_SETS["none" if workload.managed else rules_name]
     envelope = choose_envelope(workload.template, _is_daemon(workload), rules, []) if rules.era else None
-    return size(workload.template, rules, envelope).requests
+    return size(workload.template, rules, envelope)
 
 
 def daemon_total(items: Iterable[Object], rules_name: str) -> Size:

@@ -4,6 +4,7 @@ from sandbox.admission.rules import BY_NODE, GPU_MAXIMUMS, SCALE_OUT_ARM_MAXIMUM
 from sandbox.model import keys
 from sandbox.model.pod import PodSpec, Template
 from sandbox.model.quantity import GPU
+from sandbox.model.text import closest
 
 
 def gpus(spec: PodSpec) -> int:
@@ -46,7 +47,9 @@ def choose_envelope(template: Template, daemon: bool, rules: RuleSet, unknown: l
 def _by_class(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Envelope | None:
     name, series = spec.selected(keys.COMPUTE_CLASS), spec.selected(keys.MACHINE_FAMILY)
     if name and name not in (*rules.classes, "Accelerator"):
-        unknown.append(f"the compute class {name} is a custom one; its sizes are left as written")
+        near = closest(name, (*rules.classes, "Accelerator"), 0.85)
+        meant = f" (did you mean {near}?)" if near else ""
+        unknown.append(f"the compute class {name} is a custom one{meant}; its sizes are left as written")
         return None
     if count := gpus(spec):
         model = spec.selected(keys.ACCELERATOR) or ""

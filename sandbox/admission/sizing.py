@@ -13,6 +13,7 @@ from sandbox.model.frozen import FrozenMap
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Amounts, PodSpec, Template
 from sandbox.model.quantity import CPU, GI, MEMORY, MI, STORAGE, Amount, ceil_to, format_cpu, show, show_bytes
+from sandbox.model.text import listing
 
 SIZED = (CPU, MEMORY, STORAGE)
 _NOUNS = {CPU: "cpu", MEMORY: "memory", STORAGE: "storage"}
@@ -257,13 +258,22 @@ class _Sizing:
                 self._set(index, STORAGE, min(self.requests[index][STORAGE], envelope.most_storage))
             self._step("init", f"storage is scaled back to {show_bytes(envelope.most_storage)}", "", Mark.INFERRED)
 
+    def _cuts(self) -> str:
+        cuts = [
+            f"{_NOUNS[resource]} {show(resource, before)} → {show(resource, after)}"
+            + f" in {name}" * (len(self.names) > 1)
+            for name, _, resource, before, after in self._changes
+            if before is not None and before > after
+        ]
+        return f", which cuts {listing(cuts, 4)}" if cuts else ""
+
     def _limits(self, envelope: Envelope) -> None:
         for index, requests in enumerate(self.requests):
             for resource in SIZED:
                 if resource in requests and (resource == STORAGE or not envelope.bursts):
                     self._set(index, resource, requests[resource], "limits")
         if not envelope.bursts:
-            self._step("limits", "set to the requests", "already equal to the requests")
+            self._step("limits", f"set to the requests{self._cuts()}", "already equal to the requests")
             return
         self._step("limits", "storage is limited to its request; cpu and memory may burst", "cpu and memory may burst")
         for index, limits in enumerate(self.limits):

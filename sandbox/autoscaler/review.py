@@ -12,9 +12,9 @@ from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod
 from sandbox.model import keys
-from sandbox.model.objects import Budget, Life
-from sandbox.model.quantity import show
-from sandbox.model.text import percent
+from sandbox.model.objects import Budget, Life, Ref
+from sandbox.model.quantity import CPU, show
+from sandbox.model.text import listing, percent
 from sandbox.model.times import moment
 from sandbox.scheduler.words import in_words
 
@@ -28,6 +28,7 @@ class Review:
         self.scratch = prepare(cluster, autoscaler.settings, now_s)
         self._plans: dict[str, Moves] = {}
         self._blockers: dict[str, list[Blocker]] = {}
+        self._allowed: dict[Ref, int] = {}
 
     @cached_property
     def trial(self) -> Trial:
@@ -47,6 +48,14 @@ class Review:
 
     def state(self, node: str) -> NodeState:
         return self.scratch.layout.states[node]
+
+    def allowed(self, ref: Ref) -> int:
+        """A budget's disruptions, before any node has claimed one."""
+        if ref not in self._allowed:
+            budget = self.cluster.objects[ref.kind][ref]
+            assert isinstance(budget, Budget)
+            self._allowed[ref] = self.cluster.allowance(budget, self.now_s).allowed
+        return self._allowed[ref]
 
     def plan(self, node: str) -> Moves:
         """Where the node's pods would go."""
@@ -71,8 +80,11 @@ class Review:
                     continue
                 if state.node.coming:
                     found[name] = "it is still booting"
+                elif name in trial.homes.closed:
+                    found[name] = "it is going itself"
                 else:
-                    found[name] = "it is going itself" if name in trial.homes.closed else in_words(fit, state)
+                    planned = [pod.name for pod in state.pods.values() if pod.node != name and not pod.fixture]
+                    found[name] = in_words(fit, state) + f", with {listing(planned, 2)} planned there" * bool(planned)
         trial.undo(node, pods, outcome)
         return found
 
@@ -114,7 +126,8 @@ def rates_in_words(checks: NodeChecks, state: NodeState) -> str:
     if not high:
         return f"{shown}: {'at most' if checks.profile.at_threshold_is_low else 'under'} {limit}"
     name, asked, allocatable = high[0]
-    return f"{shown} ({show(name, asked)} of {show(name, allocatable)}): not under {limit}"
+    amounts = [f"{amount}m" if name == CPU else show(name, amount) for amount in (asked, allocatable)]
+    return f"{shown} ({' of '.join(amounts)}): not under {limit}"
 
 
 def say(
@@ -122,7 +135,8 @@ def say(
 ) -> str:
     node = state.node
     if pod := cluster.pods.get(blocker.pod.removesuffix(" (moving)")):
-        return _about_pod(blocker, pod, cluster, autoscaler, now_s)
+        planned = f" (the pod is planned to move here from {pod.node})" if pod.node not in ("", node.name) else ""
+        return _about_pod(blocker, pod, cluster, autoscaler, now_s) + planned
     match blocker.reason:
         case Reason.NOT_AUTOSCALED if not autoscaler.profile.scans:
             return "no autoscaler runs"
@@ -174,4 +188,5 @@ def _about_pod(blocker: Blocker, pod: Pod, cluster: Cluster, autoscaler: Autosca
     counted = cluster.allowance(budget, now_s)
     if counted.allowed:
         return f'{pod.name}: budget "{budget.ref.name}" allows {counted.allowed}, and other nodes have claimed that'
-    return f'{pod.name}: budget "{budget.ref.name}" allows 0 ({counted.healthy} healthy, {counted.needed} needed)'
+    down = f", {counted.expected - counted.healthy} not Ready" * (counted.expected > counted.healthy)
+    return f'{pod.name}: budget "{budget.ref.name}" allows 0 ({counted.healthy} healthy{down}, {counted.needed} needed)'

@@ -42,6 +42,11 @@ def label(pool: Pool, spec: Spec) -> str:
     return pool.name if len(pool.specs) == 1 else f"{pool.name} ({spec.name})"
 
 
+def ranked(refusals: dict[str, Refusal]) -> list[tuple[str, Refusal]]:
+    """A limit or a back-off says more than a machine that was too small anyway."""
+    return sorted(refusals.items(), key=lambda item: item[1].gke_id in (_FITS_NO_GROUP, _FITS_NO_CANDIDATE))
+
+
 def tied_to_node(shape: Shape) -> bool:
     terms = shape.spec.required_nodes
     by_name = (
@@ -67,7 +72,8 @@ def why_skipped(caps: Caps, autoscaler: Autoscaler, pool: Pool, spec: Spec, now_
     if autoscaler.unready_since and too_many_unready(autoscaler, caps.cluster.nodes_of(pool.name)):
         return Refusal("too many of its nodes are unavailable", "no.scale.up.mig.skipped")
     if (room := caps.room(pool, spec)).nodes < 1:
-        text = f"one more node would pass {room.limit}" if room.cluster_wide else f"it is at {room.limit}"
+        at = "above" if room.nodes < 0 else "at"
+        text = f"one more node would pass {room.limit}" if room.cluster_wide else f"it is {at} {room.limit}"
         return Refusal(text, _OVER_LIMITS if room.cluster_wide else "no.scale.up.mig.skipped")
     return None
 

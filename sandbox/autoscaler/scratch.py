@@ -9,8 +9,9 @@ from sandbox.autoscaler.settings import Settings
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Demand, Pod, Shape
+from sandbox.model import keys
 from sandbox.model.objects import Life, Node, Ref
-from sandbox.scheduler.filters import Fit, missing_claim, node_refusal
+from sandbox.scheduler.filters import OTHER_SCHEDULER, Fit, missing_claim, node_refusal
 
 
 class FirstFit:
@@ -144,6 +145,8 @@ def _never_helped(layout: Layout, pod: Pod, settings: Settings) -> str | None:
         return "it is tied to one node" + (", as a DaemonSet's pod is" if pod.daemon else "")
     if shape.spec.gates:
         return "it has a scheduling gate"
+    if waits_for := shape.annotations.get(keys.WAITS_FOR):
+        return "its volume has yet to be made" if waits_for == "volume" else OTHER_SCHEDULER
     if pod.claims and missing_claim(layout, pod):
         return "its volume claim does not exist"
     return None

@@ -16,7 +16,15 @@ from sandbox.explain.bill import Terms
 from sandbox.explain.lines import Line, Tone
 from sandbox.manifests.fields import Fields
 from sandbox.manifests.problems import Findings
-from sandbox.manifests.read import BULKY, Item, check_limits, collector_paused, read_documents, read_items
+from sandbox.manifests.read import (
+    BULKY,
+    Item,
+    check_limits,
+    collector_paused,
+    read_documents,
+    read_items,
+    with_custom_workloads,
+)
 from sandbox.manifests.versions import own_kind
 from sandbox.manifests.write import to_yaml
 from sandbox.model.objects import Workload
@@ -86,7 +94,7 @@ def _read(args: argparse.Namespace, findings: Findings) -> tuple[list[Item], lis
             else:
                 yield document
 
-    items = read_items(kubernetes_documents())
+    items = with_custom_workloads(read_items(kubernetes_documents()))
     if args.rules == "none":
         for item in items:
             if isinstance(item.object, Workload):

@@ -46,7 +46,7 @@ def summary(audit: Audit) -> str:
 def _left_out(audit: Audit) -> Iterator[str]:
     if audit.skipped:
         kinds = [f"{number:,} {kind}" for kind, number in audit.skipped.most_common()]
-        yield f"Skipped, with no pod and nothing to refuse: {listing(kinds, 20)}."
+        yield f"Skipped, with no pod spec that is known and nothing to refuse: {listing(kinds, 20)}."
     if hidden := sum(not audit.is_detailed(entry) for entry in audit.workloads):
         yield f"Details are left out for the {count(hidden, 'admitted workload')} that add least; --all shows them."
 

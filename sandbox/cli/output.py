@@ -62,11 +62,16 @@ def markdown_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
 
 
+def _code(text: str) -> str:
+    fence = "`" * (text.count("`") + 1)
+    return f"{fence} {safe(text)} {fence}" if "`" in text else f"`{safe(text)}`"
+
+
 def markdown_lines(lines: Iterable[Line]) -> str:
     """Headings stay headings; the rest become a list."""
     parts = []
     for line in filter(lambda line: line.text, lines):
-        text = markdown(str(line._replace(indent=0)))
+        text = _code(line.text) if line.tone is Tone.CODE else markdown(str(line._replace(indent=0)))
         if line.tone is Tone.HEAD and not line.indent:
             parts.append(f"\n### {text}\n")
         else:

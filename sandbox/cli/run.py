@@ -8,12 +8,13 @@ from sandbox.cli import options
 from sandbox.cli.output import print_json, print_lines, tell
 from sandbox.engine.events import Event, Kind
 from sandbox.explain import nodes
+from sandbox.explain.departures import present_sizes
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.result import cluster_data
 from sandbox.explain.view import View
 from sandbox.model.objects import Node
 from sandbox.model.text import count, percent
-from sandbox.model.times import moment
+from sandbox.model.times import length, moment
 from sandbox.scenario import presets
 from sandbox.scenario.playing import Played, play
 
@@ -46,6 +47,8 @@ def execute(args: argparse.Namespace) -> int:
     for scenario in scenarios:
         played = play(scenario, args.length)
         view = View(played.engine)
+        if args.length is None and (later := scenario.setup.timeline[played.engine.played :]):
+            tell(f"warning: the run stops after a day, before the timeline's entry at {length(later[0][0])} (--for)")
         if args.output == "json":
             judged = [
                 {"expected": str(o.expectation), "at": o.expectation.at_s, "met": o.met, "found": o.found}
@@ -99,8 +102,7 @@ def _node_row(view: View, node: Node) -> list[str]:
 
 def _ending(view: View) -> Iterator[Line]:
     cluster = view.cluster
-    sizes = f"{count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending"
-    yield Line(f"At {moment(view.state.now)}: {sizes}", Tone.HEAD)
+    yield Line(f"At {moment(view.state.now)}: {present_sizes(cluster)}", Tone.HEAD)
     shown = list(cluster.nodes.values())[:MOST_ROWS]
     rows = [["node", "pool", "cpu", "memory", "scale-in"], *(_node_row(view, node) for node in shown)]
     head, *body = table(rows, right=(2, 3))

@@ -11,6 +11,7 @@ from sandbox.engine.lookup import find
 from sandbox.engine.pods import subject
 from sandbox.explain import diagnosis as words
 from sandbox.explain import nodes, pods
+from sandbox.explain.departures import departures, given_sizes
 from sandbox.explain.describe import describe, title
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.mends import MOST_PROVEN, Diagnosis, Finding, diagnose
@@ -25,6 +26,7 @@ DUMP_COMMAND = "kubectl get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o json
 MOST_NODES_LISTED = 60
 MOST_BUSY_LISTED = 10
 MOST_OF_A_REASON = 3
+_TIMES = "a time such as 10:10 is minutes and seconds from the moment of the input"
 MOST_FINDINGS_LISTED = 20
 
 
@@ -61,7 +63,7 @@ def execute(args: argparse.Namespace) -> int:
     found = diagnose(engine, most=args.mends, thorough=args.all)
     view = View(engine, found.forecast)
     findings = [finding for finding in found.findings if not target or _concerns(finding, target)]
-    assumed = [*scenario.assumptions, _prices_note(engine)]
+    assumed = [*scenario.assumptions, *departures(engine), _prices_note(engine), _TIMES]
     if args.output == "json":
         data = cluster_data(view) | {
             "assumptions": assumed,
@@ -73,8 +75,7 @@ def execute(args: argparse.Namespace) -> int:
             data |= {"object": str(target), "explanation": [str(line) for line in describe(view, target)]}
         print_json(data)
         return 0
-    cluster = engine.cluster
-    sizes = f"{count(len(cluster.nodes), 'node')}, {count(len(cluster.pods), 'pod')}, {len(cluster.pending)} pending"
+    sizes = given_sizes(engine)
     lines = [Line(f"{scenario.setup.name} · {engine.rules} on {view.autoscaler.profile.name} · {sizes}", Tone.HEAD)]
     lines += [Line(""), Line("Assumed", Tone.HEAD), *(Line(note, Tone.DIM, 1) for note in assumed), Line("")]
     if target:
@@ -122,7 +123,8 @@ def _causes(findings: list[Finding], whole: Diagnosis | None, everything: bool) 
 def _everything(view: View, everything: bool) -> Iterator[Line]:
     cluster = view.cluster
     most = None if everything else MOST_NODES_LISTED
-    busy = {name for name, state in view.review.scratch.layout.states.items() if view.checks.busy(state)}
+    states = view.review.scratch.layout.states
+    busy = {name for name, state in states.items() if not state.node.coming and view.checks.busy(state)}
     in_use = [node for node in cluster.nodes.values() if node.name in busy and node.ready]
     others = [node for node in cluster.nodes.values() if node.name not in busy or not node.ready]
     listed = others + in_use if everything else others[:most] + in_use[:MOST_BUSY_LISTED]

@@ -296,3 +296,6 @@ class Action:
             order_node(self.state, pool, pool.specs[index % len(pool.specs)])
         for node in nodes[wanted:]:
             remove_node(self.state, node)
+        if command.nodes is not None and wanted > pool.max:
+            message = f"{pool.name} is above its maximum of {pool.max}, which binds only the autoscaler"
+            self.state.emit(Kind.WARNING, message)

@@ -10,7 +10,7 @@ from sandbox.cluster.pods import Pod, Shape, as_daemon, shape_of
 from sandbox.engine.controllers import admission_of
 from sandbox.engine.events import Kind
 from sandbox.engine.nodes import put_node
-from sandbox.engine.pods import create_pod, stop_pod
+from sandbox.engine.pods import create_pod, revision_of, stop_pod
 from sandbox.engine.state import Progress, State
 from sandbox.model import keys
 from sandbox.model.load import Load
@@ -194,7 +194,7 @@ def _apply_pod(state: State, item: Workload, cause: int | None) -> None:
     if running:
         _adopt(state, item, shape, owner)
     else:
-        create_pod(state, key, shape, owner, item.pinned)
+        create_pod(state, key, shape, owner, item.pinned, outdated=item.outdated)
         if not owner and cause is not None:
             state.emit(
                 Kind.CREATED,
@@ -233,7 +233,7 @@ def _adopt(state: State, item: Workload, shape: Shape, owner: Ref | None) -> Non
         created_s=now or None,
         ready_s=None if item.unready and cluster.nodes[item.node_name].ready else now,
         gone_s=now + DUMPED_GRACE_S if item.terminating else None,
-        revision=state.progress[owner].revision if owner in state.progress and owner else 0,
+        revision=revision_of(state, owner, item.outdated),
         pinned=item.node_name if shape.mirror or (owner and owner.kind == "DaemonSet") else "",
         claims=shape.claims,
     )

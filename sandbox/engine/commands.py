@@ -12,7 +12,7 @@ from sandbox.model.selectors import Taint
 FAULTS = {
     "node-down": "the node is unavailable",
     "zone-down": "every node in the zone is unavailable, and none can be added",
-    "spot-reclaim": "the node is taken away after a short notice",
+    "spot-reclaim": "the node is taken away, as a Spot node may be",
     "sold-out": "the provider has no such machines",
     "over-quota": "the account's quota allows no more nodes",
     "never-registers": "new nodes never become Ready",

@@ -60,8 +60,21 @@ class Controller:
     def replica_set(self) -> None:
         self.keep(self.workload.replicas)
 
+    def _replace_outdated(self) -> None:
+        """In the middle of a rollout, the old ReplicaSet replaces its own lost pods."""
+        for lost in self.progress.spares:
+            pod = create_pod(self.state, self.cluster.pod_key(self.ref), lost.shape, self.ref, outdated=True)
+            self.made.append(pod.key)
+            self.old.append(pod)
+            self.live.append(pod)
+        self.state.progress[self.ref] = self.progress = self.progress._replace(spares=())
+
     def deployment(self) -> None:
         wanted, revision = self.workload.replicas, self.progress.revision
+        if self.progress.spares:
+            self._replace_outdated()
+        if self.workload.suspended and self.old:
+            return
         if self.workload.strategy == "Recreate" and any(pod.revision != revision for pod in self.pods):
             self.stop(self.old)
             return

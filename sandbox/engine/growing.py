@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from sandbox.autoscaler import policies
-from sandbox.autoscaler.scale_out import Order, Planner, label
+from sandbox.autoscaler.scale_out import Order, Planner, label, ranked
 from sandbox.autoscaler.scratch import Scratch
 from sandbox.autoscaler.state import AFTER_ADD
 from sandbox.cluster.pods import Pod
@@ -46,10 +46,9 @@ def for_pods(state: State, scratch: Scratch) -> tuple[bool, list[str]]:
     plan = Planner(state.cluster, autoscaler, scratch, state.now).plan()
     refused = {}
     for key, reasons in plan.refusals.items():
-        # A limit or a back-off says more than a machine that was too small anyway.
-        ranked = sorted(reasons.items(), key=lambda item: "predicate" in item[1].gke_id)
-        lines = tuple(f"{name}: {refusal.text}" for name, refusal in ranked)
-        refused[key] = _Refused(lines[0], lines, ranked[0][1].gke_id) if ranked else _Refused("there is no pool")
+        pairs = ranked(reasons)
+        lines = tuple(f"{name}: {refusal.text}" for name, refusal in pairs)
+        refused[key] = _Refused(lines[0], lines, pairs[0][1].gke_id) if pairs else _Refused("there is no pool")
     _tell_refused(state, refused)
     if plan.order:
         carry_out(state, plan.order, plan.considered)

@@ -31,7 +31,7 @@ _SHORT = {
     "-o": "output",
     "-A": "all-namespaces",
 }
-_SWITCHES = ("force", "recreate", "overwrite", "ignore-daemonsets", "delete-emptydir-data", "all-namespaces")
+_SWITCHES = ("force", "recreate", "overwrite", "ignore-daemonsets", "delete-emptydir-data", "all-namespaces", "all")
 
 
 def whole_number(text: str, least: int = 0, most: int = MOST_INT32) -> int:
@@ -102,7 +102,10 @@ class Words:
         return self.text(flag, "false") != "false"
 
     def number(self, flag: str, least: int = 0, most: int = MOST_PODS) -> int | None:
-        return whole_number(self.text(flag), least, most) if flag in self.flags else None
+        try:
+            return whole_number(self.text(flag), least, most) if flag in self.flags else None
+        except ValueError as error:
+            raise ValueError(f"--{flag}: {error}") from None
 
     def needed(self, flag: str, least: int = 0, most: int = MOST_PODS) -> int:
         number = self.number(flag, least, most)
@@ -238,6 +241,8 @@ def _drain(words: Words) -> list[Command]:
 
 
 def _delete(words: Words) -> list[Command]:
+    if "all" in words.flags or "selector" in words.flags:
+        raise ValueError("delete takes names here, not --all or a selector; write: delete pod NAME NAME…")
     first = words.ref()
     others = words.rest("") if words.arguments else []
     refs = [Ref.parse(word, words.namespace) if "/" in word else first._replace(name=word) for word in others]

@@ -17,10 +17,20 @@ def nodes_under(pods: Iterable[Pod]) -> list[Ref]:
     return [node_ref(name) for name in dict.fromkeys(pod.node for pod in pods) if name]
 
 
+def revision_of(state: State, owner: Ref | None, outdated: bool = False) -> int:
+    return (state.progress[owner].revision if owner in state.progress and owner else 0) - outdated
+
+
 def create_pod(
-    state: State, key: str, shape: Shape, owner: Ref | None, pinned: str = "", claims: tuple[str, ...] = ()
+    state: State,
+    key: str,
+    shape: Shape,
+    owner: Ref | None,
+    pinned: str = "",
+    claims: tuple[str, ...] = (),
+    outdated: bool = False,
 ) -> Pod:
-    revision = state.progress[owner].revision if owner in state.progress and owner else 0
+    revision = revision_of(state, owner, outdated)
     created_s = state.now if state.now or state.seen["scheduler"] >= 0 else None
     pod = Pod(
         key,
@@ -45,7 +55,8 @@ def stop_pod(state: State, pod: Pod, at_once: bool = False, replace: bool = True
     owner = cluster.workloads.get(pod.owner) if pod.owner else None
     if owner:
         state.dirty[owner.ref] = None
-        if owner.inferred and replace and pod.gone_s is None:
+        of_old_set = owner.ref.kind == "Deployment" and pod.revision != revision_of(state, owner.ref)
+        if (owner.inferred or of_old_set) and replace and pod.gone_s is None:
             progress = state.progress.get(owner.ref, Progress())
             state.progress[owner.ref] = progress._replace(spares=(*progress.spares, pod))
     state.waiting.pop(pod.key, None)

@@ -40,7 +40,7 @@ class Progress(NamedTuple):
     """What a controller remembers about its workload."""
 
     revision: int = 0
-    spares: tuple[Pod, ...] = ()  # an inferred owner's lost pods, to be copied
+    spares: tuple[Pod, ...] = ()  # lost pods to be copied: an inferred owner's, or a Deployment's outdated ones
     retired: tuple[str, ...] = ()  # the StatefulSet pods, or DaemonSet nodes, whose work is done
     next_run_s: int | None = None  # a CronJob's
 

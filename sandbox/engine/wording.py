@@ -1,11 +1,13 @@
 """From a command to the words that mean it: kubectl's where it has them. parsing.py is the way back."""
 
 import shlex
+from contextlib import suppress
 
 from sandbox.engine import commands
 from sandbox.engine.commands import Command, Fault
+from sandbox.engine.parsing import parse
 from sandbox.model.load import Load
-from sandbox.model.objects import Budget, Held, Ref, node_ref
+from sandbox.model.objects import Budget, Held, Hpa, PriorityClass, Ref, Workload, node_ref
 from sandbox.model.pod import Amounts
 from sandbox.model.pool import Pool
 from sandbox.model.quantity import format_amount
@@ -41,6 +43,21 @@ def _fault(fault: Fault) -> str:
     return fault.kind + _flags(pool=fault.pool, node=fault.node, zone=fault.zone, machine=fault.machine, until=until)
 
 
+def _creating(item: Held) -> str:
+    """The words that would make it, if it were no more than they say."""
+    name = named(item.ref).partition("/")[2]
+    match item:
+        case Workload(ref, template) if template.spec.containers and ref.kind in ("Pod", "Deployment", "Job"):
+            verb = "run" if ref.kind == "Pod" else f"create {ref.kind.lower()}"
+            replicas = item.replicas if item.replicas != 1 else None
+            return f"kubectl {verb} {name}{_flags(image=template.spec.containers[0].image, replicas=replicas)}"
+        case Hpa(_, target, least, most, [metric]):
+            return f"kubectl autoscale {named(target)}{_flags(min=least, max=most)} --cpu-percent={metric.target}"
+        case PriorityClass(value=value):
+            return f"kubectl create priorityclass {name} --value={value}"
+    return ""
+
+
 def _applying(item: Held | Pool | Load) -> str:
     if isinstance(item, Pool | Load):
         return f"apply {item.ref}"
@@ -48,6 +65,9 @@ def _applying(item: Held | Pool | Load) -> str:
         bounds = _flags(**{"min-available": item.min_available, "max-unavailable": item.max_unavailable})
         if bounds:
             return f"kubectl create pdb {named(item.ref).partition('/')[2]}{_flags(selector=labels)}{bounds}"
+    with suppress(ValueError):
+        if (words := _creating(item)) and parse(words) == [commands.Apply(item)]:
+            return words
     return f"kubectl apply -f {shlex.quote(item.ref.name)}.yaml"
 
 

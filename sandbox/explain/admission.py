@@ -46,8 +46,12 @@ def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
     return rows
 
 
-def size_lines(workload: Workload, result: Admitted) -> list[Line]:
-    head, *rows = table([["container", "cpu", "memory", "storage"], *size_rows(workload, result)])
+def size_lines(workload: Workload, result: Admitted, brief: bool = False) -> list[Line]:
+    """If `brief`, storage that is only the default is left to the steps."""
+    columns = 3 if brief and not workload.template.spec.request().storage_bytes else 4
+    head, *rows = table(
+        [row[:columns] for row in (["container", "cpu", "memory", "storage"], *size_rows(workload, result))]
+    )
     return [Line(head, Tone.DIM), *map(Line, rows)]
 
 

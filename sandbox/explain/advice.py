@@ -102,7 +102,7 @@ def advise(workload: Workload, result: Admitted, rules: str, prices: Prices, pod
     found = []
     for size in _smaller(envelope, asked, admitted, defaulted):
         if (advice := proven("cheaper", size)) and advice.saving >= LEAST_SAVING:
-            saving = money(advice.saving) + ("" if workload.ref.kind == "Job" else " a month")
+            saving = money(advice.saving) + ("" if workload.one_off else " a month")
             found.append(advice._replace(text=_cheaper_words(size, asked, defaulted, saving)))
             break
     unused = "" if defaulted else _unused_words(asked, admitted)

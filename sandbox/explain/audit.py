@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sandbox.admission.admit import admit, admitted_requests, daemon_total
+from sandbox.admission.admit import admit, admitted_sizes, daemon_total
 from sandbox.admission.result import Admitted, Step, Violation
 from sandbox.admission.rules import TODAYS_RULES
 from sandbox.explain.advice import Advice, advise
@@ -132,9 +132,12 @@ def _differs_today(entry: Entry) -> bool:
     assert workload and result.template
     if result.violations:
         return not admit(workload, TODAYS_RULES).violations
-    spec = result.template.spec
-    requests = tuple(container.requests for container in spec.containers + spec.init_containers)
-    return requests != admitted_requests(workload, TODAYS_RULES) or bool(admit(workload, TODAYS_RULES).violations)
+    asked, spec, today = workload.template.spec, result.template.spec, admitted_sizes(workload, TODAYS_RULES)
+    pairs = zip(asked.containers + asked.init_containers, spec.containers + spec.init_containers, strict=True)
+    for (written, admitted), requests, limits in zip(pairs, today.requests, today.limits, strict=True):
+        if admitted.requests != requests or any(admitted.limits[name] != limits[name] for name in written.limits):
+            return True
+    return bool(admit(workload, TODAYS_RULES).violations)
 
 
 def _step_data(step: Step) -> dict[str, Any]:

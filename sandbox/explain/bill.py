@@ -73,7 +73,7 @@ class Biller:
         return isinstance(payer, Workload)
 
     def _batch(self, workload: Workload) -> tuple[str, float]:
-        is_job = workload.ref.kind == "Job"
+        is_job = workload.one_off
         run_s = self.terms.job_s if is_job else self.terms.cron_s
         if written := workload.template.annotations.get(keys.RUN_FOR):
             run_s = parse_duration(written)
@@ -84,8 +84,8 @@ class Biller:
             return "suspended", 0
         runs = firings_a_month(workload.schedule)
         hours = runs * run_s / HOUR_S
-        if workload.concurrency != "Allow":
-            hours = min(hours, MONTH_HOURS)
+        if workload.concurrency != "Allow" and hours > MONTH_HOURS:
+            return "runs back to back", pods * MONTH_HOURS
         shown = count(round(runs), "run") if runs >= 1 else f"{runs:.2g} runs"
         return f"{shown} of {length(run_s)}", pods * hours
 
@@ -98,7 +98,7 @@ class Biller:
             return "given again later", 0
         if self._has_owner(workload):
             return "billed with its owner", 0
-        if kind in ("Job", "CronJob"):
+        if workload.one_off or kind == "CronJob":
             return self._batch(workload)
         if kind == "DaemonSet":
             return count(terms.nodes, "node"), terms.nodes * MONTH_HOURS
@@ -117,4 +117,4 @@ class Biller:
         prices, spec = self.terms.prices, result.template.spec
         price = prices.pod(spec, spec.request())
         written = prices.pod(spec, workload.template.spec.request()).hourly
-        return Cost(basis, hours, written * hours, price.hourly * hours, workload.ref.kind == "Job", price.stand_in)
+        return Cost(basis, hours, written * hours, price.hourly * hours, workload.one_off, price.stand_in)

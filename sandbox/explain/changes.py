@@ -1,7 +1,7 @@
 """The smallest changes that might free a node or place a pod. Each function yields alternatives, smallest first."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from sandbox.autoscaler.drain import local_volumes
@@ -20,12 +20,13 @@ from sandbox.model.objects import MOST_NODES, SCALABLE, Budget, Node, Portion, R
 from sandbox.model.pool import Pool, Spec
 from sandbox.model.quantity import CPU, GI, MEMORY, MI
 from sandbox.model.selectors import Selector
+from sandbox.model.text import listing
 from sandbox.scheduler.filters import node_refusal
 
-_ROLLING = ("Deployment", "StatefulSet")  # a change of template reaches their running pods
+_ROLLING = ("Deployment", "StatefulSet")
 _MORE_NODES = "more nodes, and their cost"
 _ONE_DOWN = "one of its pods at a time is down while it moves"
-_PER_POD_LABELS = ("pod-template-hash", "controller-revision-hash", "statefulset.kubernetes.io/", "apps.kubernetes.io/")
+_PER_POD_LABELS = (*keys.CONTROLLER_LABELS, "statefulset.kubernetes.io/", "apps.kubernetes.io/")
 
 
 class Change(NamedTuple):
@@ -45,12 +46,25 @@ def _owner(view: View, pod: Pod) -> Workload | None:
     return view.cluster.workloads.get(pod.owner) if pod.owner else None
 
 
+def _rolls(owner: Workload | None) -> bool:
+    """Whether a change of its template reaches its running pods."""
+    return bool(owner and owner.ref.kind in _ROLLING and owner.strategy != "OnDelete" and not owner.suspended)
+
+
+def _with_operator(view: View, pod: Pod, changes: Iterable[Change]) -> Iterator[Change]:
+    owner = _owner(view, pod)
+    for change in changes:
+        if owner and owner.owner and any(getattr(command, "ref", None) == owner.ref for command in change.commands):
+            change = change._replace(risk=f"{change.risk}; {owner.owner} owns it, so make the change there")
+        yield change
+
+
 def for_nodes(view: View, cases: list[tuple[Node, Blocker]]) -> Iterator[Change]:
     """The cases share one cause. On Autopilot the nodes and the autoscaler are not the user's to change."""
     node, blocker = cases[0]
     pods = [view.cluster.pods[key] for key in dict.fromkeys(b.pod for _, b in cases) if key in view.cluster.pods]
     if pods:
-        yield from _for_blocking_pods(view, blocker, pods)
+        yield from _with_operator(view, pods[0], _for_blocking_pods(view, blocker, pods))
     elif view.state.by_pod:
         return
     elif blocker.reason is Reason.MIN_SIZE:
@@ -93,7 +107,7 @@ def _for_blocking_pods(view: View, blocker: Blocker, pods: list[Pod]) -> Iterato
 def _marking(view: View, pods: list[Pod], key: str, value: str | None, label: bool = False) -> tuple[Command, ...]:
     """On the workload's template where that reaches its pods, since a mark on a pod dies with it."""
     owner, field = _owner(view, pods[0]), "labels" if label else "annotations"
-    if owner and not owner.inferred and owner.ref.kind in _ROLLING and owner.strategy != "OnDelete":
+    if owner and not owner.inferred and _rolls(owner):
         written = owner.template.labels if label else owner.template.annotations
         selected_by = any(key == rule.key for rule in (owner.selector or Selector()).requirements)
         if (value is not None or key in written) and not selected_by:
@@ -122,15 +136,29 @@ def _for_system_pods(view: View, pods: list[Pod]) -> Iterator[Change]:
         yield Change((*cordons, *(commands.Delete(pod.ref) for pod in pods)), risk)
 
 
+def failing_pods(view: View, pod: Pod) -> list[Pod]:
+    """Those of its workload that the input shows as running and not Ready."""
+    return [other for other in view.cluster.pods_of(subject(pod)) if other.node and other.ready_s is None]
+
+
 def _for_budget(view: View, ref: Ref, pod: Pod) -> Iterator[Change]:
     budget, owner = view.cluster.objects[ref.kind][ref], _owner(view, pod)
     assert isinstance(budget, Budget)
     counted = view.cluster.allowance(budget, view.state.now)
-    if owner and owner.ref.kind in SCALABLE and budget.min_available and not budget.min_available.is_percent:
+    failing = failing_pods(view, pod)
+    # More pods would fail too, or would want a disk that only one may hold.
+    may_grow = owner and owner.ref.kind in SCALABLE and not failing and not _shares_a_claim(owner)
+    if owner and may_grow and budget.min_available and not budget.min_available.is_percent:
         replicas = owner.replicas + max(1, counted.needed + 1 - counted.healthy)
         yield Change((commands.Scale(owner.ref, replicas),), "it must be able to run as more pods, and they cost too")
+    risk = f"the budget is used up by {listing([p.name for p in failing])}, not Ready; mend that first"
+    risk = risk if failing else _ONE_DOWN
     allowing_one = max(1, counted.expected - counted.healthy + 1)
-    yield Change((_patch(ref, {"minAvailable": None, "maxUnavailable": allowing_one}),), _ONE_DOWN)
+    yield Change((_patch(ref, {"minAvailable": None, "maxUnavailable": allowing_one}),), risk)
+
+
+def _shares_a_claim(owner: Workload) -> bool:
+    return any(volume.type == "persistentVolumeClaim" for volume in owner.template.spec.volumes)
 
 
 def _shrunk(view: View, pod: Pod, homes: list[NodeState]) -> Iterator[Change]:
@@ -141,10 +169,12 @@ def _shrunk(view: View, pod: Pod, homes: list[NodeState]) -> Iterator[Change]:
         for state in homes
         if not node_refusal(pod.shape.rules, state.node)
     ]
-    if not rooms or (pod.owner and not (owner and owner.ref.kind in _ROLLING)):
+    injected = owner.annotations.get(keys.INJECTED, "").split(",") if owner else []
+    own_containers = [container for container in pod.shape.spec.containers if container.name not in injected]
+    if not (rooms and own_containers) or (pod.owner and not _rolls(owner)):
         return
     free = max(rooms, key=lambda room: min(room[0] / (asked.cpu_milli or 1), room[1] / (asked.memory_bytes or 1)))
-    container = max(pod.shape.spec.containers, key=lambda c: c.effective_requests.get(CPU, 0))
+    container = max(own_containers, key=lambda c: c.effective_requests.get(CPU, 0))
     requests = {}
     for name, excess, unit in ((CPU, asked.cpu_milli - free[0], 10), (MEMORY, asked.memory_bytes - free[1], MI)):
         if excess > 0:
@@ -159,6 +189,10 @@ def _shrunk(view: View, pod: Pod, homes: list[NodeState]) -> Iterator[Change]:
 
 def for_pending(view: View, pods: list[Pod]) -> Iterator[Change]:
     """The pods are one workload's, and nothing will take them as things stand."""
+    return _with_operator(view, pods[-1], _for_pending(view, pods))
+
+
+def _for_pending(view: View, pods: list[Pod]) -> Iterator[Change]:
     pod, settings, profile = pods[-1], view.autoscaler.settings, view.autoscaler.profile
     if pod.daemon:
         if (owner := _owner(view, pod)) and not owner.inferred:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.events import ACTIONS, Event, Kind
 from sandbox.engine.pods import subject
 from sandbox.engine.state import State
@@ -25,6 +26,7 @@ class Figures(NamedTuple):
     allocationPercent: int
     cost: float
     billedBy: str
+    monthly: float  # at the rate of its last moment
 
 
 def figures(state: State) -> Figures:
@@ -45,6 +47,7 @@ def figures(state: State) -> Figures:
         int(allocation.rstrip("%")),
         round(totals.dollars, 4),
         "pod" if state.by_pod else "node",
+        round(last.hourly * MONTH_HOURS, 2),
     )
 
 
@@ -91,6 +94,8 @@ def comparison_lines(runs: Sequence[tuple[str, State]]) -> list[Line]:
         ["cpu allocation", *(f"{f.allocationPercent}%" for f in columns)],
         ["cost", *(f"{money(f.cost)} by {f.billedBy}" for f in columns)],
     ]
+    if len({f.monthly for f in columns}) > 1:
+        rows.append(["a month, as it ends", *(money(f.monthly) for f in columns)])
     head, *body = table(rows, right=tuple(range(1, len(runs) + 1)))
     lines = [Line(head, Tone.HEAD)] + [
         Line(text, Tone.PLAIN if len(set(row[1:])) > 1 else Tone.DIM) for text, row in zip(body, rows[1:], strict=True)

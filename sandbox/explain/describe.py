@@ -133,7 +133,7 @@ def _workload(view: View, workload: Workload, whole: bool) -> list[Line]:
         if whole:
             lines += [
                 Line(""),
-                *admission.size_lines(workload, result),
+                *admission.size_lines(workload, result, brief=True),
                 Line(""),
                 *admission.step_lines(result, state.rules),
             ]

@@ -33,7 +33,7 @@ def outcome_line(proof: Proof) -> Line:
 
 
 def proof_lines(proof: Proof) -> list[Line]:
-    lines = [Line(words, indent=1) for words in proof.words[:MOST_COMMANDS]]
+    lines = [Line(words, Tone.CODE, 1) for words in proof.words[:MOST_COMMANDS]]
     if len(proof.words) > MOST_COMMANDS:
         lines.append(Line(f"and {len(proof.words) - MOST_COMMANDS} more like these (-o json has all)", Tone.DIM, 1))
     lines.append(outcome_line(proof))
@@ -63,6 +63,8 @@ def outlook_lines(state: State, diagnosis: Diagnosis) -> list[Line]:
         parts.append(f"{count(added, 'node')} {'is' if added == 1 else 'are'} added")
     if cluster.pending:
         parts.append(f"{len(forecast.runs):,} of {count(len(cluster.pending), 'pending pod')} will run")
+    if deleted := len(forecast.deleted):
+        parts.append(f"{deleted:,} {'is' if deleted == 1 else 'are'} deleted first")
     lines = [Line(f"Left alone{'' if forecast.settled else ' for a day'}: {'; '.join(parts)}.", Tone.HEAD)]
     if diagnosis.findings and diagnosis.at_s > state.now:
         later = f"The causes below are those that remain at {moment(diagnosis.at_s)}, after the pods have moved."

@@ -11,7 +11,9 @@ from sandbox.engine.pods import subject
 from sandbox.explain import changes
 from sandbox.explain.changes import Change
 from sandbox.explain.view import View
+from sandbox.model import keys
 from sandbox.model.objects import Life, Node, Ref, pool_ref
+from sandbox.scheduler.filters import VOLUME_ELSEWHERE, missing_claim
 
 __all__ = ["Change", "Hold", "find_holds"]
 
@@ -39,7 +41,10 @@ def find_holds(view: View) -> list[Hold]:
         if node.ready and view.checks.busy(view.review.state(node.name)):
             busy.append(node)
             continue
-        for blocker in view.review.blockers(node.name):
+        blockers = view.review.blockers(node.name)
+        if not view.autoscaler.settings.scale_down:
+            blockers = list(dict.fromkeys([Blocker(Reason.NOT_EXAMINED), *blockers]))
+        for blocker in blockers:
             if name := _name(view, node, blocker):
                 found.setdefault(name, []).append((node, blocker))
     holds = []
@@ -67,6 +72,14 @@ def _concerned(view: View, node: Node, blocker: Blocker) -> Iterator[Ref]:
 def _name(view: View, node: Node, blocker: Blocker) -> str | None:
     pod = view.cluster.pods.get(blocker.pod)
     who = subject(pod) if pod else ""
+    if pod and pod.node != node.name:  # it is only planned there
+        return None
+    if blocker.budget and view.review.allowed(blocker.budget):  # other nodes have claimed it, and that passes
+        return None
+    if pod and blocker.budget and changes.failing_pods(view, pod):
+        return f"budget {blocker.budget.short}, used up by pods that are not Ready,"
+    if pod and blocker.reason is Reason.NO_PLACE and (tie := _tie(view, pod)):
+        return f"the {tie} of {who}"
     return {
         Reason.MIN_SIZE: f"the minimum of pool {node.pool}",
         Reason.PROTECTED: "scale-in protection",
@@ -80,6 +93,27 @@ def _name(view: View, node: Node, blocker: Blocker) -> str | None:
         Reason.NO_PLACE: "lack of room elsewhere",
         Reason.NOT_EXAMINED: None if view.autoscaler.settings.scale_down else "scale-down-enabled=false",
     }.get(blocker.reason)
+
+
+def _tie(view: View, pod: Pod) -> str:
+    """What keeps a pod off another node that would have room for it."""
+    trial = view.review.trial
+    fit = trial.fit(pod, pod.node)
+    for name, state in trial.layout.states.items():
+        open_to_all = name not in trial.homes.closed and not (state.node.cordoned or fit.rules.barring(state.node))
+        if name != pod.node and open_to_all and not fit.shortages(state) and (reasons := fit.refusals(state)):
+            return "volume" if reasons[0] == VOLUME_ELSEWHERE else "placement rule"
+    return ""
+
+
+def _pending_name(view: View, pod: Pod, ref: Ref) -> str:
+    if pod.shape.spec.gates:
+        return f"the scheduling gate of {ref}"
+    if waits_for := pod.shape.annotations.get(keys.WAITS_FOR):
+        return f"the {'unbound volume claim' if waits_for == 'volume' else 'own scheduler'} of {ref}"
+    if missing_claim(view.cluster.layout, pod):
+        return f"a missing volume claim of {ref}"
+    return f"lack of a node for {ref}"
 
 
 def _threshold_holds(view: View, busy: list[Node]) -> Iterator[Hold]:
@@ -108,7 +142,7 @@ def _pending_holds(view: View) -> Iterator[Hold]:
         stuck.setdefault(subject(pod), []).append(pod)
     for ref, pods in sorted(stuck.items(), key=lambda item: -len(item[1])):
         yield Hold(
-            f"lack of a node for {ref}",
+            _pending_name(view, pods[0], ref),
             pods=tuple(pod.key for pod in pods),
             changes=tuple(changes.for_pending(view, pods)),
             about=frozenset({ref, *(pod.ref for pod in pods)}),

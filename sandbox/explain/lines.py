@@ -14,6 +14,7 @@ class Tone(StrEnum):
     BAD = "bad"
     WAIT = "wait"
     DIM = "dim"
+    CODE = "code"  # a command to be copied
 
 
 SIGNS = {Tone.GOOD: "✓ ", Tone.BAD: "✗ ", Tone.WAIT: "• "}

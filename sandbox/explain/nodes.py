@@ -7,6 +7,7 @@ from operator import attrgetter
 from sandbox.autoscaler import scale_in
 from sandbox.autoscaler.reasons import GKE_IDS, LABELS, Blocker, Reason
 from sandbox.autoscaler.review import rates_in_words
+from sandbox.engine.events import Event, Kind
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
 from sandbox.model.objects import Life, Node, node_ref, pod_ref
@@ -60,7 +61,7 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
     text = LABELS[plain or reasons[0]] + (f", {len(reasons) - 1} more" if len(reasons) > 1 and not plain else "")
     if goes_s is not None:
         return Line(
-            f"{prefix}{text}; goes at {moment(goes_s)}"
+            f"{prefix or text + '; '}goes at {moment(goes_s)}"
             if plain
             else f"{prefix}{text}" + ", for now" * (len(text) < 14),
             Tone.PLAIN,
@@ -68,11 +69,15 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
     return Line(prefix + text, Tone.BAD if not plain or not node.ready else Tone.PLAIN)
 
 
+def _tone_of(reason: Reason) -> Tone:
+    return Tone.WAIT if reason in (Reason.RECHECK, Reason.NOT_EXAMINED) else Tone.BAD
+
+
 def blocker_lines(view: View, node: Node, most_of_a_reason: int | None = None) -> Iterator[Line]:
     for reason, group in groupby(view.review.blockers(node.name), attrgetter("reason")):
         blockers = list(group)
         shown = blockers[:most_of_a_reason]
-        yield from (Line(view.review.sentence(node.name, blocker), Tone.BAD, 1) for blocker in shown)
+        yield from (Line(view.review.sentence(node.name, blocker), _tone_of(reason), 1) for blocker in shown)
         if left := len(blockers) - len(shown):
             yield Line(f"and {count(left, 'more pod')}: {LABELS[reason]} (--all)", Tone.DIM, 2)
 
@@ -80,6 +85,10 @@ def blocker_lines(view: View, node: Node, most_of_a_reason: int | None = None) -
 def present_blockers(view: View, node: Node) -> list[Blocker]:
     """An unneeded node has none, unless something has changed since the last scan."""
     return view.review.blockers(node.name) or view.review.holding(node.name)
+
+
+def _next_reset(events: list[Event], node: Node, now_s: int) -> Event | None:
+    return next((e for e in events if e.kind is Kind.NEEDED and e.data["node"] == node.name and e.at >= now_s), None)
 
 
 def outlook(view: View, node: Node) -> list[Line]:
@@ -97,6 +106,8 @@ def outlook(view: View, node: Node) -> list[Line]:
             text = f"It is held now, but goes at {at}." if held else f"It goes at {at}, if nothing else changes."
     elif not forecast.settled:
         text = "It does not go within a simulated day."
+    elif not held and (reset := _next_reset(forecast.events, node, state.now)):
+        text = f"It never goes. At {moment(reset.at)} it is needed again: {reset.message.partition(': ')[2]}."
     elif blocker := end.blocked.get(node.name):
         reason = LABELS[blocker.reason]
         text = (
@@ -125,18 +136,18 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
         ]
     if node.leaving:
         left = [pod.name for pod in view.cluster.pods_on(node.name) if not pod.fixture]
+        cause = view.state.log.get(view.state.log.latest(node.ref) or -1)
         return [
             headline(view, node),
             *[Line(f"Still on it: {listing(left)}")] * bool(left),
-            Line("Why it goes", link=view.state.log.latest(node.ref)),
+            *(Line(f"{moment(e.at)}  {e.message}", link=e.id) for e in [cause] if e),
         ]
 
     blockers = present_blockers(view, node)
     lines = outlook(view, node) + _passed(view, node, {blocker.reason for blocker in blockers})
     for blocker in blockers[:MOST_ROWS]:
-        waiting = blocker.reason in (Reason.RECHECK, Reason.NOT_EXAMINED)
         link = pod_ref(blocker.pod) if blocker.pod in view.cluster.pods else None
-        lines.append(Line(view.review.sentence(node.name, blocker), Tone.WAIT if waiting else Tone.BAD, link=link))
+        lines.append(Line(view.review.sentence(node.name, blocker), _tone_of(blocker.reason), link=link))
         if whole and view.state.by_pod and blocker.reason in GKE_IDS:
             lines.append(Line(GKE_IDS[blocker.reason], Tone.DIM, 1))
     plan = view.review.plan(node.name)

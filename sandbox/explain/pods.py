@@ -1,5 +1,6 @@
 """Why a pod waits, or why it is where it is."""
 
+from sandbox.autoscaler.scale_out import ranked
 from sandbox.cluster.pods import Pod
 from sandbox.engine.applying import resized
 from sandbox.engine.nodes import eviction_due_s
@@ -33,6 +34,8 @@ def headline(view: View, pod: Pod) -> Line:
     if forecast and pod.key in forecast.runs:
         at_s, node = forecast.runs[pod.key]
         return Line(f"runs at {moment(at_s)}" + f" on {node}" * (node in view.cluster.nodes), Tone.WAIT)
+    if forecast and pod.key in forecast.deleted:
+        return Line(f"waits until it is deleted at {moment(forecast.deleted[pod.key])}", Tone.BAD)
     if forecast and pod.key in forecast.end.cluster.pending:
         return Line("never runs" if forecast.settled else "waits over a day", Tone.BAD)
     return Line(f"planned on {meant}" if meant else "waits", Tone.WAIT)
@@ -109,7 +112,7 @@ def why_no_new_node(view: View, pod: Pod) -> list[Line]:
         return [Line(line, Tone.GOOD if ": chosen" in line else Tone.PLAIN) for line in view.growth.considered]
     lines = [
         Line(f"{name}: {r.text}" + f" ({r.gke_id})" * bool(view.state.by_pod and r.gke_id), Tone.BAD)
-        for name, r in refusals.items()
+        for name, r in ranked(refusals)
     ]
     return lines or [Line("there is no pool", Tone.BAD)]
 

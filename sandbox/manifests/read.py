@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import product
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from sandbox.manifests import files
 from sandbox.manifests.fields import Fields, valid_name
 from sandbox.manifests.problems import BadInput, Findings, Problem
 from sandbox.manifests.read_hpa import read_hpa
-from sandbox.manifests.read_pod import read_amounts, read_node_terms, read_selector, words
+from sandbox.manifests.read_pod import read_amounts, read_node_terms, read_selector, read_spec, words
 from sandbox.manifests.read_workload import (
     METADATA_READ,
     METADATA_UNREAD,
@@ -25,6 +26,7 @@ from sandbox.model import keys
 from sandbox.model.objects import (
     CLUSTER_KINDS,
     KINDS,
+    MOST_PODS,
     WORKLOAD_KINDS,
     Budget,
     Claim,
@@ -37,6 +39,7 @@ from sandbox.model.objects import (
     Ref,
     Workload,
 )
+from sandbox.model.pod import Template
 from sandbox.model.quantity import format_amount
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import EFFECTS, NodeTerm, Requirement, Selector, Taint
@@ -99,6 +102,26 @@ def read_items(documents: Iterable[Fields]) -> list[Item]:
         return [Item(found, document) for document in documents if (found := reader.read(document))]
 
 
+def with_custom_workloads(items: list[Item]) -> list[Item]:
+    """A custom resource whose spec.template reads as a pod's, such as an Argo Rollout, becomes a workload."""
+    return [Item(found, item.document) if (found := _custom_workload(item)) else item for item in items]
+
+
+def _custom_workload(item: Item) -> Workload | None:
+    if not isinstance(item.object, Other):
+        return None
+    trial = Findings()  # its schema is not ours to check
+    spec = Fields(item.document.data, "", trial).child("spec")
+    holder = spec.child("template")
+    if "containers" not in holder.child("spec"):
+        return None
+    template = Template(
+        read_spec(holder.child("spec")), holder.child("metadata").labels(), read_annotations(holder.child("metadata"))
+    )
+    workload = Workload(item.object.ref, template, spec.integer("replicas", 1, most=MOST_PODS))
+    return None if trial.errors else workload
+
+
 def read_object(data: dict[str, Any]) -> Object:
     """One object that the product itself wrote, such as a form's."""
     findings = Findings()
@@ -127,6 +150,9 @@ class ObjectReader:
     def read(self, document: Fields) -> Object | None:
         """None if the document has errors; they are in its findings."""
         errors = len(document.findings.errors)
+        if cause := _not_a_manifest(document):
+            document.error("", cause)
+            return None
         if not document.need("apiVersion", "kind"):
             return None
         modelled = _is_modelled(document)
@@ -159,6 +185,16 @@ class ObjectReader:
         if kind in KINDS and not modelled:  # a custom resource that shares a built-in kind's name
             kind = f"{kind}.{document.text('apiVersion').partition('/')[0]}"
         return Ref(kind, "" if kind in _UNNAMESPACED else metadata.name("namespace", "default"), name)
+
+
+def _not_a_manifest(document: Fields) -> str:
+    if "kind" in document.data:
+        return ""
+    if "Pulled" in document:
+        return "this is Helm's note on pulling a chart; run helm pull first and render that, or remove these lines"
+    if PurePath(document.file).stem.lower() == "kustomization":
+        return "this is a kustomization; render it first: kubectl kustomize FOLDER | autopilot-sandbox admit -f -"
+    return ""
 
 
 def _is_modelled(document: Fields) -> bool:

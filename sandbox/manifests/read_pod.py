@@ -75,6 +75,9 @@ def read_spec(spec: Fields) -> PodSpec:
         spec.error("containers", "two containers have the same name")
     if spec.data.keys().isdisjoint(_POD_DETAILS):
         return PodSpec(containers, init_containers, volumes=volumes)
+    for key in ("privileged", "capabilities"):
+        if key in security:
+            security.warn(key, "unknown field here, ignored; it belongs under a container's securityContext")
     pod_requests, pod_limits = _resources(spec)
     return PodSpec(
         containers,

@@ -19,14 +19,15 @@ METADATA_UNREAD = words(
 )
 _READ = words(
     "replicas selector template strategy updateStrategy podManagementPolicy volumeClaimTemplates parallelism"
-    " completions suspend schedule concurrencyPolicy jobTemplate"
+    " completions suspend schedule concurrencyPolicy jobTemplate paused"
 )
 _UNREAD = words(
-    "minReadySeconds revisionHistoryLimit progressDeadlineSeconds paused serviceName ordinals"
+    "minReadySeconds revisionHistoryLimit progressDeadlineSeconds serviceName ordinals"
     " persistentVolumeClaimRetentionPolicy activeDeadlineSeconds backoffLimit backoffLimitPerIndex completionMode"
     " managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy successPolicy"
     " ttlSecondsAfterFinished timeZone startingDeadlineSeconds successfulJobsHistoryLimit failedJobsHistoryLimit"
 )
+_ROLLOUT_FIELDS = words("strategy updateStrategy podManagementPolicy volumeClaimTemplates paused")
 _TEMPLATE_READ, _TEMPLATE_UNREAD = words("metadata spec"), words("apiVersion kind")
 _MISPLACED = dict.fromkeys(
     ("containers", "resources", "nodeSelector", "tolerations", "affinity", "volumes", "priorityClassName"),
@@ -86,6 +87,7 @@ class WorkloadReader:
             ref,
             Template(self._pod_spec(spec, owner), labels, annotations),
             pinned=pinned,
+            completions=1 if not owner and spec.data.get("restartPolicy") in ("Never", "OnFailure") else None,
             owner=owner,
             node_name=spec.text("nodeName"),
             finished=status.text("phase") in ("Succeeded", "Failed"),
@@ -162,7 +164,7 @@ def _job(workload: Workload, spec: Fields, status: Fields) -> Workload:
 def _replicated(workload: Workload, spec: Fields) -> Workload:
     ref = workload.ref
     replicas, selector = spec.integer("replicas", 1, most=MOST_PODS), _selector(ref, spec, workload.template)
-    if spec.data.keys().isdisjoint(("strategy", "updateStrategy", "podManagementPolicy", "volumeClaimTemplates")):
+    if spec.data.keys().isdisjoint(_ROLLOUT_FIELDS):
         return workload._replace(replicas=replicas, selector=selector)
     strategy = spec.child("strategy" if ref.kind == "Deployment" else "updateStrategy")
     rolling = strategy.child("rollingUpdate")
@@ -172,6 +174,7 @@ def _replicated(workload: Workload, spec: Fields) -> Workload:
         strategy=strategy.choice("type", ("RollingUpdate", "Recreate", "OnDelete"), "RollingUpdate"),
         max_surge=rolling.parsed("maxSurge", parse_portion, None),
         max_unavailable=rolling.parsed("maxUnavailable", parse_portion, None),
+        suspended=spec.flag("paused"),
         ordered=spec.choice("podManagementPolicy", ("OrderedReady", "Parallel")) != "Parallel",
         claim_templates=tuple(claim.child("metadata").name() for claim in spec.each("volumeClaimTemplates")),
     )

@@ -183,7 +183,7 @@ def _workload(workload: Workload) -> Data:
         unready = [{"type": "Ready", "status": "False"}] * workload.unready
         status = given(phase=workload.finished and "Succeeded", conditions=unready)
         return _head(ref, **metadata, ownerReferences=owners, deletionTimestamp=leaving) | given(
-            spec=pod_spec, status=status
+            spec=pod_spec | given(restartPolicy=workload.one_off and "Never"), status=status
         )
     head = _head(ref, labels=dict(workload.labels), annotations=dict(workload.annotations), ownerReferences=owners)
     if ref.kind not in ("Job", "CronJob"):
@@ -208,6 +208,7 @@ def _replicated(workload: Workload) -> Data:
         spec["selector"] = selector.get("matchLabels", {}) if kind == "ReplicationController" else selector
     return spec | given(
         **{"strategy" if kind == "Deployment" else "updateStrategy": strategy},
+        paused=workload.suspended,
         podManagementPolicy=not workload.ordered and "Parallel",
         volumeClaimTemplates=[{"metadata": {"name": name}} for name in workload.claim_templates],
     )

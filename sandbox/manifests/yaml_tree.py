@@ -204,6 +204,8 @@ def _syntax_problem(error: yaml.YAMLError, text: str, file: str, first_line: int
         message = _NO_BREAK
     elif any(re.match(r"\s*(//|/\*)", line) for line in near):
         message = "JSON has no comments, and YAML's start with #; remove the comment"
+    elif re.match(r'\s*\{\s*"', text) and not "".join(lines[index + 1 :]).strip() and not text.rstrip().endswith("}"):
+        message = "not valid JSON: it ends in the middle of a value; was the file cut short?"
     elif context := getattr(error, "context_mark", None):
         message += f" ({error.context}, from line {context.line + first_line})"  # type: ignore[attr-defined]
     return Problem(file, index + first_line, "", message)

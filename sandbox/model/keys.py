@@ -10,6 +10,10 @@ OLD_REGION = "failure-domain.beta.kubernetes.io/region"
 INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
 MIRROR = "kubernetes.io/config.mirror"
+TEMPLATE_HASH = "pod-template-hash"
+REVISION = "deployment.kubernetes.io/revision"
+# Labels that controllers put on their pods.
+CONTROLLER_LABELS = (TEMPLATE_HASH, "controller-revision-hash", "pod-template-generation", "controller-uid", "job-name")
 KUBE_SYSTEM = "kube-system"
 
 NOT_READY = "node.kubernetes.io/not-ready"
@@ -35,6 +39,9 @@ HOST_PORT_ASSIGNMENT = "autopilot.gke.io/host-port-assignment"
 POOL = "autopilot-sandbox/node-pool"
 MANAGED = "autopilot-sandbox/managed"
 RUN_FOR = "autopilot-sandbox/run-for"
+OUTDATED = "autopilot-sandbox/outdated"  # a pod that a rollout has yet to replace
+INJECTED = "autopilot-sandbox/injected"  # a workload's containers that its template does not size
+WAITS_FOR = "autopilot-sandbox/waits-for"  # "volume" or "scheduler": what holds a pending pod, and is not modelled
 
 CCE_POOL = "cce.cloud.com/cce-nodepool"
 GKE_POOL = "cloud.google.com/gke-nodepool"
@@ -52,4 +59,5 @@ KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 # Any other annotation is dropped as an object is read: it decides nothing, and may hold a secret.
 KEPT_ANNOTATIONS = frozenset(
     {SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, MIRROR, PRIMARY_CONTAINER, HOST_PORT_ASSIGNMENT, RUN_FOR}
+    | {REVISION, OUTDATED, INJECTED, WAITS_FOR}
 )

@@ -119,8 +119,8 @@ class Workload(NamedTuple):
     max_unavailable: Portion | None = None
     ordered: bool = True
     claim_templates: tuple[str, ...] = ()
-    completions: int | None = None
-    suspended: bool = False
+    completions: int | None = None  # 1 for a Pod that is not restarted
+    suspended: bool = False  # for a Deployment, paused
     schedule: str = ""
     concurrency: str = "Allow"
     inferred: bool = False
@@ -131,6 +131,14 @@ class Workload(NamedTuple):
     terminating: bool = False
     unready: bool = False
     succeeded: int = 0
+
+    @property
+    def outdated(self) -> bool:
+        return keys.OUTDATED in self.template.annotations
+
+    @property
+    def one_off(self) -> bool:
+        return self.ref.kind == "Job" or (self.ref.kind == "Pod" and self.completions == 1)
 
     @property
     def managed(self) -> bool:

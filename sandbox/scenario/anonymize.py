@@ -18,7 +18,9 @@ _PUBLIC_VALUES = (
 )
 _PUBLIC_KEY = re.compile(
     r"(([a-z.-]+\.)?(kubernetes\.io|k8s\.io|gke\.io|karpenter\.sh)|cloud\.google\.com|nvidia\.com|autopilot-sandbox)/.*|"
-    + "|".join(map(re.escape, (*keys.POOL_LABELS, keys.TO_BE_DELETED, keys.DELETION_CANDIDATE)))
+    + "|".join(
+        map(re.escape, (*keys.POOL_LABELS, *keys.CONTROLLER_LABELS, keys.TO_BE_DELETED, keys.DELETION_CANDIDATE))
+    )
 )
 # Under these prefixes the rest of a key is the user's own.
 _OWN_KEY = re.compile(r"(.*\.)?node-(role|restriction)\.kubernetes\.io/.*")
@@ -57,7 +59,7 @@ class Renamer:
         return FrozenMap({self.key(key): self.value(key, value) for key, value in labels.items()})
 
     def annotations(self, annotations: Labels) -> Labels:
-        named = (keys.SAFE_VOLUMES, keys.PRIMARY_CONTAINER, keys.MIRROR, keys.HOST_PORT_ASSIGNMENT)
+        named = (keys.SAFE_VOLUMES, keys.PRIMARY_CONTAINER, keys.MIRROR, keys.HOST_PORT_ASSIGNMENT, keys.INJECTED)
         return annotations.changed(
             {key: ",".join(map(self.word, annotations[key].split(","))) for key in named if key in annotations}
         )

@@ -14,7 +14,8 @@ from sandbox.model.pool import Pool, Spec
 from sandbox.model.resources import Resources
 from sandbox.model.text import count, listing
 from sandbox.model.times import length
-from sandbox.scenario.dumps import Installed, limits_of, pools_found, profile_for
+from sandbox.scenario.dumps import pools_found, profile_for
+from sandbox.scenario.installed import Installed, installed_notes, limits_of
 
 ZONES = ("zone-a", "zone-b", "zone-c")
 
@@ -92,16 +93,13 @@ def with_nodes(
     because = f": {why} (--profile)" if profile == found else ""
     notes = [f"the profile is {profile}{because}; admission is {rules or 'none'} (--rules)"]
     settings = {"max-nodes-total": "0"} if profile in ("cce", "autopilot") else {}
+    pools = pools_found(nodes, (), profile == "autopilot")
     if installed:
         settings |= installed.settings
-        flags = listing([f"{name}={value}" for name, value in installed.settings.items()], 12)
-        notes.append(f"settings come from {installed.name}: {flags or 'it has none'} (--set)")
-        if installed.unread:
-            notes.append(f"its other flags have no effect here: {', '.join(installed.unread)}")
+        notes += installed_notes(installed, [pool.name for pool in pools])
     else:
         notes.append("no autoscaler is in the input, so its settings are the profile's defaults (--set NAME=VALUE)")
 
-    pools = pools_found(nodes, (), profile == "autopilot")
     limits = {pool.name: known for pool in pools if installed and (known := limits_of(pool.name, installed))}
     pools = [
         pool._replace(min=limits[pool.name][0], max=limits[pool.name][1]) if pool.name in limits else pool

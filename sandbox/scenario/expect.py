@@ -24,9 +24,12 @@ class Expectation(NamedTuple):
     at_s: int | None = None  # None: at the end
     say: str = ""
 
+    @property
+    def wanted(self) -> str:
+        return " and ".join(COMPARISONS[comparison] + text for comparison, text in self.bounds)
+
     def __str__(self) -> str:
-        wanted = " and ".join(COMPARISONS[comparison] + text for comparison, text in self.bounds)
-        return self.say or f"{self.measure} of {' '.join(filter(None, (self.subject, self.part)))} is {wanted}"
+        return self.say or f"{self.measure} of {' '.join(filter(None, (self.subject, self.part)))} is {self.wanted}"
 
 
 class Outcome(NamedTuple):

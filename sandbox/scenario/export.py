@@ -7,12 +7,14 @@ from sandbox.autoscaler.provisioning import NODE_AGENTS
 from sandbox.cluster.pods import Pod
 from sandbox.engine.commands import Apply, Command, Fault
 from sandbox.engine.lookup import as_object
+from sandbox.engine.pods import revision_of
 from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.model import keys
 from sandbox.model.load import Load
 from sandbox.model.objects import Held, Life, Workload
 from sandbox.model.pod import Volume
+from sandbox.scenario.owners import marked
 
 
 def present_setup(state: State) -> Setup:
@@ -28,7 +30,7 @@ def present_setup(state: State) -> Setup:
     items += workloads.values()
     for pod in cluster.pods.values():
         if pod.gone_s is None and (not (home := pod.node or pod.pinned) or home in names):
-            items.append(_pod_object(pod))
+            items.append(_pod_object(pod, outdated=pod.revision != revision_of(state, pod.owner)))
     rest = [(now, fault) for fault in state.faults] + list(state.setup.timeline[state.played :])
     return state.setup._replace(
         rules=state.rules,
@@ -42,9 +44,10 @@ def present_setup(state: State) -> Setup:
     )
 
 
-def _pod_object(pod: Pod) -> Workload:
+def _pod_object(pod: Pod, outdated: bool) -> Workload:
     """With the claims that its StatefulSet made for it, which tie it to a zone."""
     item = as_object(pod, admitted=bool(pod.node))
+    item = marked(item, keys.OUTDATED, "true") if outdated else item
     spec = item.template.spec
     own = tuple(Volume(name, "persistentVolumeClaim", name) for name in pod.claims if name not in pod.shape.claims)
     template = item.template._replace(spec=spec._replace(volumes=spec.volumes + own))

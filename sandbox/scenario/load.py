@@ -16,11 +16,13 @@ from sandbox.manifests.fields import Fields
 from sandbox.manifests.problems import BadInput, Findings, Problem
 from sandbox.manifests.read import ObjectReader, check_limits, collector_paused, read_documents
 from sandbox.manifests.versions import own_kind
+from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.objects import MOST_NODES, MOST_PODS, SCALABLE, Held, Node, Other, Ref, Workload
 from sandbox.model.pool import Rule
 from sandbox.model.text import count, hint, listing
-from sandbox.scenario import defaults, dumps, presets
+from sandbox.scenario import defaults, dumps, owners, presets
+from sandbox.scenario.installed import Installed, installed_autoscaler
 from sandbox.scenario.pools import read_node_policy, rules_fault
 from sandbox.scenario.prices import read_prices
 from sandbox.scenario.scenario import Scenario, read_scenario
@@ -68,7 +70,8 @@ class Reading:
         self.places: dict[Ref, tuple[str, int]] = {}
         self.others: list[Other] = []
         self.policies: list[tuple[Fields, tuple[str, ...], tuple[Rule, ...]]] = []
-        self.installed: dumps.Installed | None = None
+        self.installed: Installed | None = None
+        self.waiting: dict[Ref, str] = {}
         self.over_limits = Findings()  # errors only if the rule set turns out to be none
 
     def take(self, documents: Iterable[Fields], may_read_files: bool) -> None:
@@ -87,8 +90,10 @@ class Reading:
                 self.items[item.ref], self.places[item.ref] = item, (document.file, document.line)
                 if isinstance(item, Workload):
                     check_limits(item, Fields(document.data, document.file, self.over_limits, document.line))
+                    if item.ref.kind == "Pod" and not item.node_name and (what := dumps.waits_for(document)):
+                        self.waiting[item.ref] = what
                     if item.ref.kind == "Deployment" or not self.installed:
-                        self.installed = dumps.installed_autoscaler(item, document) or self.installed
+                        self.installed = installed_autoscaler(item, document) or self.installed
 
     def _own(self, kind: str, document: Fields, folder: Path | None) -> None:
         if kind in self.companions or (kind == "Scenario" and self.scenario):
@@ -109,7 +114,7 @@ class Reading:
         findings.check()
         if self.scenario is None and not (self.items or self.others or "Demo" in self.companions):
             raise BadInput(f"{name}: there is neither a Scenario nor a Kubernetes object in it")
-        items = dumps.with_common_zones(dumps.link_owners(list(self.items.values())))
+        items = dumps.with_common_zones(owners.link_owners(list(self.items.values())))
         if options.pool_label:
             items = [
                 dumps.with_pool_label(item, options.pool_label) if isinstance(item, Node) else item for item in items
@@ -139,11 +144,25 @@ class Reading:
         nodes = [item for item in setup.objects if isinstance(item, Node)]
         if not self.scenario:
             if nodes:
-                return defaults.with_nodes(setup, options.rules, options.profile, self.installed)
+                setup, notes = defaults.with_nodes(setup, options.rules, options.profile, self.installed)
+                return self._as_observed(setup, notes), notes
             return defaults.without_nodes(setup, options.rules, options.profile)
         setup = setup._replace(rules=options.rules or setup.rules, profile=options.profile or setup.profile)
         found = dumps.pools_found(nodes, (pool.name for pool, _ in setup.pools), setup.profile == "autopilot")
         return setup._replace(pools=(*setup.pools, *((pool, 0) for pool in found))), []
+
+    def _as_observed(self, setup: Setup, notes: list[str]) -> Setup:
+        """What a dump's pods show, and their templates and our scheduler do not."""
+        items, changed = owners.as_their_pods(list(setup.objects))
+        if changed:
+            notes.append(
+                f"the pods of {count(len(changed), 'workload')} differ from their template, as when a sidecar is "
+                "injected; new pods are taken to be like them"
+            )
+        for position, item in enumerate(items):
+            if isinstance(item, Workload) and item.ref in self.waiting:
+                items[position] = owners.marked(item, keys.WAITS_FOR, self.waiting[item.ref])
+        return setup._replace(objects=tuple(items))
 
     def _with_pool_details(self, setup: Setup) -> Setup:
         pools = {pool.name: pool for pool, _ in setup.pools}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sandbox.autoscaler.reasons import Reason
 from sandbox.autoscaler.review import Review
 from sandbox.autoscaler.settings import SETTINGS
+from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
 from sandbox.engine.applying import admit_here, resized
 from sandbox.engine.events import Kind
@@ -16,7 +17,7 @@ from sandbox.engine.state import State
 from sandbox.manifests.fields import scalar_text
 from sandbox.manifests.write import manifest
 from sandbox.model.load import Load
-from sandbox.model.objects import Ref, Workload
+from sandbox.model.objects import Ref, Workload, node_ref
 from sandbox.model.pool import Pool
 from sandbox.model.quantity import CPU, MEMORY, STORAGE, parse_amount, show
 from sandbox.model.text import hint, money
@@ -83,11 +84,13 @@ def _monthly(state: State, subject: Subject) -> float | None:
     pods = _pods(state, subject.name)
     billed = [pod.shape for pod in pods or () if pod.gone_s is None and is_billed(pod.shape)]
     hourly = sum(state.meter.prices.pod(shape.spec, shape.request).hourly for shape in billed)
-    return None if pods is None else round(hourly * 730, 2)
+    return None if pods is None else round(hourly * MONTH_HOURS, 2)
 
 
-def _node_state(state: State, subject: Subject) -> str:
+def _node_state(state: State, subject: Subject) -> str | None:
     node = state.cluster.nodes.get(subject.name)
+    if not node and state.log.latest(node_ref(subject.name)) is None and len(state.log.events) == state.log.next_id:
+        return None  # it never was
     if not node or node.leaving:
         return "gone"
     return "booting" if node.coming else "unneeded" if node.name in state.autoscaler.unneeded else "held"

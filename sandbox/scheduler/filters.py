@@ -19,6 +19,8 @@ PORT_TAKEN = "node(s) didn't have free ports for the requested pod ports"
 TOO_MANY_PODS = "Too many pods"
 INSUFFICIENT = "Insufficient "
 VOLUME_ELSEWHERE = "node(s) didn't match PersistentVolume's node affinity"
+UNBOUND = "pod has unbound immediate PersistentVolumeClaims"
+OTHER_SCHEDULER = "another scheduler places it, which is not modelled"
 GATED = "Scheduling is blocked due to non-empty scheduling gates"
 
 _CORDON = Taint(keys.UNSCHEDULABLE)
@@ -161,6 +163,8 @@ def early_refusal(layout: Layout, pod: Pod) -> str | None:
     if not layout.states:
         return "no nodes available to schedule pods"
     head = f"0/{len(layout.states)} nodes are available: "
+    if waits_for := pod.shape.annotations.get(keys.WAITS_FOR):
+        return f"{head}{UNBOUND}." if waits_for == "volume" else OTHER_SCHEDULER
     if pod.shape.rules.named == frozenset():
         return f"{head}pod affinity terms conflict."
     missing = missing_claim(layout, pod)

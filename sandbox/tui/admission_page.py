@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -26,12 +27,14 @@ class AdmissionPage(Page):
     HELP = (
         "Type a request and see what admission makes of it; nothing reaches the cluster until Enter. An empty field "
         "asks for nothing, and gets the default. Tab and the arrows move between fields, and space ticks a box. "
-        "A budget from here keeps one pod available. F2 edits the same workload as YAML, and F3 compares rule sets."
+        "A budget from here keeps one pod available. F2 edits the same workload as YAML, and F3 compares rule sets. "
+        "What you typed stays until you apply it; ctrl+r starts afresh."
     )
     HINTS = (("enter", "apply"), ("tab", "next field"), ("f2", "YAML"), ("f3", "rule sets"), ("esc", "back"))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f2", "screen.do('editing.yaml')", show=False),
         Binding("f3", "screen.do('asking.rule_sets')", show=False),
+        Binding("ctrl+r", "reset", show=False),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]
@@ -40,6 +43,8 @@ class AdmissionPage(Page):
     last: tuple[Workload, Admitted] | None = None  # the latest that made sense, which stays on screen
 
     def compose(self) -> ComposeResult:
+        self._untouched: Draft | None = None
+        self._unapplied: dict[Workload | None, Draft] = {}
         self.form = VerticalScroll(id="form", can_focus=False)
         self.result, self.plot = Panel("result"), Canvas(self._draw_plot, "plot")
         with Horizontal(id="admission-columns"):
@@ -56,10 +61,27 @@ class AdmissionPage(Page):
         else:
             self.call_later(self._focus_field, "0.cpu")
 
-    def open(self, workload: Workload | None) -> None:
+    def open(self, workload: Workload | None) -> bool:
+        """True if the form comes back with what was typed for this workload, and not applied."""
         engine = self.session.engine
-        self.draft, self.last = draft_of(engine, workload) if workload else new_draft(engine), None
+        if self.draft and self.draft != self._untouched:
+            self._unapplied[self.draft.base] = self.draft
+        self._untouched = draft_of(engine, workload) if workload else new_draft(engine)
+        kept = self._unapplied.pop(workload, None)
+        self.draft, self.last = kept or (draft_of(engine, workload) if workload else new_draft(engine)), None
         self.call_later(self._rebuild, "0.cpu")
+        return kept is not None
+
+    def action_reset(self) -> None:
+        if draft := self.draft:
+            self.draft = None
+            self.open(draft.base)
+            self.main.say("")
+
+    def on_key(self, event: events.Key) -> None:
+        """A letter that is typed while a box or a button has the focus is not meant for the main screen."""
+        if event.is_printable and event.key != "space":
+            event.stop()
 
     def _fields(self, draft: Draft) -> list[Widget]:
         editing = draft.base is not None

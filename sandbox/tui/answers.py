@@ -1,6 +1,6 @@
 """The pages that answer a question: why, what would fix it, and what if."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -48,7 +48,7 @@ class WhyScreen(Reader):
 
 
 class FixesScreen(Reader):
-    hints = (("↑↓", "move"), ("enter", "try this mend as a what-if"), ("esc", "close"))
+    hints: Sequence[tuple[str, str]] = (("↑↓", "move"), ("enter", "try this mend as a what-if"), ("esc", "close"))
 
     def __init__(self, try_mend: Callable[[Proof], object]) -> None:
         super().__init__("What holds nodes and pods", [Line("Running each mend on a copy…", Tone.DIM)])
@@ -71,6 +71,8 @@ class FixesScreen(Reader):
                 Line(f"The same workloads on Autopilot ({autopilot.rules})", Tone.HEAD),
                 *autopilot.lines(),
             ]
+        self.hints = FixesScreen.hints if self.proofs else Reader.hints
+        self.query_one(Canvas).redraw()
         self.present(self.heading, lines)
         self.panel.place_cursor(next((n for n, piece in enumerate(self.panel.items) if piece.line.link is not None), 0))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sandbox.admission.rules import RULE_SETS
+from sandbox.autoscaler.settings import SETTINGS
 from sandbox.engine.commands import Command, Refused, SetRules
 from sandbox.engine.engine import Engine
 from sandbox.engine.history import History
@@ -117,7 +118,6 @@ class AskActions(Actions):
         engine, workload = self.session.engine, self.main.editing.workload()
         resources = f"set resources {named(workload.ref)} --requests=cpu=" if workload else "set resources deployment/"
         starts = {
-            "A setting": "set ",
             "A request": resources,
             "A pool's limits or priority": "pool ",
             "The admission rule set": "rules ",
@@ -133,7 +133,14 @@ class AskActions(Actions):
             )
 
         lines = [Line(f"Change one thing at {moment(engine.now)}, and see both runs side by side.")]
-        self.app.push_screen(Choice("What if", [(label, partial(ask, text)) for label, text in starts.items()], lines))
+        settings: list[Option] = [
+            (f"{setting.title}: {engine.autoscaler.text_of(name)}", partial(ask, f"set {name}="))
+            for name, setting in SETTINGS.items()
+            if engine.autoscaler.profile.has(name)
+        ]
+        options: list[Option] = [("A setting", lambda: self.app.push_screen(Choice("What if: a setting", settings)))]
+        options = options * bool(settings) + [(label, partial(ask, text)) for label, text in starts.items()]
+        self.app.push_screen(Choice("What if", options, lines))
 
     def _compare_with(self, commands: list[Command], ahead: History | None = None) -> Callable[[], None]:
         """Raises ValueError if the change is refused; otherwise returns what opens the comparison."""

@@ -153,13 +153,13 @@ def lanes(state: State, axis: Axis, most: int) -> list[Spans]:
         elif event.kind in looks:
             changes.setdefault(event.data["node"], [(0, up)]).append((event.at, looks[event.kind]))
     names = list({**changes, **state.cluster.nodes})
-    rows = []
-    for name in sorted(names[:most], key=lambda name: (name.rpartition("-")[0], len(name), name)):
+    rows, shown = [], most if len(names) <= most else max(0, most - 1)
+    for name in sorted(names[:shown], key=lambda name: (name.rpartition("-")[0], len(name), name)):
         cells, end = [gone] * axis.columns, axis.column(state.now) + 1
         for at_s, look in changes.get(name, [(0, up)]):
             cells[axis.column(at_s) : end] = [look] * (end - axis.column(at_s))
         rows.append(_row(name, cells))
-    return rows
+    return rows + [_row(f"and {len(names) - shown:,} more nodes", [])] * (shown < min(most, len(names)))
 
 
 def draw_timeline(state: State, now_s: int, axis: Axis, height: int) -> list[Spans]:

@@ -1,10 +1,12 @@
 """The lines above and below every view."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.scanning import PHASE_NAMES
-from sandbox.engine.state import Stage
+from sandbox.engine.state import Stage, State
+from sandbox.model.cron import DEFAULT_START
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
 from sandbox.tui.dialogs import hint_spans
@@ -12,6 +14,7 @@ from sandbox.tui.keys import VIEWS
 from sandbox.tui.look import Spans, fit, width_of
 from sandbox.tui.session import SPEEDS, Session
 
+_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")  # strftime would follow the locale
 _LONGEST_CLOCK = 40  # columns
 ALWAYS = ((":", "command"), ("?", "help"))
 
@@ -41,7 +44,15 @@ def title_line(session: Session, width: int) -> Spans:
     left = [(" " + fit(name, min(len(name), room)), "key"), (rules, "plain")]
     history = session.history
     where = [(f"{history.current} " * (len(history.branches) > 1) + "← rewound  " * history.in_past, "wait")]
-    return _ends(left, [[*where, *clock], [("← " * history.in_past, "wait"), *clock], clock], width)
+    back = [("← " * history.in_past, "wait")]
+    day = [(f"{_time_of_day(engine)}  ", "dim")] * (engine.setup.calendar != DEFAULT_START)
+    return _ends(left, [[*where, *day, *clock], [*where, *clock], [*back, *clock], clock], width)
+
+
+def _time_of_day(state: State) -> str:
+    """Periodic rules and CronJobs go by this."""
+    now = state.setup.calendar + timedelta(seconds=state.now)
+    return f"{_DAYS[now.weekday()]} {now:%H:%M}"
 
 
 def tabs_line(session: Session, current: str, width: int) -> Spans:

@@ -146,7 +146,7 @@ class ClusterRows:
             ):
                 drawn = [(" ", "dim"), *bar(used, most, bars, mark=threshold)] if bars >= 4 else []
                 spans += (
-                    [(f" {label}", "dim"), *drawn, (f"{percent(used, most):>4} ", "plain")]
+                    [(f" {label}", "dim"), *drawn, (f"{percent(used, most):>{4 if drawn else 5}} ", "plain")]
                     if width > 56 or label == "cpu"
                     else []
                 )
@@ -155,7 +155,9 @@ class ClusterRows:
 
 def pod_spans(view: View, pod: Pod, width: int) -> Spans:
     status, request = pods.headline(view, pod), pod.shape.request
-    name = fit(pod.name, max(10, min(30, width // 4)))
+    room = max(10, min(30, width // 4))
+    name = pod.name if len(pod.name) <= room else pod.ref.name
+    name = fit(name, room) if len(name) <= room else fit(name, room - 3) + name[-3:]
     size = f" {format_cpu(request.cpu_milli):>6} cpu {show_bytes(request.memory_bytes):>7}" * (
         width > 50 or bool(pod.node)
     )

@@ -21,13 +21,14 @@ from sandbox.engine.state import State
 from sandbox.model import keys
 from sandbox.model.objects import KINDS
 from sandbox.scenario.presets import shipped
+from sandbox.tui import getting
 from sandbox.tui.dialogs import Dialog, Field
 from sandbox.tui.look import Spans
 from sandbox.tui.rows import Canvas, set_title
 
 OF_THE_APP = {
     "apply": "apply -f PATH",
-    "get": "get KIND [NAME] [-o yaml]",
+    "get": getting.USAGE,
     "describe": "describe KIND/NAME",
     "open": "open PRESET | PATH",
     "save": "save PATH",
@@ -54,7 +55,7 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
         "open": shipped(),
         "create": ("deployment", "job", "pdb", "priorityclass"),
         "taint": ("node",),
-        "get": map(str.lower, KINDS),
+        "get": (*map(str.lower, KINDS), "events"),
     }
     if typed.startswith(("--pool=", "--node=")):
         yield from (typed[:7] + name for name in (cluster.pools if "pool" in typed[:7] else cluster.nodes))

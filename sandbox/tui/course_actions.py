@@ -159,6 +159,8 @@ class CourseActions(Actions):
         elif course.record.hints < len(course.lesson.hints):
             course.take_hint()
             self.main.say(course.lesson.hints[course.record.hints - 1], "wait")
+            self.show()
+            self.main.lesson.call_after_refresh(self.main.lesson.to_end)
         else:
             options: list[Option] = [("Let me do it", lambda: None), ("Do it for me", self._solve)]
             course.see_solution()

@@ -52,9 +52,12 @@ class EditActions(Actions):
         self._open_in_form(None)
 
     def _open_in_form(self, workload: Workload | None) -> None:
-        self.main.admission.open(workload)
+        kept = self.main.admission.open(workload)
         self.main.switch("Admission")
-        self.main.say("Type a request and watch the result; enter applies it.", "dim")
+        if kept:
+            self.main.say("This is what you typed before; ctrl+r starts afresh.", "wait")
+        else:
+            self.main.say("Type a request and watch the result; enter applies it.", "dim")
 
     def add_pool(self, pool: Pool | None = None) -> None:
         if self.session.engine.by_pod:
@@ -121,7 +124,10 @@ class EditActions(Actions):
             )
 
     def delete(self) -> None:
-        if ref := self.chosen(otherwise="Move to an object to delete it."):
+        ref = self.chosen(otherwise="Move to an object to delete it.")
+        if ref and ref.kind in ("Node", "Pool") and self.session.engine.by_pod:
+            self.main.say(f"Refused: {NODES_ARE_MANAGED}.", "bad")
+        elif ref:
             options = [(f"Delete {ref}", lambda: self.main.submit([Delete(ref)])), ("Keep it", lambda: None)]
             self.app.push_screen(Choice("Delete?", options, [Line(f"{words_of(Delete(ref))}  (z undoes it)")]))
 
@@ -154,11 +160,11 @@ class EditActions(Actions):
             )
 
     def load_up(self, by: int = _DIAL_STEP) -> None:
-        load = self._load_on(self.workload()) or next(iter(self.session.engine.loads.values()), None)
-        if load:
+        loads = list(self.session.engine.loads.values())
+        if load := self._load_on(self.workload()) or (loads[0] if len(loads) == 1 else None):
             self.main.submit([Dial(load.name, max(0, min(100_000, load.percent + by)))])
         else:
-            self.main.say("There is no load to turn; L puts one on a workload.", "wait")
+            self.main.say("Move to a workload that has a load; L puts one on it.", "wait")
 
     def load_down(self) -> None:
         self.load_up(-_DIAL_STEP)

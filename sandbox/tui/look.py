@@ -59,6 +59,7 @@ def styles(dark: bool) -> dict[str, Style]:
     theme = DARK if dark else LIGHT
     named = {
         "plain": Style(),
+        "code": Style(),
         "head": Style(bold=True),
         "good": Style(color=theme.success),
         "bad": Style(color=theme.error),
@@ -129,6 +130,7 @@ _TWINS = {
     "o": "○",
     "/": "÷",
 }
+_WIDE_TWINS = {"→ ": "->", "≥ ": ">=", "🔎": "> "}  # two cells each
 _TO_ASCII = {ord(glyph): twin for twin, glyphs in _TWINS.items() for glyph in glyphs}
 
 
@@ -140,4 +142,6 @@ class AsciiOnly(LineFilter):
 
 
 def _ascii(text: str) -> str:
+    for glyphs, twin in _WIDE_TWINS.items():
+        text = text.replace(glyphs, twin)
     return "".join(glyph if glyph.isascii() else "?" * cell_len(glyph) for glyph in text.translate(_TO_ASCII))

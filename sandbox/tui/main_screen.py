@@ -169,7 +169,7 @@ class MainScreen(Screen[None]):
             self.say(f"{waiting[0].name} fits no node. Press . to see what the autoscaler does.", "wait")
         self.update()
 
-    def submit(self, commands: Iterable[Command]) -> bool:
+    def submit(self, commands: Iterable[Command], typed: str = "") -> bool:
         """An edit, shown as the command that it equals. False if it was refused; the app's `refusal` says why."""
         commands, session = list(commands), self.session
         branch, seen = session.history.current, session.engine.log.next_id
@@ -183,7 +183,7 @@ class MainScreen(Screen[None]):
             self.say(f"Refused: {refusal}.", "bad")
             return False
         forked = f"New branch {session.history.current}. " * (session.history.current != branch)
-        self.say(f"{forked}$ {'; '.join(map(words_of, commands[:4]))}", "bar")
+        self.say(f"{forked}$ {typed or '; '.join(map(words_of, commands[:4]))}", "bar")
         for event in session.engine.log.since(seen):
             if event.kind in (Kind.DENIED, Kind.WARNING):
                 self.say(event.message, "bad" if event.kind is Kind.DENIED else "wait")

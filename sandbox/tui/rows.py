@@ -241,3 +241,6 @@ class Panel(Rows):
 
     def to_top(self) -> None:
         self.place_cursor(0)
+
+    def to_end(self) -> None:
+        self.place_cursor(len(self.items))

@@ -118,7 +118,7 @@ class Session:
         forecast, engine = self.current_forecast, self.engine
         if forecast is None or (not forecast.settled and forecast.until_s - engine.now < DAY_S // 2):
             return True
-        never = forecast.end.cluster.pending
+        never = forecast.end.cluster.pending | forecast.deleted
         return (
             not self.running
             and any(key not in forecast.runs and key not in never for key in engine.cluster.pending)

@@ -4,19 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from sandbox.engine.commands import Refused
-from sandbox.engine.lookup import find, refs_of
+from sandbox.engine.lookup import find
 from sandbox.engine.parsing import Words, parse
-from sandbox.explain.lines import Line, Tone, table
-from sandbox.explain.listing import listing_rows
+from sandbox.explain.lines import Line, Tone
 from sandbox.manifests.problems import BadInput
-from sandbox.model.objects import KINDS, kind_named
 from sandbox.model.text import hint
 from sandbox.tui.base import Actions
 from sandbox.tui.command_bar import ALL_USAGE, CommandBar
 from sandbox.tui.dialogs import Reader, filter_form
+from sandbox.tui.getting import get_lines
 from sandbox.tui.keys import GROUPS
 from sandbox.tui.look import DARK, LIGHT
-from sandbox.tui.yaml_screen import as_yaml
 
 
 class ViewActions(Actions):
@@ -89,7 +87,7 @@ class ViewActions(Actions):
             case "q" | "quit":
                 return main.filing.quit
             case "get":
-                return partial(self.app.push_screen, Reader(line, self._get(words)))
+                return partial(self.app.push_screen, Reader(line, get_lines(self.session.view, words)))
             case "describe":
                 ref = words.ref()
                 find(self.session.engine, ref)
@@ -107,29 +105,6 @@ class ViewActions(Actions):
                 raise ValueError(f"unknown command {verb!r}; {hint(verb, ALL_USAGE)}")
             case _:
                 commands = parse(line)
-        if not main.submit(commands):
+        if not main.submit(commands, typed=line if words.verb in ("apply", "run", "create") else ""):
             raise ValueError(self.app.refusal)
         return None
-
-    def _get(self, words: Words) -> list[Line]:
-        engine = self.session.engine
-        everywhere = words.switch("all-namespaces")
-        if len(words.arguments) == 1 and "/" not in words.arguments[0]:
-            refs = [
-                ref
-                for ref in refs_of(engine, kind_named(words.next("a kind")))
-                if everywhere or ref.namespace in ("", words.namespace)
-            ]
-        else:
-            find(engine, ref := words.ref())
-            refs = [ref]
-        if not refs:
-            return [Line("No resources found. -A looks in every namespace.", Tone.DIM)]
-        if words.text("output") == "yaml" and refs[0].kind in KINDS:
-            return [Line(text) for text in "---\n".join(as_yaml(find(engine, ref)) for ref in refs[:20]).splitlines()]
-        head, *body = table(listing_rows(self.session.view, refs[:1000]))
-        return [
-            Line(head, Tone.DIM),
-            *map(Line, body),
-            *[Line(f"and {len(refs) - 1000:,} more", Tone.DIM)] * (len(refs) > 1000),
-        ]

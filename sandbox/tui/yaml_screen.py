@@ -21,9 +21,9 @@ from sandbox.model.load import Load
 from sandbox.model.objects import Held, Other, Workload
 from sandbox.model.pool import Pool
 from sandbox.model.text import count
-from sandbox.scenario.dumps import link_owners
+from sandbox.scenario.owners import link_owners
 from sandbox.scenario.timeline import entry_data, read_entry
-from sandbox.tui.dialogs import Dialog
+from sandbox.tui.dialogs import Choice, Dialog, Option
 from sandbox.tui.preview import preview_lines
 from sandbox.tui.rows import Panel, set_title
 
@@ -60,7 +60,7 @@ class YamlScreen(Dialog):
 
     def __init__(self, title: str, text: str, state: State, use: Callable[[list[Command]], bool]) -> None:
         super().__init__()
-        self.heading, self.state, self.use = title, state, use
+        self.heading, self.state, self.use, self.opened_with = title, state, use, text
         self.editor = TextArea(
             text, language="yaml", show_line_numbers=True, soft_wrap=False, tab_behavior="indent", compact=True
         )
@@ -96,6 +96,13 @@ class YamlScreen(Dialog):
             lines.append(Line(f"{item.ref} under {self.state.rules}: {result.verdict}", Tone.HEAD))
             lines += preview_lines(self.state, item, result, self.result.size.width - 2)
         self.result.show(lines or [Line(f"{count(len(items), 'object')}, valid", Tone.GOOD)])
+
+    def action_close(self) -> None:
+        if self.editor.text == self.opened_with:
+            super().action_close()
+        elif self.is_active:
+            options: list[Option] = [("Go on editing", lambda: None), ("Drop them", super().action_close)]
+            self.app.push_screen(Choice("Drop your changes?", options))
 
     def action_apply(self) -> None:
         self.on_text_area_changed()

@@ -1,10 +1,11 @@
 """What the lesson's panel says at each step."""
 
+from sandbox.engine.pods import revision_of
 from sandbox.engine.state import State
 from sandbox.engine.wording import words_of
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.times import moment
-from sandbox.scenario.expect import judge
+from sandbox.scenario.expect import Outcome, judge
 from sandbox.workshop.course import Course, Step
 from sandbox.workshop.lesson import Lesson, Verdict
 
@@ -13,6 +14,13 @@ _GAP = Line("")
 
 def _paragraphs(text: str) -> list[Line]:
     return [Line(paragraph) for paragraph in text.split("\n") if paragraph]
+
+
+def _shortfall(outcome: Outcome) -> str:
+    """A goal's own words may leave out the figure that it needs."""
+    goal = outcome.expectation
+    stated = not goal.say or all(text in goal.say or not text.isdecimal() for _, text in goal.bounds)
+    return f"is {outcome.found}" + f"; needs {goal.wanted}" * (not stated)
 
 
 def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[Line]:
@@ -41,7 +49,7 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
     outcomes = failed.outcomes if failed else [judge(state, goal) for goal in lesson.goals]
     when = f"At {moment(lesson.by_s)} it would be:" if failed else f"Goals for {moment(lesson.by_s)}, and now:"
     goals = [
-        Line(str(o.expectation) + ("" if o.met else f" (is {o.found})"), Tone.GOOD if o.met else Tone.BAD)
+        Line(str(o.expectation) + ("" if o.met else f" ({_shortfall(o)})"), Tone.GOOD if o.met else Tone.BAD)
         for o in outcomes
     ]
     if course.step is Step.DONE:
@@ -51,6 +59,8 @@ def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[L
     lines = [*_paragraphs(lesson.task), _GAP, Line(when, Tone.HEAD), *goals]
     if failed and failed.shortcut:
         lines.append(Line(f"Do it without `{failed.shortcut}`; z undoes.", Tone.BAD))
+    if not failed and any(pod.revision != revision_of(state, pod.owner) for pod in state.cluster.pods.values()):
+        lines.append(Line("Old and new pods both count until the update has rolled.", Tone.DIM))
     if state.now > lesson.by_s:
         lines.append(Line(f"Edits after {moment(lesson.by_s)} do not count; t goes back.", Tone.WAIT))
     return [

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from sandbox.admission.admit import admit, admitted_requests
+from sandbox.admission.admit import admit, admitted_sizes
 from sandbox.admission.rules import RULE_SETS
 from sandbox.admission.sharing import evenly, in_proportion, in_proportion_above
 from sandbox.catalog.prices import LIST_PRICES
@@ -47,7 +47,8 @@ def test_the_steps_account_for_every_change(workloads, rules):
             amounts[change.resource] = change.after
         containers = result.template.spec.containers + result.template.spec.init_containers
         assert sides == {c.name: {"requests": c.requests, "limits": c.limits} for c in containers}
-        assert admitted_requests(workload, rules) == tuple(c.requests for c in containers)
+        sized = admitted_sizes(workload, rules)
+        assert list(zip(sized.requests, sized.limits, strict=True)) == [(c.requests, c.limits) for c in containers]
 
 
 @pytest.mark.parametrize("rules", AUTOPILOT)

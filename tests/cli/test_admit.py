@@ -13,7 +13,7 @@ from sandbox.manifests.write import to_yaml
 from sandbox.model import keys
 from tests.admission.pods import random_workload
 from tests.admission.test_restrictions import webhook
-from tests.helpers import cli, container, scenario, text_of, workload, written
+from tests.helpers import cli, container, pod, scenario, text_of, workload, written
 
 FORMATS = [["-o", "text"], ["-o", "json"], ["-o", "yaml"], ["-o", "markdown"], ["--diff"]]
 SERVICE = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}}
@@ -189,3 +189,49 @@ def test_a_value_of_any_type_in_any_field_never_gives_a_traceback(admit):
         holder[key] = dice.choice([None, "", "x", -1, 1.5, 10**30, True, [], [None], [[]], [{}], {}, {keys.SPOT: []}])
         statuses.add(admit([data], "--rules", dice.choice(list(RULE_SETS)), *dice.choice(FORMATS)).status)
     assert statuses == {0, 1, 2}
+
+
+def rollout(**spec):
+    return workload("ro", 5, **spec) | {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+
+
+@pytest.mark.parametrize("words", FORMATS)
+def test_a_custom_resource_s_pod_template_is_judged(tmp_path, words):
+    done = cli("admit", "-f", written(tmp_path, rollout(hostNetwork=True), rollout()), *words)
+    assert done.status == 1
+    assert "what a Rollout does" in done.out + done.err
+
+
+def test_a_custom_resource_is_billed_or_else_counted_as_skipped(tmp_path):
+    odd = rollout(containers=[{"image": "nameless"}]) | {"kind": "Revision"}
+    found = cli("admit", "-f", written(tmp_path, rollout(), odd), "-o", "json").json
+    assert ([one["cost"]["basis"] for one in found["workloads"]], found["skipped"]) == (["5 pods"], {"Revision": 1})
+
+
+def test_a_limit_that_is_cut_is_shown_and_counts_as_different_today(tmp_path):
+    resources = {"requests": {"cpu": "500m", "memory": "1Gi"}, "limits": {"cpu": "2", "memory": "4Gi"}}
+    text = cli("admit", "-f", written(tmp_path, workload("web", containers=[container(resources=resources)]))).out
+    assert "which cuts cpu 2 → 500m and memory 4Gi → 1Gi" in text
+    assert "would treat 1 of 1 workload differently" in text
+
+
+def test_a_pod_that_is_not_restarted_is_billed_once(tmp_path):
+    path = written(tmp_path, pod("test", owner=None, restartPolicy="Never"))
+    cost = cli("admit", "-f", path, "-o", "json").json["workloads"][0]["cost"]
+    assert (cost["once"], cost["basis"]) == (True, "1 pod for 1h")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("kustomization.yaml", "resources: [a.yaml]\n", "kubectl kustomize"),
+        ("chart.yaml", "Pulled: example/chart:1\nDigest: sha256:0\n---\n" + AGENT, "Helm's note on pulling"),
+        ("cut.json", text_of(workload("web"))[:200], "was the file cut short?"),
+        ("a.json", text_of(workload("web", securityContext={"privileged": True})), "a container's securityContext"),
+        ("a.json", text_of(workload("web", nodeSelector={keys.COMPUTE_CLASS: "balanced"})), "did you mean Balanced?"),
+    ],
+)
+def test_a_common_mistake_is_named(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    done = cli("admit", "-f", tmp_path / name, "--rules", "autopilot-2026")
+    assert cause in done.out + done.err

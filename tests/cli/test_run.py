@@ -68,3 +68,21 @@ def test_an_export_runs_on_from_its_moment(tmp_path):
     later, whole = (cli("run", name, "-o", "json").json["events"] for name in (path, "spike"))
     assert [e["at"] + 300 for e in later if e["type"] == "ScaleIn"] == [1520, 2120]
     assert [e["at"] for e in whole if e["type"] == "ScaleIn"] == [1520, 2120]
+
+
+def test_a_node_that_never_was_is_not_gone(tmp_path):
+    expect = [{"node": name, "is": "gone"} for name in ("std-1", "std-77")]
+    found = cli("run", written(tmp_path, scenario(pool(nodes=1), expect=expect)), "-o", "json").json
+    assert [one["found"] for one in found["expectations"]] == ["gone", "not there"]
+
+
+def test_a_timeline_beyond_the_day_is_told(tmp_path):
+    path = written(tmp_path, scenario(pool(), timeline=[{"at": "30h", "do": "run late"}]))
+    assert "before the timeline's entry at 30h" in cli("run", path).err
+    assert not cli("run", path, "--for", "31h").err
+
+
+def test_a_near_miss_in_a_file_of_prices_is_told(tmp_path):
+    spec = {"pods": {"Balancd": {"cpu": 1, "gib": 1}}}
+    path = written(tmp_path, {"apiVersion": "autopilot-sandbox/v1", "kind": "Prices", "spec": spec})
+    assert "did you mean Balanced?" in cli("run", "tour", "--for", "0s", "--prices", path).err

@@ -21,8 +21,8 @@ def test_the_report_gives_assumptions_then_causes_then_every_blocker(tmp_path):
 @pytest.mark.parametrize(
     ("provider", "trouble", "sentence"),
     [
-        ("gke", "high requests", "cpu 90% (1800m of 2): not under 50%"),
-        ("aks", "pause pod", "cpu 60% (1200m of 2): not under 50%"),
+        ("gke", "high requests", "cpu 90% (1800m of 2000m): not under 50%"),
+        ("aks", "pause pod", "cpu 60% (1200m of 2000m): not under 50%"),
         ("eks", "disk in another zone", "its volume is in zone-b"),
         ("cce", "daemon without room", "it is tied to one node"),
         ("gke", "as large as the machine", "cpu is 100m short"),

@@ -122,3 +122,55 @@ async def test_a_long_menu_is_filtered_and_sorted():
         assert names == sorted(names)
         await user.burst("/zone-out\r\r")
         assert user.app.session.scenario.setup.name == "zone-outage"
+
+
+@story
+async def test_what_was_typed_in_the_form_comes_back_until_it_is_reset():
+    async with opened() as user:
+        await user.burst("a777m" + "\t" * 5 + "1s")
+        assert (user.app.screen, user.app.main.page_name) == (user.app.main, "Admission")
+        await user.press("escape 3 down e escape a")
+        assert field(user, "0.cpu") == "777m"
+        await user.press("ctrl+r")
+        assert field(user, "0.cpu") == "3100m"
+
+
+@story
+async def test_the_yaml_editor_asks_before_it_drops_changes():
+    async with opened() as user:
+        await user.press("3 down y escape")
+        assert user.app.screen is user.app.main
+        await user.press("y # escape enter")
+        assert user.app.screen.editor.text.startswith("#")
+        await user.press("escape down enter")
+        assert user.app.screen is user.app.main
+
+
+@pytest.mark.parametrize(
+    ("line", "shown", "absent"),
+    [
+        ("get pods -l app=db", "db-0 Running", "web-1 Running"),
+        ("get pods -l app=nothing", "No resources found", "db-0 Running"),
+        ("get pods web-1 db-0", "db-0 Running", "web-2 Running"),
+        ("get pods --field-selector=status.phase=Pending", "get does not take --field-selector", "db-0 Running"),
+        ("get pods -o json", "get does not take -o json", "db-0 Running"),
+        ("get events", "─ get events ─", "unknown kind"),
+        ("delete pods --all", "delete takes names here", "needs a value"),
+        ("autoscale deployment web --min=5 --max=2", "--max: 2 is not between 5", "$ kubectl"),
+        ("run big --requests=cpu=1", "$ run big --requests=cpu=1", "$ kubectl apply"),
+        ("pool general --nodes=9", "general is above its maximum of 6", "is at its maximum"),
+    ],
+)
+@story
+async def test_the_command_bar_does_what_was_typed_or_says_why_not(line, shown, absent):
+    async with opened() as user:
+        await user.burst(f":{line}\r")
+        text = await user.reads()
+        assert (shown in text, absent in text) == (True, False)
+
+
+@story
+async def test_an_hpa_shows_its_own_command():
+    async with opened() as user:
+        await user.press("3 down H enter")
+        assert user.app.main.status[0] == "$ kubectl autoscale deployment/web --min=1 --max=10 --cpu-percent=50"

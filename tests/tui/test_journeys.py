@@ -178,8 +178,8 @@ async def test_rewind_undo_and_a_branch_from_the_past():
 @story
 async def test_a_what_if_shows_where_the_runs_part_and_can_be_taken_up():
     async with opened() as user:
-        await user.press("w enter")
-        await user.type("scale-down-delay-after-add=0s")
+        await user.burst("w\r/after scale-out\r\r0s")
+        assert ": set scale-down-delay-after-add=0s" in await user.reads()
         await user.press("enter")
         assert "part at 10:10" in await user.reads()
         assert user.app.session.history.applied == 0

@@ -153,7 +153,7 @@ def test_the_panel_shows_unmet_goals_with_their_values_and_hints_when_taken():
     course.turn_to(Step.EXPLAIN)
     assert "✗ You said: One\nIt is: Two" in panel()
     course.turn_to(Step.TASK)
-    assert "✗ One node (is 2)" in panel(examine(course.lesson, history))
+    assert "✗ One node (is 2; needs at most 1)" in panel(examine(course.lesson, history))
     assert "Hint" not in panel()
     course.take_hint()
     assert "Hint: Share 4000m" in panel()
