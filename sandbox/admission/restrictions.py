@@ -9,15 +9,13 @@ from sandbox.admission.result import Path, Violation
 from sandbox.admission.rules import SAFE_SYSCTLS, ZONAL_KEYS, Envelope, RuleSet, Size
 from sandbox.model import keys
 from sandbox.model.marks import Mark
-from sandbox.model.pod import Container, PodSpec, Template, is_own_key
+from sandbox.model.pod import PREFERRED, REQUIRED, Container, PodSpec, Template, is_own_key
 from sandbox.model.quantity import CPU, GPU, MEMORY, STORAGE, Amount, format_amount
 from sandbox.model.selectors import NodeTerm, Requirement
 
 LIMITS = "autogke-pod-limit-constraints"
 SELECTORS = "autogke-node-affinity-selector-limitation"
 HOST_PATH = "autogke-no-write-mode-hostpath"
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 
 
 class Case(NamedTuple):

@@ -12,10 +12,9 @@ from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Amounts, PodSpec, Template
-from sandbox.model.quantity import CPU, GI, MEMORY, MI, STORAGE, Amount, ceil_to, format_cpu, show, show_bytes
+from sandbox.model.quantity import CPU, GI, MEMORY, MI, SIZED, STORAGE, Amount, ceil_to, format_cpu, show, show_bytes
 from sandbox.model.text import listing
 
-SIZED = (CPU, MEMORY, STORAGE)
 _NOUNS = {CPU: "cpu", MEMORY: "memory", STORAGE: "storage"}
 
 

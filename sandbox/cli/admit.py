@@ -16,17 +16,10 @@ from sandbox.explain.bill import Terms
 from sandbox.explain.lines import Line, Tone
 from sandbox.manifests.fields import Fields
 from sandbox.manifests.problems import Findings
-from sandbox.manifests.read import (
-    BULKY,
-    Item,
-    check_limits,
-    collector_paused,
-    read_documents,
-    read_items,
-    with_custom_workloads,
-)
+from sandbox.manifests.read import BULKY, Item, check_limits, read_documents, read_items, with_custom_workloads
 from sandbox.manifests.versions import own_kind
 from sandbox.manifests.write import to_yaml
+from sandbox.model.collector import collector_paused
 from sandbox.model.objects import Workload
 from sandbox.scenario.prices import load_prices
 

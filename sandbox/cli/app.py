@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sandbox.cli import options
 from sandbox.cli.output import tell
 from sandbox.manifests.problems import BadInput
+from sandbox.model.collector import kept_for_good
 
 if TYPE_CHECKING:
     from sandbox.tui.app import Options, SandboxApp
@@ -59,6 +60,12 @@ def open_app(app: "SandboxApp") -> int:
 
 
 def execute(args: argparse.Namespace) -> int:
+    with kept_for_good():
+        app = _app(args)
+    return open_app(app)
+
+
+def _app(args: argparse.Namespace) -> "SandboxApp":
     try:
         scenario = options.load_scenario(args, args.scenario)
     except BadInput as error:
@@ -73,4 +80,4 @@ def execute(args: argparse.Namespace) -> int:
     need_terminal()
     from sandbox.tui.app import SandboxApp
 
-    return open_app(SandboxApp(scenario, app_options(args, offers_resume=True)))
+    return SandboxApp(scenario, app_options(args, offers_resume=True))

@@ -1,7 +1,6 @@
 """The entry point. Only the command that is asked for is imported, so that each starts quickly."""
 
 import argparse
-import gc
 import importlib
 import io
 import os
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 
 from sandbox import __version__
 from sandbox.manifests.problems import BadInput
+from sandbox.model.collector import collect_seldom
 
 COMMANDS = {
     "admit": "what Autopilot's admission does to manifests, and what they cost",
@@ -50,8 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # A cluster is many small objects and no cycles; the default thresholds would walk them again and again.
-    gc.set_threshold(100_000, 50, 1000)
+    collect_seldom()
     command = words.pop(0) if words and words[0] in COMMANDS else None
     try:
         args = parser_for(command).parse_intermixed_args(words)

@@ -4,9 +4,7 @@ from sandbox.admission.result import Admitted, Violation
 from sandbox.explain.lines import MARK_WORDS, Line, Tone, table
 from sandbox.model.marks import Mark
 from sandbox.model.objects import Workload
-from sandbox.model.quantity import CPU, MEMORY, STORAGE, Amount, show
-
-SIZED = (CPU, MEMORY, STORAGE)
+from sandbox.model.quantity import SIZED, Amount, show
 
 # Where the 2021 page is unclear and our reading decides a result.
 _READINGS = {

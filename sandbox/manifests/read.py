@@ -1,10 +1,8 @@
 """From documents to objects."""
 
-import gc
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
 from itertools import product
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -23,6 +21,7 @@ from sandbox.manifests.read_workload import (
     template_path,
 )
 from sandbox.model import keys
+from sandbox.model.collector import collector_paused
 from sandbox.model.objects import (
     CLUSTER_KINDS,
     KINDS,
@@ -65,18 +64,6 @@ class Item(NamedTuple):
 
     object: Object
     document: Fields
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles; the garbage collector would triple its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def read_documents(paths: Iterable[str], findings: Findings, skip: Container[str] = ()) -> Iterator[Fields]:

@@ -5,17 +5,14 @@ from typing import Any
 
 from sandbox.manifests.fields import Fields
 from sandbox.model.frozen import EMPTY, FrozenMap
-from sandbox.model.pod import Amounts, Container, Mount, PodSpec, PodTerm, Port, Spread, Volume
-from sandbox.model.quantity import CPU, GPU, MEMORY, STORAGE, Amount, parse_amount, surprise
+from sandbox.model.pod import PREFERRED, REQUIRED, Amounts, Container, Mount, PodSpec, PodTerm, Port, Spread, Volume
+from sandbox.model.quantity import CPU, GPU, MEMORY, SIZED, Amount, parse_amount, surprise
 from sandbox.model.selectors import EFFECTS, NodeTerm, Requirement, Selector, Toleration
 from sandbox.model.text import closest
 
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 HOST_NAMESPACES = ("hostPID", "hostIPC", "hostNetwork")
 VOLUME_DETAILS = {"hostPath": "path", "emptyDir": "medium", "persistentVolumeClaim": "claimName"}
 _OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
-_SIZED = (CPU, MEMORY, STORAGE)
 TOKEN_VOLUME = "kube-api-access-"  # every real pod has one, under a name of its own
 
 
@@ -149,7 +146,7 @@ def _resources(holder: Fields) -> tuple[Amounts, Amounts]:
         return EMPTY, EMPTY
     fields = holder.child("resources")
     for key in fields.data:
-        if key in _SIZED:
+        if key in SIZED:
             fields.error(key, "unknown field here; it belongs under requests or limits")
         elif key not in ("requests", "limits", "claims"):
             fields.error(key, f"unknown field; did you mean {closest(key, ('requests', 'limits'), 0)}?")
@@ -168,8 +165,8 @@ def read_amounts(holder: Fields, key: str, of_node: bool = False) -> Amounts:
     for name, value in fields.data.items():
         if value is None:
             continue
-        if not (of_node or name in _SIZED or "/" in name or name.startswith("hugepages-")):
-            near = GPU if name.lower() == "gpu" else closest(name, _SIZED, 0.5)
+        if not (of_node or name in SIZED or "/" in name or name.startswith("hugepages-")):
+            near = GPU if name.lower() == "gpu" else closest(name, SIZED, 0.5)
             fields.error(name, "not a resource that Kubernetes knows" + (f"; did you mean {near}?" if near else ""))
             continue
         amount = fields.parsed(name, partial(parse_amount, name), None)

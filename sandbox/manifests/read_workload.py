@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from sandbox.manifests.fields import Fields, Path
-from sandbox.manifests.read_pod import REQUIRED, TOKEN_VOLUME, read_node_terms, read_selector, read_spec, words
+from sandbox.manifests.read_pod import TOKEN_VOLUME, read_node_terms, read_selector, read_spec, words
 from sandbox.model import keys
 from sandbox.model.cron import valid_schedule
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.objects import MOST_PODS, Portion, Ref, Workload
-from sandbox.model.pod import PodSpec, Template
+from sandbox.model.pod import REQUIRED, PodSpec, Template
 from sandbox.model.selectors import NodeTerm, Requirement, Selector
 from sandbox.model.times import parse_duration
 

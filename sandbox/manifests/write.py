@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sandbox.manifests.read_pod import PREFERRED, REQUIRED, VOLUME_DETAILS
+from sandbox.manifests.read_pod import VOLUME_DETAILS
 from sandbox.manifests.yaml_text import to_yaml as to_yaml
 from sandbox.model.objects import (
     KINDS,
@@ -21,7 +21,7 @@ from sandbox.model.objects import (
     Ref,
     Workload,
 )
-from sandbox.model.pod import Container, PodSpec, PodTerm, Spread
+from sandbox.model.pod import PREFERRED, REQUIRED, Container, PodSpec, PodTerm, Spread
 from sandbox.model.quantity import CPU, MEMORY, Amount, format_amount, format_cpu
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration

@@ -8,12 +8,14 @@ full reader takes the whole text. A property test holds the two readers equal.
 import re
 from enum import Enum, auto
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import compress, count
+from typing import Any
 
 from sandbox.manifests.problems import BadInput
 from sandbox.manifests.yaml_tree import MOST_DEPTH, WORDS, Builder, Map, plain_scalar
 
 _LINE = re.compile(r"( *)(-(?: +|$))?(?:([\w./][^ #]{0,200}?):(?: +|$))?(.*)")
+_TEXT_ENTRY = re.compile(r"( *)((?:- )?)([A-Za-z]{1,200}): ([A-Za-z/][-A-Za-z0-9_./]*)")
 _QUOTED = re.compile(r"""(?:"([^"\\]*)"|'([^']*)')(?: +#.*)? *""")
 _PLAIN_START = re.compile(r"""[^-?:,\[\]{}#&*!|>'"%@`]|-[^ ]""")
 
@@ -28,28 +30,28 @@ class _Shape(Enum):
     OTHER = auto()
 
 
-class _Token(NamedTuple):
-    indent: int
-    inner: int  # the column after a list's dash; without a dash, the indent
-    key: str | None
-    value: Any  # a scalar or a _Shape
-
-
-_END = _Token(-1, -1, None, None)
+# The indent; the column after a list's dash, or else the indent again; the key; a scalar or a _Shape.
+# A named tuple would be made, and taken apart, at half the speed.
+_Token = tuple[int, int, str | None, Any]
+_END: _Token = (-1, -1, None, None)
 
 
 @lru_cache(maxsize=16384)
 def _token(line: str) -> _Token | None:
     """None for a blank line or a comment."""
+    if usual := _TEXT_ENTRY.fullmatch(line):  # most of the lines that are new: a name, or some other word
+        spaces, dash, key, word = usual.groups()
+        if key not in WORDS and word not in WORDS:
+            return len(spaces), len(spaces) + len(dash), key, word
     match = _LINE.fullmatch(line)
     if not match or not line.isprintable():
         raise Unusual
     spaces, dash, key, rest = match.groups()
     indent, inner = len(spaces), len(spaces) + len(dash or "")
     if key in WORDS:  # "on" and its like are not text
-        return _Token(indent, inner, None, _Shape.OTHER)
+        return indent, inner, None, _Shape.OTHER
     value = _value(rest)
-    return None if value is _Shape.OPEN and not (dash or key) else _Token(indent, inner, key, value)
+    return None if value is _Shape.OPEN and not (dash or key) else (indent, inner, key, value)
 
 
 def _value(text: str) -> Any:
@@ -70,7 +72,7 @@ class BlockReader:
         self.builder, self.first_line = builder, first_line
         self.text_lines = text.split("\n")
         tokens = list(map(_token, self.text_lines))
-        self.numbers = [number for number, token in enumerate(tokens, first_line) if token]
+        self.numbers = list(compress(count(first_line), tokens))
         self.numbers.append(first_line + len(tokens))
         self.tokens = [*filter(None, tokens), _END]
 
@@ -132,14 +134,14 @@ class BlockReader:
         if depth > MOST_DEPTH:
             raise Unusual
         items: list[Any] = []
-        column = self.tokens[at].indent
+        column = self.tokens[at][0]
         while True:
             indent, inner, key, value = self.tokens[at]
             if indent != column or inner == indent:
                 return items, at
             if key:
                 value, at = self.mapping(at, depth + 1)
-            elif type(value) is not _Shape and self.tokens[at + 1].indent <= column:
+            elif type(value) is not _Shape and self.tokens[at + 1][0] <= column:
                 at += 1
             else:
                 (value,), at = self.fragment(at, column, depth)
@@ -148,7 +150,7 @@ class BlockReader:
     def fragment(self, at: int, column: int, depth: int) -> tuple[Any, int]:
         """By the full reader: a line from this column on, and the deeper lines below it."""
         end = at + 1
-        while self.tokens[end].indent > column:
+        while self.tokens[end][0] > column:
             end += 1
         first, *rest = self.text_lines[self.numbers[at] - self.first_line : self.numbers[end] - self.first_line]
         text = "\n".join([" " * column + first[column:], *rest]) + ("" if self.tokens[end] is _END else "\n")

@@ -8,6 +8,7 @@ from functools import lru_cache
 CPU = "cpu"
 MEMORY = "memory"
 STORAGE = "ephemeral-storage"
+SIZED = (CPU, MEMORY, STORAGE)
 PODS = "pods"
 GPU = "nvidia.com/gpu"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from sandbox.engine.applying import pool_like, pool_named_by
 from sandbox.manifests.fields import Fields
+from sandbox.manifests.read import BULKY
 from sandbox.model import keys
 from sandbox.model.objects import Held, Node, PersistentVolume
 from sandbox.model.pool import Pool
@@ -14,10 +15,8 @@ from sandbox.scenario.installed import Installed
 from sandbox.scheduler.filters import UNBOUND
 
 # Never built while a cluster is read: they decide nothing, are most of a dump's bulk, and may hold secrets.
-UNREAD = frozenset(
-    "managedFields env envFrom data stringData binaryData containerStatuses initContainerStatuses images sources "  # noqa: SIM905
-    "livenessProbe readinessProbe startupProbe lifecycle".split()
-)
+# The command and arguments are wanted for the autoscaler's own flags.
+UNREAD = (BULKY - {"args", "command"}) | {"data", "stringData", "binaryData"}
 
 
 def waits_for(document: Fields) -> str:

@@ -14,9 +14,10 @@ from sandbox.engine.setup import Setup
 from sandbox.manifests import files
 from sandbox.manifests.fields import Fields
 from sandbox.manifests.problems import BadInput, Findings, Problem
-from sandbox.manifests.read import ObjectReader, check_limits, collector_paused, read_documents
+from sandbox.manifests.read import ObjectReader, check_limits, read_documents
 from sandbox.manifests.versions import own_kind
 from sandbox.model import keys
+from sandbox.model.collector import collector_paused
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.objects import MOST_NODES, MOST_PODS, SCALABLE, Held, Node, Other, Ref, Workload
 from sandbox.model.pool import Rule

@@ -6,9 +6,12 @@ import tempfile
 import time
 import uuid
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
 from platformdirs import user_state_path
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 HOME_VARIABLE = "AUTOPILOT_SANDBOX_HOME"
 MOST_AUTOSAVES = 20
@@ -70,7 +73,7 @@ class Autosave:
                 try:
                     with _lock_of(path):
                         return path
-                except Timeout:
+                except TimeoutError:
                     continue
         return None
 
@@ -85,7 +88,9 @@ class Autosave:
             path.unlink(missing_ok=True)
 
 
-def _lock_of(path: Path) -> FileLock:
+def _lock_of(path: Path) -> "FileLock":
+    from filelock import FileLock  # slow to import, and not needed for the first frame
+
     return FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False)
 
 

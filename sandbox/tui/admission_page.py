@@ -13,9 +13,10 @@ from sandbox.admission.result import Admitted
 from sandbox.engine.applying import admit_here
 from sandbox.model import keys
 from sandbox.model.objects import Ref, Workload
+from sandbox.model.quantity import SIZED
 from sandbox.tui.base import Page
 from sandbox.tui.dialogs import Field, Note, Switch
-from sandbox.tui.draft import KINDS, RESOURCES, SWITCHES, Builder, Built, ContainerDraft, Draft, draft_of, new_draft
+from sandbox.tui.draft import KINDS, SWITCHES, Builder, Built, ContainerDraft, Draft, draft_of, new_draft
 from sandbox.tui.look import Spans
 from sandbox.tui.preview import draw_plot, preview_lines, rule_set_lines
 from sandbox.tui.rows import Canvas, Panel, set_title
@@ -104,7 +105,7 @@ class AdmissionPage(Page):
         for position, container in enumerate(draft.containers):
             cells = [
                 Field(container.amounts.get(name, ""), f"{position}.{name}", classes="cell", placeholder="none")
-                for name in RESOURCES
+                for name in SIZED
             ]
             remove = Button("×", name=str(position), compact=True, classes="remove", disabled=position == 0)
             widgets.append(
@@ -115,7 +116,7 @@ class AdmissionPage(Page):
                     Label("init" * container.init),
                 )
             )
-            widgets += [Note(f"{position}.{name}") for name in ("name", *RESOURCES)]
+            widgets += [Note(f"{position}.{name}") for name in ("name", *SIZED)]
         boxes = [Switch(label, draft.switches[key], name=key, compact=True) for key, label in SWITCHES.items()]
         buttons = (("+ container", "app"), ("+ init container", "init"), ("Apply", "apply"))
         return [
@@ -144,7 +145,7 @@ class AdmissionPage(Page):
         if not draft:
             return
         self.built = built = Builder(draft, engine).build()
-        for note in self.form.query(Note):
+        for note in (child for child in self.form.children if isinstance(child, Note)):
             note.tell(built.errors.get(note.name or ""), built.warnings.get(note.name or ""))
         if built.workload:
             self.last = built.workload, admit_here(engine, built.workload)

@@ -13,11 +13,10 @@ from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.objects import SCALABLE, Budget, Portion, Ref, Workload
 from sandbox.model.pod import Container, PodSpec, PodTerm, Template
-from sandbox.model.quantity import CPU, MEMORY, STORAGE, format_amount, parse_amount, surprise
+from sandbox.model.quantity import CPU, MEMORY, SIZED, format_amount, parse_amount, surprise
 from sandbox.model.selectors import Selector
 
 T = TypeVar("T")
-RESOURCES = (CPU, MEMORY, STORAGE)
 THIRD_PARTY = "third-party"
 KINDS = {
     "Deployment": "Deployment",
@@ -90,10 +89,7 @@ def draft_of(state: State, workload: Workload) -> Draft:
     spec, ref = workload.template.spec, workload.ref
     containers = [
         ContainerDraft(
-            c.name,
-            {n: format_amount(n, c.requests[n]) for n in RESOURCES if n in c.requests},
-            c in spec.init_containers,
-            c,
+            c.name, {n: format_amount(n, c.requests[n]) for n in SIZED if n in c.requests}, c in spec.init_containers, c
         )
         for c in spec.containers + spec.init_containers
     ]
@@ -117,7 +113,7 @@ class Builder:
     def _container(self, position: int, draft: ContainerDraft) -> Container:
         base = draft.base or Container("")
         requests = {}
-        for name in RESOURCES:
+        for name in SIZED:
             key, text = f"{position}.{name}", draft.amounts.get(name, "").strip()
             amount = requests[name] = self._parsed(key, text, lambda t: parse_amount(name, t), None) if text else None  # noqa: B023
             if amount is not None and (warning := surprise(name, text)):

@@ -36,7 +36,7 @@ class Painted(Widget):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self._painted: dict[int, Row] = {}
-        self._base = Style()
+        self._look = Style(), True, 0
 
     def row(self, y: int) -> Row:
         raise NotImplementedError
@@ -48,14 +48,14 @@ class Painted(Widget):
                 self.refresh(Region(0, y, width, 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base = self.rich_style  # slow to work out, so once for all rows
+        # Slow to work out, so once for all rows.
+        self._look = self.rich_style, self.app.current_theme.dark, self.scrollable_content_region.width
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         spans, highlighted = self._painted[y] = self.row(y)
-        dark = self.app.current_theme.dark
-        base = self._base + styles(dark)["cursor"] if highlighted else self._base
-        return strip_of(spans, self.scrollable_content_region.width, dark, base)
+        base, dark, width = self._look
+        return strip_of(spans, width, dark, base + styles(dark)["cursor"] if highlighted else base)
 
 
 class Canvas(Painted):

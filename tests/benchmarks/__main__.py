@@ -2,7 +2,6 @@
 
 import argparse
 import compileall
-import gc
 import importlib
 import importlib.util
 import json
@@ -10,6 +9,7 @@ import subprocess
 import sys
 
 import sandbox
+from sandbox.model.collector import collect_seldom
 from tests.benchmarks.measure import Figure, Row
 
 MODULES = ("engine", "commands", "app", "serve")
@@ -55,7 +55,7 @@ def main() -> None:
     if unknown := [name for name in args.names if name not in rows]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(rows)}")
     if args.here:
-        gc.set_threshold(100_000, 50, 1000)  # as the command line does
+        collect_seldom()  # as the command line does
         print(json.dumps(rows[args.names[0]].run(args.here)))
         return
     compileall.compile_dir(sandbox.__path__[0], quiet=1)  # as installing it does

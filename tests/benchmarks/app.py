@@ -1,28 +1,24 @@
-"""The app, without a terminal: its first frame, a frame of a large cluster, and how soon a key shows."""
+"""The app: its first frame, a frame of a large cluster, and how soon a key shows."""
 
 import asyncio
+import os
+import pty
 import statistics
-import sys
+import subprocess
+import tempfile
+import termios
 import time
 
 from textual import events
 
 from sandbox.engine.commands import Scale
 from sandbox.scenario.scenario import Scenario
+from sandbox.scenario.storage import HOME_VARIABLE
 from sandbox.tui.app import Options, SandboxApp
 from tests.benchmarks.clusters import full_size
-from tests.benchmarks.measure import Figure, Row, median_of, timed, whole_process
+from tests.benchmarks.measure import PRODUCT, Figure, Row, median_of, timed, usage_of
 
 SIZE = (160, 50)
-_FIRST_FRAME = """
-import gc, os
-gc.set_threshold(100_000, 50, 1000)
-from sandbox.tui.app import Options, SandboxApp
-async def drawn(pilot):
-    await pilot.pause(0)
-    os._exit(0)
-SandboxApp(None, Options()).run(headless=True, size=(120, 36), auto_pilot=drawn)
-"""
 
 
 def _draw(app):
@@ -59,8 +55,23 @@ def _latencies(times, what):
     return Figure(statistics.median(times), timed(lambda: None).peak_bytes, note)
 
 
+def _until_first_frame():
+    """The command itself, in a terminal, until the last line of its screen has come."""
+    ours, its = pty.openpty()
+    termios.tcsetwinsize(its, (36, 120))
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {HOME_VARIABLE: home, "TERM": "xterm-256color"}
+        child = subprocess.Popen(PRODUCT, stdin=its, stdout=its, stderr=its, env=environment, start_new_session=True)
+        os.close(its)
+        seen = b""
+        while not (b"general-1" in seen and b" help " in seen):
+            seen += os.read(ours, 65536)
+        child.kill()
+        return usage_of(child)
+
+
 def first_frame(_):
-    return median_of(5, lambda: whole_process(sys.executable, "-c", _FIRST_FRAME))
+    return median_of(5, _until_first_frame)
 
 
 def preview_key(_):

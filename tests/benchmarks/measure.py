@@ -48,8 +48,14 @@ def whole_process(*words: object, output: os.PathLike[str] | str = os.devnull) -
     """A command from start to exit."""
     with open(output, "w") as stream:
         child = subprocess.Popen([str(word) for word in words], stdout=stream, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
+        figure = usage_of(child)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, child.args)
+    return figure
+
+
+def usage_of(child: subprocess.Popen) -> Figure:
+    """Waits for it to end."""
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
     return Figure(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RSS_UNIT)

@@ -1,7 +1,6 @@
 """A visitor's process: limits itself, resumes that visitor's work and runs the app over its standard streams."""
 
 import contextlib
-import gc
 import json
 import os
 import sys
@@ -16,6 +15,7 @@ from textual.message import Message
 from sandbox.cli.room.programme import Programme, bounded
 from sandbox.manifests.files import read_text
 from sandbox.manifests.problems import BadInput
+from sandbox.model.collector import collect_seldom
 from sandbox.scenario.load import load, load_text
 from sandbox.scenario.storage import Autosave
 from sandbox.tui.app import Options, SandboxApp
@@ -78,7 +78,7 @@ def app_for(programme: Programme, home: Path) -> SandboxApp:
 
 def main() -> int:
     limit_this_process()
-    gc.set_threshold(100_000, 50, 1000)  # as the command line does
+    collect_seldom()
     app = app_for(Programme(*json.loads(sys.argv[1])), Path.cwd())
     app.driver_class = Driver
     app.run()
