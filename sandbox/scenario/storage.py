@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -24,9 +23,9 @@ def home() -> Path:
 def write_atomically(path: Path, text: str) -> None:
     """A reader, or a crash, sees the old file or the new one and never half of either."""
     path = path.resolve()
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    name = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8", newline="\n") as stream:
+        with name.open("x", encoding="utf-8", newline="\n") as stream:
             stream.write(text)
             stream.flush()
             os.fsync(stream.fileno())
@@ -34,7 +33,7 @@ def write_atomically(path: Path, text: str) -> None:
             os.chmod(name, path.stat().st_mode)
         os.replace(name, path)
     except BaseException:
-        os.unlink(name)
+        name.unlink(missing_ok=True)
         raise
 
 
@@ -52,7 +51,7 @@ class Autosave:
 
     def write(self, text: str) -> None:
         if not self._lock:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = _lock_of(self.path)
             self._lock.acquire()
             self.path.with_suffix(".open").touch()

@@ -85,6 +85,12 @@ def test_a_running_copy_is_neither_offered_nor_overwritten(tmp_path):
     assert Autosave(tmp_path).abandoned() is None
 
 
+def test_a_new_file_gets_the_usual_permissions(tmp_path):
+    (tmp_path / "plain").write_text("")
+    write_atomically(tmp_path / "atomic", "")
+    assert (tmp_path / "atomic").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "kept.yaml"
     path.write_text("old")
