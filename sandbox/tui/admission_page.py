@@ -73,6 +73,9 @@ class AdmissionPage(Page):
         self.call_later(self._rebuild, "0.cpu")
         return kept is not None
 
+    def forget_drafts(self) -> None:
+        self.draft, self._unapplied = None, {}
+
     def action_reset(self) -> None:
         if draft := self.draft:
             self.draft = None

@@ -101,7 +101,8 @@ class SandboxApp(TypeaheadApp):
     def begin(self, session: Session) -> None:
         """Leaves the present run, which stays in its autosave, for another."""
         self.saver.save(self.session, wait=True)
-        self.session, self.main.admission.draft = session, None
+        self.session = session
+        self.main.admission.forget_drafts()
         self.saver.begin(session)
         self.main.switch("Cluster")
         self.main.say(self._opening_words(), "plain")

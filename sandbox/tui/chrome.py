@@ -91,11 +91,3 @@ def fitting_hints(
     while shown and width_of(hint_spans([*shown, *always])) > width:
         shown.pop()
     return [*shown, *always]
-
-
-def hint_at(hints: Sequence[tuple[str, str]], x: int) -> str | None:
-    for hint in hints:
-        x -= width_of(hint_spans([hint]))
-        if x < 0:
-            return hint[0]
-    return None

@@ -15,7 +15,8 @@ from textual.widgets import Checkbox, Input, Label
 
 from sandbox.explain.lines import Line
 from sandbox.model.text import printable
-from sandbox.tui.look import Spans
+from sandbox.tui.keys import name_of
+from sandbox.tui.look import Spans, width_of
 from sandbox.tui.rows import Canvas, Panel, Rows, set_title
 
 T = TypeVar("T")
@@ -25,6 +26,15 @@ _LONG_MENU = 9  # options
 
 def hint_spans(hints: Sequence[tuple[str, str]]) -> Spans:
     return [span for key, label in hints for span in ((f" {key}", "key"), (f" {label} ", "dim"))]
+
+
+def key_at(hints: Sequence[tuple[str, str]], x: int) -> str | None:
+    """The key of the hint that was clicked, by Textual's name."""
+    for hint in hints:
+        x -= width_of(hint_spans([hint]))
+        if x < 0:
+            return name_of(hint[0])
+    return None
 
 
 class Field(Input):
@@ -74,6 +84,9 @@ class Dialog(ModalScreen[None]):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.action_close()
+        elif event.widget and event.widget.id == "dialog-keys":
+            if key := key_at(self.hints, event.screen_x - event.widget.region.x):
+                self.app.simulate_key(key)
 
 
 class Choice(Dialog):

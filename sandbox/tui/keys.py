@@ -30,6 +30,7 @@ _SYMBOLS = {
     "question_mark": "?",
     "escape": "esc",
 }
+_NAMES = {symbol: name for name, symbol in _SYMBOLS.items()} | {"←→": "right", "↑↓": "down"}
 VIEWS = ("Cluster", "Admission", "Workloads", "Timeline", "Settings")
 
 GROUPS = {
@@ -99,6 +100,10 @@ GROUPS = {
     ),
 }
 KEYS = [key for group in GROUPS.values() for key in group]
+
+
+def name_of(shown: str) -> str:
+    return _NAMES.get(shown, shown)
 
 
 def bindings() -> list[BindingType]:

@@ -20,7 +20,7 @@ from sandbox.tui.base import Page
 from sandbox.tui.clock_actions import ClockActions
 from sandbox.tui.cluster_page import ClusterPage
 from sandbox.tui.course_actions import CourseActions
-from sandbox.tui.dialogs import hint_spans
+from sandbox.tui.dialogs import hint_spans, key_at
 from sandbox.tui.edit_actions import EditActions
 from sandbox.tui.file_actions import FileActions
 from sandbox.tui.look import Spans
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
 
 LEAST_SIZE = (72, 20)
 _WIDE, _TIGHT = 110, 70  # columns that a view has
-_KEY_NAMES = {"esc": "escape", "←→": "right"}
 
 
 class MainScreen(Screen[None]):
@@ -216,6 +215,5 @@ class MainScreen(Screen[None]):
             self.switch(name)
         elif event.widget is self.top and event.y == 0:
             self.action_do("clock.play")
-        elif event.widget is self.foot and event.y == 1 and (shown := chrome.hint_at(self._hints(), event.x)):
-            names = {key.shown: key.keys.partition(",")[0] for key in keys.KEYS} | _KEY_NAMES
-            self.app.simulate_key(names.get(shown, shown))
+        elif event.widget is self.foot and event.y == 1 and (key := key_at(self._hints(), event.x)):
+            self.app.simulate_key(key)

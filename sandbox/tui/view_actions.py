@@ -6,14 +6,13 @@ from functools import partial
 from sandbox.engine.commands import Refused
 from sandbox.engine.lookup import find
 from sandbox.engine.parsing import Words, parse
-from sandbox.explain.lines import Line, Tone
 from sandbox.manifests.problems import BadInput
 from sandbox.model.text import hint
 from sandbox.tui.base import Actions
 from sandbox.tui.command_bar import ALL_USAGE, CommandBar
 from sandbox.tui.dialogs import Reader, filter_form
 from sandbox.tui.getting import get_lines
-from sandbox.tui.keys import GROUPS
+from sandbox.tui.help_screen import HelpScreen
 from sandbox.tui.look import DARK, LIGHT
 
 
@@ -61,16 +60,7 @@ class ViewActions(Actions):
         self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name
 
     def help(self) -> None:
-        lines = [Line(self.main.page.HELP)]
-        for heading, keys in GROUPS.items():
-            if heading != "Lessons" or self.main.course.active:
-                lines += [Line(""), Line(heading, Tone.HEAD), *(Line(f"{key.shown:>7}  {key.does}") for key in keys)]
-        lines += [Line(f"{'ctrl+p':>7}  Search all of these by name"), Line(""), Line("Commands after :", Tone.HEAD)]
-        self.app.push_screen(
-            Reader(
-                f"Help: the {self.main.page_name} view", lines + [Line(usage, indent=1) for usage in ALL_USAGE.values()]
-            )
-        )
+        self.app.push_screen(HelpScreen(self.main))
 
     def command(self) -> None:
         self.app.push_screen(CommandBar("Command", self.session.engine, self.main.typed, self.run_line))

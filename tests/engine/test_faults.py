@@ -115,3 +115,8 @@ def test_a_drain_ends_although_its_pod_tolerates_the_leaving_node():
     engine = engine_of(scenario(pool(nodes=2), timing=INSTANT | {"podStop": "5s"}), *pods, until=700)
     assert events(engine, "NodeGone") == [615]
     assert [pod.node for pod in engine.cluster.pods.values()] == ["std-1", "std-1"]
+
+
+def test_a_pool_that_could_not_grow_is_not_called_chosen():
+    failure = next(event for event in struck("sold-out", until=0).log.events if event.kind == "ScaleOutFailed")
+    assert failure.details[0].startswith("std: tried first, 1 node")

@@ -174,3 +174,12 @@ async def test_an_hpa_shows_its_own_command():
     async with opened() as user:
         await user.press("3 down H enter")
         assert user.app.main.status[0] == "$ kubectl autoscale deployment/web --min=1 --max=10 --cpu-percent=50"
+
+
+@story
+async def test_what_was_typed_does_not_follow_into_another_scenario():
+    async with opened() as user:
+        await user.burst("a777m")
+        await user.press("escape 3 down e escape")
+        await user.burst(":open spike\ra")
+        assert field(user, "0.cpu") == "3100m"
