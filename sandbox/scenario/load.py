@@ -38,7 +38,7 @@ class Options(NamedTuple):
     pool_label: str = ""
     pool_limits: FrozenMap[str, tuple[int, int]] = EMPTY
     prices: Prices | None = None
-    progress: Callable[[int], None] | None = None  # told how many objects have been read
+    progress: Callable[[int], object] | None = None  # told how many objects have been read
 
 
 def load(name: str | None, paths: Sequence[str] = (), options: Options = Options()) -> Scenario:  # noqa: B008

@@ -84,9 +84,8 @@ class Dialog(ModalScreen[None]):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.action_close()
-        elif event.widget and event.widget.id == "dialog-keys":
-            if key := key_at(self.hints, event.screen_x - event.widget.region.x):
-                self.app.simulate_key(key)
+        elif event.widget and event.widget.id == "dialog-keys" and (key := key_at(self.hints, event.x)):
+            self.app.simulate_key(key)
 
 
 class Choice(Dialog):

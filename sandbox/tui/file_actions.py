@@ -1,26 +1,28 @@
 """The keys that open and save. Every path that the app touches goes through here, and a browser's visitor gets none."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from io import StringIO
 from pathlib import Path
 
 from sandbox.engine.commands import Command
-from sandbox.explain.lines import Line
-from sandbox.manifests.problems import BadInput, Findings
+from sandbox.explain.lines import Line, Tone
+from sandbox.manifests.problems import MOST_SHOWN, BadInput, Findings
 from sandbox.manifests.read import read_documents
 from sandbox.model.text import hint
 from sandbox.scenario import presets
 from sandbox.scenario.export import present_setup
-from sandbox.scenario.load import load
+from sandbox.scenario.load import Options, load
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.storage import write_atomically
 from sandbox.scenario.workspace import scenario_text
 from sandbox.tui.base import Actions
-from sandbox.tui.dialogs import Choice, Dialog, Entry, Form, Option
+from sandbox.tui.dialogs import Choice, Dialog, Entry, Form, Option, Reader
 from sandbox.tui.session import Session
 from sandbox.tui.yaml_screen import commands_in
 
+LARGE_BYTES = 2_000_000
 NO_FILES = "files on the host cannot be used from a browser"
 
 
@@ -44,11 +46,33 @@ class FileActions(Actions):
         known = presets.shipped()
         if name not in known and self.app.options.confined:
             raise ValueError(f"{NO_FILES}, and there is no such preset; {hint(name, known)}")
+        source = name if name in known else str(self.path(name))
+        if os.path.isfile(source) and os.path.getsize(source) > LARGE_BYTES:
+            return partial(self._open_meanwhile, source)
         try:
-            session = self.app.new_session(load(name if name in known else str(self.path(name))))
+            return partial(self.switch_to, self.app.new_session(load(source)))
         except BadInput as error:
             raise ValueError(str(error)) from None
-        return partial(self.switch_to, session)
+
+    def _open_meanwhile(self, source: str) -> None:
+        """A large file is read while the keys go on working, so a mistake in it is told afterwards."""
+        app, session = self.app, self.session
+
+        def tell(objects: int) -> None:
+            if self.session is session:
+                self.main.say(f"Reading {source}: {objects:,} objects so far…", "wait")
+
+        def read(_: Callable[[], bool]) -> Callable[[], object]:
+            try:
+                scenario = load(source, options=Options(progress=partial(app.call_later, tell)))
+                return partial(self.switch_to, app.new_session(scenario))
+            except BadInput as error:
+                return partial(
+                    app.push_screen, Reader("Not opened", [Line(str(p), Tone.BAD) for p in error.problems[:MOST_SHOWN]])
+                )
+
+        tell(0)
+        app.runner.in_background(read, lambda then: then(), lambda: self.session is session)
 
     def switch_to(self, session: Session) -> None:
         self.main.course.leave()

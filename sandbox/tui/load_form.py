@@ -46,7 +46,7 @@ def load_form(state: State, target: Ref, load: Load | None, path_of: Callable[[s
     old = load_data(load) if load else {}
     words = _shape_words(old)
     entries = [
-        Entry("load", "total load", words, help=_EXAMPLES),
+        Entry("load", "total load", words, help=f"Say: {_EXAMPLES}"),
         Entry("resource", "of", old.get("resource", "cpu"), help="cpu, memory or custom"),
         Entry("name", "name", old.get("name", target.name)),
     ]

@@ -18,7 +18,7 @@ from sandbox.tui.forms import Made, Values, parsed, read_as
 _OWN = {"scale-down-utilization-threshold": "scale in below", "scale-down-unneeded-time": "scale in after"}
 _MACHINE_FIELDS = ("machine", "capacity", "allocatable", "autoscaling", "specifications", "zones")
 _SPECIFICATION = re.compile(r"(\S+)(?: in (\S+))?(?: priority (-?[0-9]{1,9}))?( off)?")
-_SEVERAL = "for several: NAME [in ZONE,ZONE] [priority N] [off]; NAME …"
+_SEVERAL = "for several machines: NAME [in ZONE,ZONE] [priority N] [off]; NAME …"
 
 
 def _specifications(text: str) -> list[dict[str, Any]]:

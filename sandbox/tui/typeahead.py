@@ -31,6 +31,10 @@ class TypeaheadApp(App[None]):
         if not self._feeder or self._feeder.done():
             self._feeder = asyncio.create_task(self._feed())
 
+    def simulate_key(self, key: str) -> None:
+        """Sent as the app's own: a key stops bubbling at its sender, and would never reach the bindings."""
+        self.post_message(events.Key(key, None).set_sender(self))
+
     async def keys_handled(self) -> None:
         """Waits until every key that was posted so far has had its effect."""
         await _caught_up(self)

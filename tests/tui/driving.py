@@ -4,6 +4,7 @@ import asyncio
 import functools
 from contextlib import asynccontextmanager
 
+from textual import events
 from textual._xterm_parser import XTermParser
 
 from sandbox.scenario.load import load
@@ -34,6 +35,11 @@ class User:
         for event in XTermParser().feed(sent):
             self.app.post_message(event)
         await self.app.keys_handled()
+
+    def click(self, x, y):
+        """As a terminal sends it. The pilot's own click does not say which widget was hit."""
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
 
     async def command(self, line):
         await self.press(":")

@@ -1,9 +1,13 @@
 """The forms and menus: what they accept, and the commands that they equal."""
 
+import asyncio
+import threading
+
 import pytest
 
 from sandbox.model.objects import Ref
-from tests.helpers import container, loaded, pool, scenario, workload
+from sandbox.tui import file_actions
+from tests.helpers import container, loaded, pool, scenario, workload, written
 from tests.tui.driving import opened, story
 
 WEB = Ref("Deployment", "default", "web")
@@ -18,7 +22,7 @@ async def test_a_pool_takes_several_machines_and_shows_them_again():
     machines = "c7n.xlarge.4 in a,b priority 5; c7n.2xlarge.4 in c off"
     async with opened(loaded(scenario(pool(machine="c7n.xlarge.4")))) as user:
         await user.press("home e")
-        assert "for several: NAME [in ZONE,ZONE]" in await user.reads()
+        assert "for several machines: NAME [in ZONE,ZONE]" in await user.reads()
         await user.fill(machine="c7n.xlarge.4 priority high")
         await user.press("enter")
         assert "✗ machine: for several" in await user.reads()
@@ -183,3 +187,22 @@ async def test_what_was_typed_does_not_follow_into_another_scenario():
         await user.press("escape 3 down e escape")
         await user.burst(":open spike\ra")
         assert field(user, "0.cpu") == "3100m"
+
+
+@pytest.mark.parametrize(("replicas", "shown"), [(2, "test · admission none"), ("two", "expected a whole number")])
+@story
+async def test_a_large_file_is_read_off_the_app_s_thread(tmp_path, monkeypatch, replicas, shown):
+    gate, real = threading.Event(), file_actions.load
+    monkeypatch.setattr(file_actions, "LARGE_BYTES", 0)
+    monkeypatch.setattr(file_actions, "load", lambda *args, **more: gate.wait(60) and real(*args, **more))
+    monkeypatch.chdir(tmp_path)
+    written(tmp_path, scenario(pool(nodes=1)), workload("web", replicas))
+    async with opened(scripted=False) as user:
+        await user.burst(":open input.yaml\r")
+        assert "Reading input.yaml: 0 objects so far" in await user.reads()
+        await user.press("3")
+        assert user.app.main.page_name == "Workloads"
+        gate.set()
+        async with asyncio.timeout(60):
+            while shown not in await user.reads():
+                await asyncio.sleep(0.05)

@@ -21,11 +21,6 @@ STARTS = ["tour", "blockers", "autopilot", "zone-outage", "example-3", "spike", 
 STEPS = 500
 
 
-def click(app, x, y):
-    for kind in (events.MouseDown, events.MouseUp):
-        app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
-
-
 @pytest.mark.parametrize(("seed", "start"), list(enumerate(STARTS, int(os.environ.get("MONKEY_SEED", "0")))))
 @story
 async def test_no_crash(seed, start, tmp_path, monkeypatch):
@@ -48,7 +43,7 @@ async def test_no_crash(seed, start, tmp_path, monkeypatch):
             elif roll < 0.01:
                 await user.pilot.resize_terminal(*chance.choice(SIZES))
             elif roll < 0.06:
-                click(app, chance.randrange(app.size.width), chance.randrange(app.size.height - 1))
+                user.click(chance.randrange(app.size.width), chance.randrange(app.size.height - 1))
             else:
                 key = chance.choice(ACTIONS if roll < 0.55 else COMMON)
                 app.post_message(events.Key(key, key if len(key) == 1 else None))

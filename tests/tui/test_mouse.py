@@ -9,7 +9,9 @@ async def click(user, text, times=1):
     """On the last place that shows this text."""
     rows = (await user.screen()).split("\n")
     y = max(y for y, row in enumerate(rows) if text in row)
-    await user.pilot.click(offset=(rows[y].index(text), y), times=times)
+    for _ in range(times):
+        user.click(rows[y].index(text), y)
+    await user.screen()
     await user.app.keys_handled()
 
 
