@@ -9,6 +9,8 @@ from typing import NamedTuple
 from sandbox.cli.main import main
 from sandbox.engine.engine import Engine
 from sandbox.engine.parsing import parse
+from sandbox.engine.state import Moment
+from sandbox.model.times import DAY_S
 from sandbox.scenario.load import load_text
 
 ROOT = Path(__file__).parent.parent
@@ -93,6 +95,13 @@ def engine_of(*objects, until=None):
     if until is not None:
         engine.run_to(until)
     return engine
+
+
+def run_out(engine):
+    """Until nothing more will change, and for a day at most."""
+    limit = Moment(engine.now + DAY_S)
+    while not engine.settled and engine.step(limit):
+        pass
 
 
 def do(engine, *lines):

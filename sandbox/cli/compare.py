@@ -38,13 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting of the second run; NAME=A,B,C sweeps it",
     )
-    parser.add_argument(
-        "--for",
-        dest="length",
-        type=options.duration,
-        metavar="DURATION",
-        help="how long to run; by default until all have settled",
-    )
+    options.add_length(parser, "until all have settled")
     options.add_output(parser, "json")
 
 

@@ -77,6 +77,11 @@ def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
     parser.add_argument("-o", "--output", choices=("text", *formats), default="text", help="the format of the result")
 
 
+def add_length(parser: argparse.ArgumentParser, default: str) -> None:
+    help_text = f"how long to run; by default {default}"
+    parser.add_argument("--for", dest="length", type=duration, metavar="DURATION", help=help_text)
+
+
 def add_cluster(parser: argparse.ArgumentParser, with_settings: bool = True) -> None:
     from sandbox.autoscaler.profiles import PROFILES, valid_profile
 

@@ -25,13 +25,7 @@ MOST_DETAILS = 6
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="a preset's name or a path")
     options.add_cluster(parser)
-    parser.add_argument(
-        "--for",
-        dest="length",
-        type=options.duration,
-        metavar="DURATION",
-        help="how long to run; by default until nothing more will change, a day at most",
-    )
+    options.add_length(parser, "until nothing more will change, a day at most")
     options.add_output(parser, "json")
 
 

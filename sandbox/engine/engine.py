@@ -23,7 +23,6 @@ from sandbox.engine.setup import Setup
 from sandbox.engine.state import Moment, Stage, State
 from sandbox.engine.wording import words_of
 from sandbox.model.objects import Ref
-from sandbox.model.times import DAY_S
 
 
 class Engine(State):
@@ -138,12 +137,6 @@ class Engine(State):
     @property
     def settled(self) -> bool:
         return self.stage is Stage.DONE and self.next_second_s() is None
-
-    def run_out(self, longest_s: int = DAY_S) -> None:
-        """Until nothing more will change."""
-        limit = Moment(self.now + longest_s)
-        while not self.settled and self.step(limit):
-            pass
 
     def submit(self, commands: Iterable[Command]) -> None:
         """A user's edit. A scan under way is finished first. Raises Refused at the first command that is."""

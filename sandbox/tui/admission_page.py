@@ -1,5 +1,6 @@
 """The Admission view: a workload's form, and what admission does to it at every key."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -65,11 +66,12 @@ class AdmissionPage(Page):
     def open(self, workload: Workload | None) -> bool:
         """True if the form comes back with what was typed for this workload, and not applied."""
         engine = self.session.engine
+        fresh = partial(draft_of, engine, workload) if workload else partial(new_draft, engine)
         if self.draft and self.draft != self._untouched:
             self._unapplied[self.draft.base] = self.draft
-        self._untouched = draft_of(engine, workload) if workload else new_draft(engine)
+        self._untouched = fresh()
         kept = self._unapplied.pop(workload, None)
-        self.draft, self.last = kept or (draft_of(engine, workload) if workload else new_draft(engine)), None
+        self.draft, self.last = kept or fresh(), None
         self.call_later(self._rebuild, "0.cpu")
         return kept is not None
 

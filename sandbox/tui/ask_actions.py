@@ -105,8 +105,8 @@ class AskActions(Actions):
             except ValueError as error:
                 self.main.say(str(error), "bad")
 
-        goal = Goal(Moment(proof.at_s) if proof.at_s > session.engine.now else session.engine.moment)
-        self.main.say(f"Running to {moment(proof.at_s)}, where the mend applies…" * (goal.limit > ahead.engine.moment))
+        goal = Goal(Moment(proof.at_s) if proof.at_s > ahead.engine.now else ahead.engine.moment)
+        self.main.say(f"Running to {moment(goal.limit.time_s)}, where the mend applies…")
         self.app.runner.in_background(
             lambda go_on: ahead if advance(ahead, goal, go_on) else None,
             compare,

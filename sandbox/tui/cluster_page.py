@@ -74,10 +74,7 @@ class ClusterPage(Page):
             if first:
                 nodes.place_cursor(next((n for n, ref in enumerate(nodes.items) if ref.kind in ("Node", "Pod")), 0))
         nodes.redraw()
-        order = cluster_rows.ORDERS[nodes.order % len(cluster_rows.ORDERS)]
-        set_title(
-            nodes, "Pools and nodes" + f" /{nodes.filter}" * bool(nodes.filter) + f" by {order}" * (order != "age")
-        )
+        set_title(nodes, nodes.titled("Pools and nodes", *cluster_rows.ORDERS[1:]))
         set_title(self.map, "Map")
         if self._mapped != (mapped := (session.shape_stamp, nodes.item)):
             self._mapped = mapped
@@ -93,12 +90,7 @@ class ClusterPage(Page):
         self.clocks.set_items(
             [(countdown, note) for countdown in running for note in (False, True) if countdown.note or not note]
         )
-        set_title(
-            self.clocks,
-            "Countdowns"
-            + f" /{self.clocks.filter}" * bool(self.clocks.filter)
-            + " by time left" * (self.clocks.order % 2),
-        )
+        set_title(self.clocks, self.clocks.titled("Countdowns", "time left"))
 
     def _show_why(self) -> None:
         session, target = self.session, self.target

@@ -112,7 +112,7 @@ class Choice(Dialog):
         rows, texts = self.rows, [text for text, _ in self.options]
         found = [position for position, text in enumerate(texts) if rows.matches(text)]
         rows.set_items(sorted(found, key=texts.__getitem__) if rows.order % 2 else found)
-        set_title(self.box, self.heading + f" /{rows.filter}" * bool(rows.filter) + " by name" * (rows.order % 2))
+        set_title(self.box, rows.titled(self.heading, "name"))
 
     def action_filter(self) -> None:
         self.app.push_screen(filter_form(self.rows, self._list, "part of a line"))

@@ -39,7 +39,7 @@ class EventList(Rows):
             self.set_items([event.id for event in (sorted(found, key=lambda event: event.kind) if by_type else found)])
         else:
             self.set_items(range(log.next_id - len(log.events), log.next_id))
-        set_title(self, title + f" /{self.filter}" * bool(self.filter) + " by type" * by_type)
+        set_title(self, self.titled(title, *ORDERS[1:]))
 
     def _draw_event(self, number: int, _: int) -> Spans:
         event = self.source().log.get(number)

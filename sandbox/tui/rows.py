@@ -127,6 +127,11 @@ class Rows(Painted, ScrollView, can_focus=True):
     def matches(self, *texts: str) -> bool:
         return not self.filter or any(self.filter.lower() in text.lower() for text in texts)
 
+    def titled(self, title: str, *orders: str) -> str:
+        """With its filter, and the name of its order unless that is the usual one, which comes before `orders`."""
+        order = ("", *orders)[self.order % (len(orders) + 1)]
+        return title + f" /{self.filter}" * bool(self.filter) + f" by {order}" * bool(order)
+
     def set_items(self, items: Sequence[Any]) -> None:
         if items is not self.items and items != self.items:
             item, at_end = self.item, self.cursor >= len(self.items) - 1

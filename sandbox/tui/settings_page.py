@@ -45,7 +45,7 @@ class SettingsPage(Page):
             names = [s.name for s in settings if profile.has(s.name) and rows.matches(s.name, s.title)]
             items += [heading, *names] if names else []
         rows.set_items(items)
-        set_title(rows, "Settings" + f" /{rows.filter}" * bool(rows.filter))
+        set_title(rows, rows.titled("Settings", "name"))
         self.about.show(self._about(rows.item))
 
     def _about(self, name: str | None) -> list[Line]:

@@ -95,6 +95,6 @@ class ViewActions(Actions):
                 raise ValueError(f"unknown command {verb!r}; {hint(verb, ALL_USAGE)}")
             case _:
                 commands = parse(line)
-        if not main.submit(commands, typed=line if words.verb in ("apply", "run", "create") else ""):
+        if not main.submit(commands, typed=line):
             raise ValueError(self.app.refusal)
         return None

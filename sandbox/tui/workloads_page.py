@@ -88,10 +88,7 @@ class WorkloadsPage(Page):
             self._built = key
             rows.set_items(self._items())
         rows.redraw()
-        order = ORDERS[rows.order % len(ORDERS)]
-        set_title(
-            self.heading, "Workloads" + f" /{rows.filter}" * bool(rows.filter) + f" by {order}" * (order != "age")
-        )
+        set_title(self.heading, rows.titled("Workloads", *ORDERS[1:]))
         self.heading.redraw()
         if self.main.course.predicting and isinstance(found := rows.item and get(session.engine, rows.item), Workload):
             set_title(self.detail, f"{found.ref}, as written")

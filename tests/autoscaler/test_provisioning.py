@@ -6,7 +6,7 @@ from sandbox.engine.commands import Refused
 from sandbox.explain.comparison import figures
 from sandbox.model import keys
 from sandbox.model.selectors import Taint
-from tests.helpers import do, engine_of, events, scenario, workload
+from tests.helpers import do, engine_of, events, run_out, scenario, workload
 
 
 def autopilot(*objects, until=100, **spec):
@@ -102,7 +102,7 @@ def test_an_empty_pool_is_deleted_and_that_saves_the_user_nothing():
     engine = autopilot(workload("web"))
     do(engine, "delete deployment/web")
     paid = figures(engine).cost
-    engine.run_out()
+    run_out(engine)
     assert (ids(engine, "Held"), engine.cluster.pools, nodes(engine)) == (["no.scale.down.in.backoff"], {}, [])
     assert (figures(engine).cost, figures(engine).billedBy) == (paid, "pod")
     assert paid > 0

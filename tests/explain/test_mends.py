@@ -8,7 +8,7 @@ import pytest
 from sandbox.explain import mends
 from sandbox.explain.mends import Stopped, diagnose
 from sandbox.model import keys
-from tests.helpers import budget, do, engine_of, pod, pool, scenario, workload
+from tests.helpers import budget, do, engine_of, pod, pool, run_out, scenario, workload
 from tests.scenario.small_dumps import POOL_LABELS, TROUBLES, troubled
 
 
@@ -21,11 +21,11 @@ def checked(*objects):
     found = diagnose(engine_of(*objects, until=0))
     proofs = {f.hold.name: f.proof for f in found.findings if f.proof and f.proof.works}
     alone = engine_of(*objects)
-    alone.run_out()
+    run_out(alone)
     for proof in [*proofs.values(), *filter(None, [found.together])]:
         engine = engine_of(*objects, until=proof.at_s)
         do(engine, *proof.words)
-        engine.run_out()
+        run_out(engine)
         assert len(alone.cluster.nodes) - len(engine.cluster.nodes) == proof.fewer
         assert len(alone.cluster.pending) - len(engine.cluster.pending) == proof.placed
         assert pending(engine) <= pending(alone)

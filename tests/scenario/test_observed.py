@@ -11,7 +11,7 @@ from sandbox.scenario.load import load_text
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
 from tests.benchmarks.dumps import budget
-from tests.helpers import cli, container, do, engine_of, pool, scenario, workload, written
+from tests.helpers import cli, container, do, engine_of, pool, run_out, scenario, workload, written
 from tests.scenario.small_dumps import app, nodes
 from tests.scenario.test_dumps import autoscaler
 
@@ -48,7 +48,7 @@ def test_a_stuck_rollout_keeps_its_new_pod_and_replaces_its_old_ones_as_they_wer
     engine = engine_of(*stuck_rollout(known))
     for run in (engine, reopened(engine.setup)):
         assert list(run.cluster.pending) == ["acmeshop/acmeapi-new-1"]
-        run.run_out()
+        run_out(run)
         assert len(run.cluster.nodes) == 1
         assert sizes(run) == [(200, True), (200, True), (8000, False)]
 
@@ -61,7 +61,7 @@ def test_a_rollout_goes_on_after_an_export(kind):
     engine.run_to(7)
     assert {size for size, _ in sizes(engine)} == {300, 700}
     again = reopened(present_setup(engine))
-    again.run_out()
+    run_out(again)
     assert sizes(again) == [(300, True)] * 4
 
 
