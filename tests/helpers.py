@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sandbox.cli.main import main
 from sandbox.engine.engine import Engine
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Moment
+from sandbox.kubectl.parsing import parse
+from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S
 from sandbox.scenario.load import load_text
 
@@ -54,36 +54,69 @@ def container(cpu=None, memory=None, name="app", **fields):
 
 def pod(name, cpu="100m", memory="128Mi", node=None, owner="ReplicaSet", meta=None, **spec):
     app = name.rpartition("-")[0] or name
-    owners = [{"apiVersion": "apps/v1", "kind": owner, "name": app, "controller": True}] if owner else []
+    owners = (
+        [{"apiVersion": "apps/v1", "kind": owner, "name": app, "controller": True}] if owner else []
+    )
     metadata = {"name": name, "labels": {"app": app}, "ownerReferences": owners} | (meta or {})
     spec = {"containers": [container(cpu, memory)], "nodeName": node} | spec
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 
-def workload(name, replicas=1, cpu="1", memory="1Gi", kind="Deployment", outer=None, marks=None, **spec):
+def workload(
+    name, replicas=1, cpu="1", memory="1Gi", kind="Deployment", outer=None, marks=None, **spec
+):
     template = {
         "metadata": {"labels": {"app": name}, "annotations": marks},
         "spec": {"containers": [container(cpu, memory)]} | spec,
     }
     body = {"template": template, "selector": {"matchLabels": {"app": name}}}
-    body |= {"parallelism": replicas} if kind == "Job" else {} if kind == "DaemonSet" else {"replicas": replicas}
+    body |= (
+        {"parallelism": replicas}
+        if kind == "Job"
+        else {}
+        if kind == "DaemonSet"
+        else {"replicas": replicas}
+    )
     version = "batch/v1" if kind == "Job" else "apps/v1"
-    return {"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": body | (outer or {})}
+    return {
+        "apiVersion": version,
+        "kind": kind,
+        "metadata": {"name": name},
+        "spec": body | (outer or {}),
+    }
 
 
 def budget(name, **spec):
     spec = {"selector": {"matchLabels": {"app": name}}} | spec
-    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": spec}
+    return {
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": {"name": name},
+        "spec": spec,
+    }
 
 
 def pool(name="std", nodes=0, cpu=4, **fields):
-    size = {} if {"machine", "specifications"} & fields.keys() else {"capacity": {"cpu": cpu, "memory": f"{4 * cpu}Gi"}}
+    size = (
+        {}
+        if {"machine", "specifications"} & fields.keys()
+        else {"capacity": {"cpu": cpu, "memory": f"{4 * cpu}Gi"}}
+    )
     return {"name": name, "nodes": nodes, "max": 10} | size | fields
 
 
 def scenario(*pools, profile="cce", settings=None, **spec):
-    spec = {"autoscaler": {"profile": profile, "settings": settings}, "timing": INSTANT, "nodePools": pools} | spec
-    return {"apiVersion": "autopilot-sandbox/v1", "kind": "Scenario", "metadata": {"name": "test"}, "spec": spec}
+    spec = {
+        "autoscaler": {"profile": profile, "settings": settings},
+        "timing": INSTANT,
+        "nodePools": pools,
+    } | spec
+    return {
+        "apiVersion": "autopilot-sandbox/v1",
+        "kind": "Scenario",
+        "metadata": {"name": "test"},
+        "spec": spec,
+    }
 
 
 def loaded(*objects):
@@ -111,7 +144,10 @@ def do(engine, *lines):
 def events(engine, kind, *fields):
     """When each event of a type happened, with some of its fields."""
     found = [event for event in engine.log.events if event.kind == kind]
-    return [(event.at, *(event.data[field] for field in fields)) if fields else event.at for event in found]
+    return [
+        (event.at, *(event.data[field] for field in fields)) if fields else event.at
+        for event in found
+    ]
 
 
 def fingerprint(engine):
@@ -127,7 +163,19 @@ def fingerprint(engine):
         "unneeded": autoscaler.unneeded,
         "blocked": autoscaler.blocked,
         "rechecks": {name: recheck.due_s for name, recheck in autoscaler.rechecks.items()},
-        "timers": (autoscaler.cooldowns, autoscaler.backoffs, autoscaler.unready_since, autoscaler.owed),
+        "timers": (
+            autoscaler.cooldowns,
+            autoscaler.backoffs,
+            autoscaler.unready_since,
+            autoscaler.owed,
+        ),
         "settings": (engine.rules, autoscaler.profile.name, autoscaler.settings),
-        "others": (engine.faults, engine.loads, engine.hpas, engine.emptying, engine.denied, engine.meter.samples),
+        "others": (
+            engine.faults,
+            engine.loads,
+            engine.hpas,
+            engine.emptying,
+            engine.denied,
+            engine.meter.samples,
+        ),
     }

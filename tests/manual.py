@@ -14,12 +14,17 @@ _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL
 
 def markdown_table(head, rows):
     lines = [head, ["---"] * len(head), *rows]
-    return "".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |\n" for line in lines)
+    return "".join(
+        "| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |\n" for line in lines
+    )
 
 
 def current(text):
     return _BLOCK.sub(
-        lambda match: match[1] + importlib.import_module(f"tests.tables.{match[2]}").text() + match[3], text
+        lambda match: (
+            match[1] + importlib.import_module(f"tests.tables.{match[2]}").text() + match[3]
+        ),
+        text,
     )
 
 

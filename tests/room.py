@@ -12,7 +12,12 @@ from typing import NamedTuple
 import aiohttp
 
 PATIENCE_S = 60
-_PRODUCT = (sys.executable, "-P", "-c", "import sys; from sandbox.cli.main import main; sys.exit(main())")
+_PRODUCT = (
+    sys.executable,
+    "-P",
+    "-c",
+    "import sys; from sandbox.cli.main import main; sys.exit(main())",
+)
 _ESCAPE = re.compile(r"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
 
 
@@ -29,16 +34,27 @@ class Room(NamedTuple):
         return set(self.folder.glob("autopilot-sandbox-*/*"))
 
     def children(self):
-        listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
-        return [int(pid) for pid, parent in map(str.split, listing.splitlines()) if int(parent) == self.process.pid]
+        listing = subprocess.run(
+            ["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True
+        ).stdout
+        return [
+            int(pid)
+            for pid, parent in map(str.split, listing.splitlines())
+            if int(parent) == self.process.pid
+        ]
 
 
 @contextlib.contextmanager
 def serving(folder, *words):
     """The server runs in `folder`, and keeps its temporary files there."""
     command = [*_PRODUCT, "serve", *map(str, words), "--port", "0"]
-    environment = os.environ | {"TMPDIR": str(folder), "PYTHONPATH": str(Path(__file__).parent.parent)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder, env=environment) as process:
+    environment = os.environ | {
+        "TMPDIR": str(folder),
+        "PYTHONPATH": str(Path(__file__).parent.parent),
+    }
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, cwd=folder, env=environment
+    ) as process:
         try:
             link = process.stdout.readline().strip()
             assert link.startswith("http://127.0.0.1:")
@@ -52,7 +68,9 @@ def serving(folder, *words):
 
 
 def text_in(frames):
-    return _ESCAPE.sub("", b"".join(frame for frame in frames if isinstance(frame, bytes)).decode(errors="replace"))
+    return _ESCAPE.sub(
+        "", b"".join(frame for frame in frames if isinstance(frame, bytes)).decode(errors="replace")
+    )
 
 
 class Guest(contextlib.AbstractAsyncContextManager):
@@ -73,7 +91,9 @@ class Guest(contextlib.AbstractAsyncContextManager):
         """The handshake's status."""
         url, self.frames = f"{self.room.origin}/ws?width={size[0]}&height={size[1]}", []
         try:
-            self.socket = await self.http.ws_connect(url, origin=self.room.origin if origin == "own" else origin)
+            self.socket = await self.http.ws_connect(
+                url, origin=self.room.origin if origin == "own" else origin
+            )
         except aiohttp.WSServerHandshakeError as error:
             return error.status
         return 101
@@ -90,7 +110,9 @@ class Guest(contextlib.AbstractAsyncContextManager):
         try:
             async with asyncio.timeout(patience_s):
                 while not condition():
-                    assert not self.socket.closed, f"the visit ended after: {text_in(self.frames)[-3000:]}"
+                    assert not self.socket.closed, (
+                        f"the visit ended after: {text_in(self.frames)[-3000:]}"
+                    )
                     self.frames.append((await self.socket.receive()).data)
         except TimeoutError:
             raise AssertionError(f"still waiting after: {text_in(self.frames)[-3000:]}") from None

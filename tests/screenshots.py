@@ -13,7 +13,9 @@ PLAYS = [(name, None) for name in shipped("demos")] + [("journey", SMALL), ("vie
 
 def shots(name, size):
     script = load_script(name)
-    made = shots_of(script._replace(size=size or script.size), animate=name == "journey" and not size)
+    made = shots_of(
+        script._replace(size=size or script.size), animate=name == "journey" and not size
+    )
     return {file.replace(".svg", "-80x24.svg") if size else file: svg for file, svg in made.items()}
 
 

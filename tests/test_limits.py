@@ -12,7 +12,10 @@ from tests.helpers import cli, engine_of, pool, scenario, workload, written
 
 def busy_cluster():
     job = workload("tick", kind="Job", cpu="3", marks={"autopilot-sandbox/run-for": "20s"})
-    cron = job | {"kind": "CronJob", "spec": {"schedule": "* * * * *", "jobTemplate": {"spec": job["spec"]}}}
+    cron = job | {
+        "kind": "CronJob",
+        "spec": {"schedule": "* * * * *", "jobTemplate": {"spec": job["spec"]}},
+    }
     return scenario(pool(nodes=1, min=1)), cron
 
 
@@ -24,7 +27,12 @@ def test_what_a_long_run_remembers_is_bounded(monkeypatch):
     assert len(engine.log.events) <= 300
     assert len(engine.meter.samples) <= 100
     holders = (engine, engine.cluster, engine.autoscaler, engine.meter, engine.log)
-    tables = {name: len(value) for holder in holders for name, value in vars(holder).items() if isinstance(value, dict)}
+    tables = {
+        name: len(value)
+        for holder in holders
+        for name, value in vars(holder).items()
+        if isinstance(value, dict)
+    }
     assert {name: size for name, size in tables.items() if size > 300} == {}
 
 
@@ -34,7 +42,9 @@ def test_ctrl_c_ends_a_run_without_a_traceback(tmp_path):
     program = "import signal, sys; signal.signal(2, signal.default_int_handler); from sandbox.cli.main import main; "
     words = ["run", path, "--for", "100000h", "--set", "force-ds=true"]
     with subprocess.Popen(
-        [sys.executable, "-c", program + "sys.exit(main())", *words], stderr=subprocess.PIPE, text=True
+        [sys.executable, "-c", program + "sys.exit(main())", *words],
+        stderr=subprocess.PIPE,
+        text=True,
     ) as run:
         try:
             assert "force-ds is not modelled" in run.stderr.readline()

@@ -19,7 +19,11 @@ def blocks(language):
         for number, block in enumerate(
             re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
         )
-        if ("\nautopilot-sandbox " in f"\n{block}" if language == "sh" else "kind: Scenario" in block)
+        if (
+            "\nautopilot-sandbox " in f"\n{block}"
+            if language == "sh"
+            else "kind: Scenario" in block
+        )
     ]
 
 
@@ -46,7 +50,11 @@ def test_scenarios_load(block):
 def test_tables_and_links_are_current(page):
     text = page.read_text(encoding="utf-8")
     assert current(text) == text, "run `make docs`"
-    assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
+    assert [
+        link
+        for link in re.findall(r"\]\((?!http)([^)#]+)", text)
+        if not (page.parent / link).exists()
+    ] == []
 
 
 def test_commands_without_the_app_do_not_import_it():
@@ -55,5 +63,7 @@ def test_commands_without_the_app_do_not_import_it():
         "main(['run', 'tour']); main(['admit', '-f', 'presets/shop.yaml']);"
         "sys.exit(sorted({'textual', 'rich', 'networkx', 'numpy'} & set(sys.modules)) or 0)"
     )
-    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=False
+    )
     assert (done.returncode, done.stderr) == (0, "")

@@ -14,7 +14,14 @@ from sandbox.model import keys
 from sandbox.scheduler.filters import VOLUME_ELSEWHERE
 from tests.helpers import budget, cli, workload
 
-PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "openssl")
+PROGRAMS = (
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kube-scheduler",
+    "kubectl",
+    "openssl",
+)
 MISSING = [name for name in PROGRAMS if not shutil.which(name)]
 HOST = "127.0.0.1"
 
@@ -23,7 +30,10 @@ pytestmark = pytest.mark.skipif(bool(MISSING), reason=f"not on PATH: {', '.join(
 
 def free_ports(number):
     with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(number)]
+        return [
+            stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1]
+            for _ in range(number)
+        ]
 
 
 def eventually(check, what):
@@ -37,20 +47,32 @@ def eventually(check, what):
 @pytest.fixture
 def kubectl(tmp_path):
     store, peer, api = (f"{HOST}:{port}" for port in free_ports(3))
-    key, tokens, config, certificates = (tmp_path / name for name in ("key", "tokens", "kubeconfig", "certificates"))
+    key, tokens, config, certificates = (
+        tmp_path / name for name in ("key", "tokens", "kubeconfig", "certificates")
+    )
     token = secrets.token_hex()
     tokens.write_text(f"{token},admin,admin,system:masters\n")
     subprocess.run(["openssl", "genrsa", "-out", key, "2048"], check=True, capture_output=True)
-    server = {"server": f"https://{api}", "certificate-authority": str(certificates / "apiserver.crt")}
+    server = {
+        "server": f"https://{api}",
+        "certificate-authority": str(certificates / "apiserver.crt"),
+    }
     settings = {
         "clusters": [{"name": "test", "cluster": server}],
         "users": [{"name": "test", "user": {"token": token}}],
         "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
     }
-    config.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", "current-context": "test"} | settings))
+    config.write_text(
+        json.dumps({"apiVersion": "v1", "kind": "Config", "current-context": "test"} | settings)
+    )
 
     def run(line, *objects, check=True):
-        words = ["kubectl", f"--kubeconfig={config}", f"--cache-dir={tmp_path / 'cache'}", *line.split()]
+        words = [
+            "kubectl",
+            f"--kubeconfig={config}",
+            f"--cache-dir={tmp_path / 'cache'}",
+            *line.split(),
+        ]
         text = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
         done = subprocess.run(words, input=text, capture_output=True, text=True, timeout=60)
         assert not (check and done.returncode), done.stderr
@@ -64,9 +86,17 @@ def kubectl(tmp_path):
             child = stack.enter_context(subprocess.Popen(words, stdout=log, stderr=log))
             stack.callback(child.kill)
 
-        addresses = dict.fromkeys(("listen-client-urls", "advertise-client-urls"), f"http://{store}")
-        addresses |= dict.fromkeys(("listen-peer-urls", "initial-advertise-peer-urls"), f"http://{peer}")
-        start("etcd", addresses | {"data-dir": tmp_path / "etcd", "initial-cluster": f"default=http://{peer}"})
+        addresses = dict.fromkeys(
+            ("listen-client-urls", "advertise-client-urls"), f"http://{store}"
+        )
+        addresses |= dict.fromkeys(
+            ("listen-peer-urls", "initial-advertise-peer-urls"), f"http://{peer}"
+        )
+        start(
+            "etcd",
+            addresses
+            | {"data-dir": tmp_path / "etcd", "initial-cluster": f"default=http://{peer}"},
+        )
         serving = {
             "etcd-servers": f"http://{store}",
             "bind-address": HOST,
@@ -86,7 +116,9 @@ def kubectl(tmp_path):
         eventually(lambda: run("get --raw /readyz", check=False) == "ok", "the API server")
         client = {"kubeconfig": config, "secure-port": 0, "leader-elect": "false"}
         # There are no kubelets, so nothing may judge the nodes by their heartbeats.
-        controllers = "deployment,replicaset,daemonset,serviceaccount,disruption,persistentvolume-binder"
+        controllers = (
+            "deployment,replicaset,daemonset,serviceaccount,disruption,persistentvolume-binder"
+        )
         start("kube-controller-manager", client | {"controllers": controllers})
         start("kube-scheduler", client)
         yield run
@@ -95,26 +127,48 @@ def kubectl(tmp_path):
 def node(name):
     size = {"cpu": "2", "memory": "8Gi", "pods": "110"}
     labels = {keys.HOSTNAME: name, keys.ZONE: "zone-a", keys.GKE_POOL: "main"}
-    status = {"capacity": size, "allocatable": size, "conditions": [{"type": "Ready", "status": "True"}]}
-    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}, "status": status}
+    status = {
+        "capacity": size,
+        "allocatable": size,
+        "conditions": [{"type": "Ready", "status": "True"}],
+    }
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": labels},
+        "status": status,
+    }
 
 
 def disk_in(zone):
     size, modes = {"storage": "1Gi"}, {"accessModes": ["ReadWriteOnce"], "storageClassName": ""}
     term = {"matchExpressions": [{"key": keys.ZONE, "operator": "In", "values": [zone]}]}
-    volume = {"capacity": size, "local": {"path": "/data"}, "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}}
+    volume = {
+        "capacity": size,
+        "local": {"path": "/data"},
+        "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}},
+    }
     specs = {
         "PersistentVolume": volume,
         "PersistentVolumeClaim": {"resources": {"requests": size}, "volumeName": "disk"},
     }
-    return [{"apiVersion": "v1", "kind": k, "metadata": {"name": "disk"}, "spec": s | modes} for k, s in specs.items()]
+    return [
+        {"apiVersion": "v1", "kind": k, "metadata": {"name": "disk"}, "spec": s | modes}
+        for k, s in specs.items()
+    ]
 
 
 def test_why_reads_real_kubectl_output_and_agrees_with_the_real_scheduler(kubectl, tmp_path):
     def verdicts():
         pods = json.loads(kubectl("get pods -o json"))["items"]
-        conditions = {p["metadata"]["name"]: c for p in pods for c in p["status"].get("conditions", ())}
-        return {name: c.get("message", "") for name, c in conditions.items() if c["type"] == "PodScheduled"}
+        conditions = {
+            p["metadata"]["name"]: c for p in pods for c in p["status"].get("conditions", ())
+        }
+        return {
+            name: c.get("message", "")
+            for name, c in conditions.items()
+            if c["type"] == "PodScheduled"
+        }
 
     def preferring(name):
         term = {"matchExpressions": [{"key": keys.HOSTNAME, "operator": "In", "values": [name]}]}
@@ -134,7 +188,9 @@ def test_why_reads_real_kubectl_output_and_agrees_with_the_real_scheduler(kubect
     eventually(lambda: len(verdicts()) == 4, "the first pods to be placed")
     claim = [{"name": "data", "persistentVolumeClaim": {"claimName": "disk"}}]
     kubectl("create -f -", workload("huge", cpu="3"), workload("store", cpu="100m", volumes=claim))
-    said = eventually(lambda: len(found := verdicts()) == 6 and found, "the scheduler to refuse two")
+    said = eventually(
+        lambda: len(found := verdicts()) == 6 and found, "the scheduler to refuse two"
+    )
 
     for form in ("json", "yaml"):
         path = tmp_path / f"cluster.{form}"

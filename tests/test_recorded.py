@@ -51,7 +51,9 @@ def test_admit(case, path):
     workloads = done.json["workloads"]
     assert len(workloads) == want.get("workloads", 1)
     if "constraints" in want:
-        assert {v["constraint"] for workload in workloads for v in workload["violations"]} == set(want["constraints"])
+        assert {v["constraint"] for workload in workloads for v in workload["violations"]} == set(
+            want["constraints"]
+        )
     for group in ("containers", "initContainers"):
         for index, sides in enumerate(want.get(group, [])):
             for side, amounts in sides.items():
@@ -61,7 +63,13 @@ def test_admit(case, path):
                         assert got is None
                     else:
                         slack = parse_milli(want.get("tolerance", "0")) * (resource != "cpu")
-                        assert abs(parse_milli(got) - parse_milli(amount)) <= slack, (group, index, side, resource, got)
+                        assert abs(parse_milli(got) - parse_milli(amount)) <= slack, (
+                            group,
+                            index,
+                            side,
+                            resource,
+                            got,
+                        )
 
 
 @pytest.mark.parametrize("case", cases(runs=True))
@@ -77,7 +85,9 @@ def test_run(case, path):
     for name, expected in want.pop("blockers", {}).items():
         assert {blocker["reason"] for blocker in verdicts[name]["blockers"]} == set(expected), name
     if "unneededCount" in want:
-        assert sum(verdict["unneeded"] for verdict in verdicts.values()) == want.pop("unneededCount")
+        assert sum(verdict["unneeded"] for verdict in verdicts.values()) == want.pop(
+            "unneededCount"
+        )
     if "Preempted" in want:
         assert sorted([e["node"], e["pod"]] for e in events if e["type"] == "Preempted") == sorted(
             want.pop("Preempted")

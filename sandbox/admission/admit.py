@@ -10,8 +10,8 @@ from sandbox.admission.restrictions import Case, violations
 from sandbox.admission.result import Admitted, Step, Violation
 from sandbox.admission.rules import RULE_SETS, Envelope, RuleSet, Size
 from sandbox.admission.sizing import Sized, size
+from sandbox.kinds import KINDS, Node, Object, Other, Workload
 from sandbox.model import keys
-from sandbox.model.objects import KINDS, Node, Object, Other, Workload
 from sandbox.model.pod import PodSpec, Template
 from sandbox.model.quantity import CPU, GPU, MEMORY, format_amount, show
 
@@ -37,21 +37,38 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
     elif not item.managed:
         refused += _above_limits(template.spec)
     warnings = tuple(_warnings(item.template.spec, template.spec, daemon)) if rules.era else ()
-    return Admitted(template, envelope, steps, tuple(sorted(refused, key=lambda v: v.constraint)), warnings, unknown)
+    return Admitted(
+        template,
+        envelope,
+        steps,
+        tuple(sorted(refused, key=lambda v: v.constraint)),
+        warnings,
+        unknown,
+    )
 
 
 def admitted_sizes(workload: Workload, rules_name: str) -> Sized:
     """For a caller that needs no verdict."""
     rules = RULE_SETS["none" if workload.managed else rules_name]
-    envelope = choose_envelope(workload.template, _is_daemon(workload), rules, []) if rules.era else None
+    envelope = (
+        choose_envelope(workload.template, _is_daemon(workload), rules, []) if rules.era else None
+    )
     return size(workload.template, rules, envelope)
 
 
 def daemon_total(items: Iterable[Object], rules_name: str) -> Size:
     """What the admitted DaemonSets among these take from the largest pod that is allowed."""
-    daemons = {item.ref: item for item in items if isinstance(item, Workload) and item.ref.kind == "DaemonSet"}
+    daemons = {
+        item.ref: item
+        for item in items
+        if isinstance(item, Workload) and item.ref.kind == "DaemonSet"
+    }
     results = (admit(daemon, rules_name) for daemon in daemons.values() if not daemon.managed)
-    sizes = [result.template.spec.request() for result in results if result.template and not result.violations]
+    sizes = [
+        result.template.spec.request()
+        for result in results
+        if result.template and not result.violations
+    ]
     return Size(sum(one.cpu_milli for one in sizes), sum(one.memory_bytes for one in sizes))
 
 
@@ -62,7 +79,9 @@ def _managed(item: Object) -> bool:
 
 
 def _is_daemon(workload: Workload) -> bool:
-    return workload.ref.kind == "DaemonSet" or (workload.owner is not None and workload.owner.kind == "DaemonSet")
+    return workload.ref.kind == "DaemonSet" or (
+        workload.owner is not None and workload.owner.kind == "DaemonSet"
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -77,7 +96,12 @@ def _mutated(
     envelope = choose_envelope(template, daemon, rules, unknown)
     sized = size(template, rules, envelope)
     spec, steps = mutate(sized.put_into(template.spec), rules)
-    return Template(spec, template.labels, template.annotations), envelope, (*sized.steps, *steps), tuple(unknown)
+    return (
+        Template(spec, template.labels, template.annotations),
+        envelope,
+        (*sized.steps, *steps),
+        tuple(unknown),
+    )
 
 
 def _above_limits(spec: PodSpec) -> Iterator[Violation]:
@@ -85,7 +109,12 @@ def _above_limits(spec: PodSpec) -> Iterator[Violation]:
         for name, limit in container.limits.items():
             if container.requests[name] > limit:
                 message = f"{container.name}: the {name} request is above its limit of {format_amount(name, limit)}"
-                yield Violation("sandbox-request-above-limit", message, ("spec",), "raise the limit, or remove it")
+                yield Violation(
+                    "sandbox-request-above-limit",
+                    message,
+                    ("spec",),
+                    "raise the limit, or remove it",
+                )
 
 
 def _not_modelled(template: Template, daemon: bool, rules: RuleSet) -> Iterator[str]:
@@ -96,7 +125,9 @@ def _not_modelled(template: Template, daemon: bool, rules: RuleSet) -> Iterator[
         yield "pod-level resources: the containers are still defaulted, which may put the pod over its own budget"
     if rules.current and spec.runtime_class == "gvisor":
         yield f"GKE Sandbox: the selector and toleration for {keys.SANDBOX_RUNTIME} that real clusters add"
-    if rules.current and any(port.host_port for container in spec.containers for port in container.ports):
+    if rules.current and any(
+        port.host_port for container in spec.containers for port in container.ports
+    ):
         if keys.HOST_PORT_ASSIGNMENT in template.annotations:
             yield "random host ports: the range in the annotation is not checked"
         elif daemon:
@@ -111,7 +142,9 @@ def _init_warnings(admitted: PodSpec) -> Iterator[str]:
             own = container.requests.get(resource, 0)
             pod = sum(app.requests.get(resource, 0) for app in admitted.containers)
             if own != pod:
-                (less if own < pod else more).append(f"{resource} {show(resource, own)} against {show(resource, pod)}")
+                (less if own < pod else more).append(
+                    f"{resource} {show(resource, own)} against {show(resource, pod)}"
+                )
         if less:
             yield f"init container {container.name} asks for less than its pod ({', '.join(less)}): it is constrained"
         if more:
@@ -125,9 +158,13 @@ def _warnings(asked: PodSpec, admitted: PodSpec, daemon: bool) -> Iterator[str]:
     yield from _init_warnings(admitted)
     if not asked.tolerations:
         return
-    selected = {requirement.key for spec in (asked, admitted) for requirement in spec.node_requirements()}
+    selected = {
+        requirement.key for spec in (asked, admitted) for requirement in spec.node_requirements()
+    }
     for toleration in asked.tolerations:
-        automatic = toleration.key in _GIVEN_BY_OTHERS or (daemon and toleration.key.startswith("node.kubernetes.io/"))
+        automatic = toleration.key in _GIVEN_BY_OTHERS or (
+            daemon and toleration.key.startswith("node.kubernetes.io/")
+        )
         if toleration.key not in selected and not automatic:
             yield (
                 f"the toleration for {toleration.key or 'every taint'} has no selector on the same key; "

@@ -28,7 +28,9 @@ def mutate(spec: PodSpec, rules: RuleSet) -> tuple[PodSpec, list[Step]]:
             steps.append(step)
     if rules.current and (grace_s is None or grace_s > SPOT_GRACE_S) and wants_spot(spec):
         grace_s = SPOT_GRACE_S
-        steps.append(Step("spot", f"the grace period is lowered to {SPOT_GRACE_S}s", True, mark=Mark.SEEN))
+        steps.append(
+            Step("spot", f"the grace period is lowered to {SPOT_GRACE_S}s", True, mark=Mark.SEEN)
+        )
     if not seccomp and not (rules.current and spec.runtime_class == "gvisor"):
         seccomp = "RuntimeDefault"
         steps.append(_SECCOMP)
@@ -59,7 +61,10 @@ def _taints_to_tolerate(spec: PodSpec, rules: RuleSet) -> Iterator[tuple[Taint, 
 
 def _wishes(spec: PodSpec) -> list[Requirement]:
     """What the pod requires of a node's labels, and what it prefers."""
-    return [*spec.node_requirements(), *(wish for term in spec.preferred_nodes for wish in term.expressions)]
+    return [
+        *spec.node_requirements(),
+        *(wish for term in spec.preferred_nodes for wish in term.expressions),
+    ]
 
 
 def _selects(spec: PodSpec, key: str) -> bool:
@@ -69,7 +74,10 @@ def _selects(spec: PodSpec, key: str) -> bool:
 def wants_spot(spec: PodSpec) -> bool:
     if not (spec.node_selector or spec.required_nodes or spec.preferred_nodes):
         return False
-    return any(wish.key == keys.SPOT and wish.operator == "In" and "true" in wish.values for wish in _wishes(spec))
+    return any(
+        wish.key == keys.SPOT and wish.operator == "In" and "true" in wish.values
+        for wish in _wishes(spec)
+    )
 
 
 def _without_net_raw(container: Container) -> Container:
@@ -84,7 +92,10 @@ def _renamed_preemptible(spec: PodSpec) -> PodSpec:
         return keys.SPOT if name == keys.PREEMPTIBLE else name
 
     def terms(old: tuple[NodeTerm, ...]) -> tuple[NodeTerm, ...]:
-        return tuple(t._replace(expressions=tuple(r._replace(key=key(r.key)) for r in t.expressions)) for t in old)
+        return tuple(
+            t._replace(expressions=tuple(r._replace(key=key(r.key)) for r in t.expressions))
+            for t in old
+        )
 
     return spec._replace(
         node_selector=FrozenMap({key(name): value for name, value in spec.node_selector.items()}),

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sandbox.admission.result import Step, Violation
 from sandbox.admission.rules import WEBHOOK_FORBIDDEN, RuleSet
+from sandbox.kinds import Object, Other
 from sandbox.model import keys
 from sandbox.model.marks import Mark
-from sandbox.model.objects import Object, Other
 
 
 def object_violations(item: Object, rules: RuleSet) -> list[Violation]:
@@ -25,28 +25,45 @@ def _violations(item: Object, rules: RuleSet) -> Iterator[Violation]:
         )
     if kind == "Node":
         yield Violation(
-            "sandbox-node-changes", "GKE manages the nodes; they cannot be changed", ("kind",), "remove the object"
+            "sandbox-node-changes",
+            "GKE manages the nodes; they cannot be changed",
+            ("kind",),
+            "remove the object",
         )
     if kind == "PodSecurityPolicy":
         message = "PodSecurityPolicy is not supported"
-        yield Violation("sandbox-pod-security-policy", message, ("kind",), "remove it; Autopilot enforces its own")
+        yield Violation(
+            "sandbox-pod-security-policy",
+            message,
+            ("kind",),
+            "remove it; Autopilot enforces its own",
+        )
     if kind == "CertificateSigningRequest" and not rules.current:
         message = "certificate signing requests cannot be created"
         yield Violation(
-            "sandbox-certificate-requests", message, ("kind",), "issue the certificate outside the cluster's API"
+            "sandbox-certificate-requests",
+            message,
+            ("kind",),
+            "issue the certificate outside the cluster's API",
         )
     if not isinstance(item, Other):
         return
     if item.external_ips:
         message = "a Service with externalIPs is blocked (CVE-2020-8554)"
         yield Violation(
-            "sandbox-external-ips", message, ("spec", "externalIPs"), "use type: LoadBalancer, or an Ingress"
+            "sandbox-external-ips",
+            message,
+            ("spec", "externalIPs"),
+            "use type: LoadBalancer, or an Ingress",
         )
     for index, pairs in enumerate(item.webhook_rules):
         caught = [
             resource
             for group, resource in WEBHOOK_FORBIDDEN
-            if any(written in (group, "*") and path.partition("/")[0] in (resource, "*") for written, path in pairs)
+            if any(
+                written in (group, "*") and path.partition("/")[0] in (resource, "*")
+                for written, path in pairs
+            )
         ]
         if caught:
             by_name = any(path.partition("/")[0] in caught for _, path in pairs)
@@ -65,5 +82,9 @@ def object_steps(item: Object, rules: RuleSet) -> list[Step]:
     if all(set(rules.managed_namespaces) <= set(excluded) for excluded in item.webhook_exclusions):
         return []
     return [
-        Step("webhook", f"a namespace selector is added that leaves out {', '.join(rules.managed_namespaces)}", True)
+        Step(
+            "webhook",
+            f"a namespace selector is added that leaves out {', '.join(rules.managed_namespaces)}",
+            True,
+        )
     ]

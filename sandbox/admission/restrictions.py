@@ -28,7 +28,10 @@ class Case(NamedTuple):
 
     def containers(self, having: Callable[[Container], object]) -> Iterator[tuple[Path, Container]]:
         spec = self.template.spec
-        for group, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+        for group, containers in (
+            ("containers", spec.containers),
+            ("initContainers", spec.init_containers),
+        ):
             for index, container in enumerate(containers):
                 if having(container):
                     yield ("spec", group, index), container
@@ -53,11 +56,17 @@ def _above(case: Case, resource: str, most: int, taken: int) -> Iterator[Violati
         mend = f"ask for at most {shown}, or split the work over more pods"
         if taken:
             mend += f" (DaemonSets take {format_amount(resource, taken)} of {format_amount(resource, most)})"
-        message = f"{what} for workload '{case.name}' is higher than the Autopilot maximum of '{shown}'."
+        message = (
+            f"{what} for workload '{case.name}' is higher than the Autopilot maximum of '{shown}'."
+        )
         path = ("spec", group, amounts.index(max(amounts)), "resources", "requests", resource)
         # Today's maximum for a DaemonSet is not published; the general-purpose one stands in.
         return Violation(
-            LIMITS, message, path, mend, Mark.INFERRED if case.daemon and case.rules.current else Mark.DOCUMENTED
+            LIMITS,
+            message,
+            path,
+            mend,
+            Mark.INFERRED if case.daemon and case.rules.current else Mark.DOCUMENTED,
         )
 
     apps = [container.requests.get(resource, 0) for container in spec.containers]
@@ -71,7 +80,9 @@ def _above(case: Case, resource: str, most: int, taken: int) -> Iterator[Violati
 def _anti_affinity_floor(case: Case) -> Iterator[Violation]:
     floor = case.envelope.floor if case.envelope else None
     for resource, least in zip((CPU, MEMORY), floor or (), strict=False):
-        total = sum(container.requests.get(resource, 0) for container in case.template.spec.containers)
+        total = sum(
+            container.requests.get(resource, 0) for container in case.template.spec.containers
+        )
         if total < least:
             shown = format_amount(resource, least)
             yield Violation(
@@ -85,9 +96,14 @@ def _anti_affinity_floor(case: Case) -> Iterator[Violation]:
 
 def _host_namespaces(case: Case) -> Iterator[Violation]:
     for field in case.template.spec.host_namespaces:
-        mend = f"remove {field}" + (", and reach the pod through a Service" if field == "hostNetwork" else "")
+        mend = f"remove {field}" + (
+            ", and reach the pod through a Service" if field == "hostNetwork" else ""
+        )
         yield Violation(
-            "autogke-disallow-hostnamespaces", f"enabling {field} is not allowed in Autopilot.", ("spec", field), mend
+            "autogke-disallow-hostnamespaces",
+            f"enabling {field} is not allowed in Autopilot.",
+            ("spec", field),
+            mend,
         )
 
 
@@ -95,7 +111,9 @@ def _host_ports(case: Case) -> Iterator[Violation]:
     if case.rules.current and keys.HOST_PORT_ASSIGNMENT in case.template.annotations:
         return
     for path, container in case.containers(lambda container: container.ports):
-        if taken := {index: port.host_port for index, port in enumerate(container.ports) if port.host_port}:
+        if taken := {
+            index: port.host_port for index, port in enumerate(container.ports) if port.host_port
+        }:
             ports = " ".join(map(str, taken.values()))
             yield Violation(
                 "autogke-no-host-port",
@@ -106,18 +124,26 @@ def _host_ports(case: Case) -> Iterator[Violation]:
 
 
 def _host_paths(case: Case) -> Iterator[Violation]:
-    host_paths = {volume.name: volume.detail for volume in case.template.spec.volumes if volume.type == "hostPath"}
+    host_paths = {
+        volume.name: volume.detail
+        for volume in case.template.spec.volumes
+        if volume.type == "hostPath"
+    }
     for path, container in case.containers(lambda container: container.mounts):
         for name, read_only in dict.fromkeys(container.mounts):
             host_path = host_paths[name]
-            under_logs = (posixpath.normpath("/" + host_path.lstrip("/")) + "/").startswith("/var/log/")
+            under_logs = (posixpath.normpath("/" + host_path.lstrip("/")) + "/").startswith(
+                "/var/log/"
+            )
             if not read_only:
                 yield Violation(
                     HOST_PATH,
                     f"hostPath volume {name} in container {container.name} is accessed in write mode; "
                     "disallowed in Autopilot.",
                     (*path, "volumeMounts", name),
-                    "mount it with readOnly: true" if under_logs else "use an emptyDir or a PersistentVolumeClaim",
+                    "mount it with readOnly: true"
+                    if under_logs
+                    else "use an emptyDir or a PersistentVolumeClaim",
                 )
             elif not (under_logs and host_path.startswith("/")):
                 yield Violation(
@@ -136,20 +162,33 @@ def _privileges(case: Case) -> Iterator[Violation]:
         security = (*path, "securityContext")
         if container.privileged:
             message = f"container {container.name} is privileged; not allowed in Autopilot"
-            yield Violation("autogke-disallow-privilege", message, (*security, "privileged"), "remove privileged: true")
+            yield Violation(
+                "autogke-disallow-privilege",
+                message,
+                (*security, "privileged"),
+                "remove privileged: true",
+            )
         if container.added_capabilities:
             yield from _capabilities(case.rules, container, (*security, "capabilities", "add"))
         if case.rules.current and container.unmasked_proc:
             message = f"container {container.name} asks for an unmasked /proc"
-            yield Violation("sandbox-host-access", message, (*security, "procMount"), "remove procMount")
+            yield Violation(
+                "sandbox-host-access", message, (*security, "procMount"), "remove procMount"
+            )
         if case.rules.current and container.host_process:
             message = f"container {container.name} asks for HostProcess"
-            yield Violation("sandbox-host-access", message, (*security, "windowsOptions"), "remove hostProcess")
+            yield Violation(
+                "sandbox-host-access", message, (*security, "windowsOptions"), "remove hostProcess"
+            )
 
 
 def _capabilities(rules: RuleSet, container: Container, path: Path) -> Iterator[Violation]:
     allowed = rules.capabilities
-    if refused := [name for name in container.added_capabilities if name.upper().removeprefix("CAP_") not in allowed]:
+    if refused := [
+        name
+        for name in container.added_capabilities
+        if name.upper().removeprefix("CAP_") not in allowed
+    ]:
         mend = f"remove {', '.join(refused)} from capabilities.add"
         if rules.current and "NET_ADMIN" in refused:
             mend += "; a cluster made with --workload-policies=allow-net-admin takes NET_ADMIN"
@@ -190,10 +229,14 @@ def _node_selectors(case: Case) -> Iterator[Violation]:
     values = {keys.OS: ("linux",), keys.ARCH: rules.architectures}
     for path, where, requirement in _node_requirements(case):
         key = requirement.key
-        separates = is_own_key(key) and any(toleration.key == key for toleration in spec.tolerations)
+        separates = is_own_key(key) and any(
+            toleration.key == key for toleration in spec.tolerations
+        )
         if key in values and not any(map(requirement.holds, values[key])):
             offered = " or ".join(values[key])
-            message = f"no Autopilot node has the {key} that this {where} asks for; they have {offered}"
+            message = (
+                f"no Autopilot node has the {key} that this {where} asks for; they have {offered}"
+            )
             yield Violation(SELECTORS, message, path, f"ask for {offered}", Mark.INFERRED)
         elif key not in rules.selector_keys and not separates:
             yield Violation(
@@ -201,7 +244,9 @@ def _node_selectors(case: Case) -> Iterator[Violation]:
                 f"Key '{key}' is not allowed with {where} if not using workload separation; "
                 f"Autopilot only allows labels with keys: {','.join(rules.selector_keys)}",
                 path,
-                f"remove it, or add a toleration for {key} to get nodes of its own" if is_own_key(key) else "remove it",
+                f"remove it, or add a toleration for {key} to get nodes of its own"
+                if is_own_key(key)
+                else "remove it",
                 # Today's full list of keys is not published.
                 Mark.INFERRED if rules.current and not is_own_key(key) else Mark.DOCUMENTED,
             )
@@ -222,9 +267,7 @@ def _pod_affinity(case: Case) -> Iterator[Violation]:
 def _volume_types(case: Case) -> Iterator[Violation]:
     for volume in case.template.spec.volumes:
         if volume.type not in case.rules.volume_types:
-            message = (
-                f"volume {volume.name} is of the type {volume.type}; allowed are {', '.join(case.rules.volume_types)}"
-            )
+            message = f"volume {volume.name} is of the type {volume.type}; allowed are {', '.join(case.rules.volume_types)}"
             yield Violation(
                 "sandbox-volume-types",
                 message,
@@ -237,7 +280,9 @@ def _todays_combinations(case: Case) -> Iterator[Violation]:
     if not case.rules.current or case.daemon:
         return
     spec = case.template.spec
-    tolerating = [index for index, toleration in enumerate(spec.tolerations) if toleration.key == GPU]
+    tolerating = [
+        index for index, toleration in enumerate(spec.tolerations) if toleration.key == GPU
+    ]
     if tolerating and not gpus(spec):
         message = f"the pod tolerates {GPU} but asks for no GPU"
         yield Violation(
@@ -250,13 +295,24 @@ def _todays_combinations(case: Case) -> Iterator[Violation]:
     if gpus(spec) and case.envelope and not spec.selected(keys.ACCELERATOR):
         message = "the pod asks for a GPU but selects no accelerator"
         yield Violation(
-            "autogke-gpu-limitation", message, ("spec", "nodeSelector"), f"select {keys.ACCELERATOR}", Mark.SEEN
+            "autogke-gpu-limitation",
+            message,
+            ("spec", "nodeSelector"),
+            f"select {keys.ACCELERATOR}",
+            Mark.SEEN,
         )
-    if spec.selected(keys.SPOT) == "true" and case.template.annotations.get(keys.SAFE_TO_EVICT) == "false":
+    if (
+        spec.selected(keys.SPOT) == "true"
+        and case.template.annotations.get(keys.SAFE_TO_EVICT) == "false"
+    ):
         path = ("metadata", "annotations", keys.SAFE_TO_EVICT)
         message = "a Spot pod cannot ask for extended duration"
         yield Violation(
-            "autopilot-scaledown-limitation", message, path, "remove the annotation, or leave Spot", Mark.INFERRED
+            "autopilot-scaledown-limitation",
+            message,
+            path,
+            "remove the annotation, or leave Spot",
+            Mark.INFERRED,
         )
 
 
@@ -269,7 +325,10 @@ _RULES: tuple[tuple[Callable[[Case], Iterator[Violation]], Callable[[PodSpec], o
     (_host_paths, lambda spec: spec.volumes),
     (_privileges, lambda spec: True),
     (_sysctls, lambda spec: spec.sysctls),
-    (_node_selectors, lambda spec: spec.node_selector or spec.required_nodes or spec.preferred_nodes),
+    (
+        _node_selectors,
+        lambda spec: spec.node_selector or spec.required_nodes or spec.preferred_nodes,
+    ),
     (_pod_affinity, lambda spec: spec.affinity),
     (_volume_types, lambda spec: spec.volumes),
     (_todays_combinations, lambda spec: True),

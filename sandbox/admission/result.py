@@ -36,7 +36,7 @@ class Violation(NamedTuple):
     constraint: str  # starts with "sandbox-" where Google's name is not known
     message: str
     path: Path
-    mend: str
+    fix: str
     mark: Mark = Mark.DOCUMENTED
     of_object: bool = False
 
@@ -53,4 +53,8 @@ class Admitted(NamedTuple):
     def verdict(self) -> str:
         if self.violations:
             return "denied"
-        return "mutated" if any(step.changed and not step.routine for step in self.steps) else "unchanged"
+        return (
+            "mutated"
+            if any(step.changed and not step.routine for step in self.steps)
+            else "unchanged"
+        )

@@ -78,14 +78,23 @@ SAFE_SYSCTLS = (
     "net.ipv4.ip_unprivileged_port_start",
     "net.ipv4.ping_group_range",
     "net.ipv4.tcp_syncookies",
-    *(f"net.ipv4.tcp_{name}" for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "fin_timeout")),
+    *(
+        f"net.ipv4.tcp_{name}"
+        for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "fin_timeout")
+    ),
     "net.ipv4.tcp_rmem",
     "net.ipv4.tcp_wmem",
 )
 
-_GENERAL_2021 = Envelope("general-purpose", size(0.5, 2), size(0.25, 0.5), size(28, 80), _ratio(1, 6.5), 250)
+_GENERAL_2021 = Envelope(
+    "general-purpose", size(0.5, 2), size(0.25, 0.5), size(28, 80), _ratio(1, 6.5), 250
+)
 _DAEMON_2021 = _GENERAL_2021._replace(
-    name="DaemonSet", default=Size(50, 100 * MI), minimum=Size(10, 10 * MI), cpu_step_milli=10, default_storage=100 * MI
+    name="DaemonSet",
+    default=Size(50, 100 * MI),
+    minimum=Size(10, 10 * MI),
+    cpu_step_milli=10,
+    default_storage=100 * MI,
 )
 _APART_2021 = _GENERAL_2021._replace(
     name="anti-affinity", default=size(0.75, 2), minimum=size(0.5, 0.5), cpu_step_milli=500
@@ -98,7 +107,16 @@ _2021 = RuleSet(
     _DAEMON_2021,
     _APART_2021,
     capabilities=(
-        *("AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE"),
+        *(
+            "AUDIT_WRITE",
+            "CHOWN",
+            "DAC_OVERRIDE",
+            "FOWNER",
+            "FSETID",
+            "KILL",
+            "MKNOD",
+            "NET_BIND_SERVICE",
+        ),
         *("SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT", "SYS_PTRACE"),
     ),
     selector_keys=(*ZONAL_KEYS, keys.OS_DISTRIBUTION, keys.OS, keys.ARCH, keys.SPOT),
@@ -130,7 +148,13 @@ SERIES_MAXIMUMS = {
 GPU_MAXIMUMS = {
     "nvidia-tesla-t4": {1: size(46, 287.5), 2: size(46, 287.5), 4: size(94, 587.5)},
     "nvidia-l4": {1: size(31, 115), 2: size(23, 83), 4: size(47, 177), 8: size(95, 363)},
-    "nvidia-tesla-a100": {1: size(11, 74), 2: size(22, 148), 4: size(46, 310), 8: size(94, 632), 16: size(94, 1264)},
+    "nvidia-tesla-a100": {
+        1: size(11, 74),
+        2: size(22, 148),
+        4: size(46, 310),
+        8: size(94, 632),
+        16: size(94, 1264),
+    },
     "nvidia-a100-80gb": {1: size(11, 148), 2: size(22, 310), 4: size(46, 632), 8: size(94, 1264)},
     "nvidia-h100-80gb": {8: size(206, 1795)},
 }
@@ -171,7 +195,9 @@ def _today(name: str, summary: str, bursts: bool) -> RuleSet:
         summary,
         2026,
         general,
-        _DAEMON_2021._replace(minimum=daemon_minimum, maximum=general.maximum, cpu_step_milli=1, bursts=bursts),
+        _DAEMON_2021._replace(
+            minimum=daemon_minimum, maximum=general.maximum, cpu_step_milli=1, bursts=bursts
+        ),
         classes=FrozenMap({envelope.name: envelope for envelope in (balanced, scale_out, BY_NODE)}),
         capabilities=tuple(sorted((*_2021.capabilities, "NET_RAW"))),
         selector_keys=(
@@ -199,9 +225,13 @@ RULE_SETS = {
     for rules in (
         _2021,
         _2021_EXAMPLES,
-        _today("autopilot-2026", "Google's documentation of October 2026, with bursting", bursts=True),
+        _today(
+            "autopilot-2026", "Google's documentation of October 2026, with bursting", bursts=True
+        ),
         _today("autopilot-2026-no-burst", "The same on a cluster without bursting", bursts=False),
-        RuleSet("none", "Plain Kubernetes: a missing request takes its limit, and nothing else changes"),
+        RuleSet(
+            "none", "Plain Kubernetes: a missing request takes its limit, and nothing else changes"
+        ),
     )
 }
 DEFAULT_RULES = "autopilot-2021"

@@ -32,7 +32,9 @@ def in_proportion_above(units: int, weights: Sequence[Amount], least: int) -> li
     free = list(range(len(weights)))
     while free:
         left = units - least * (len(weights) - len(free))
-        trial = dict(zip(free, in_proportion(left, [weights[index] for index in free]), strict=True))
+        trial = dict(
+            zip(free, in_proportion(left, [weights[index] for index in free]), strict=True)
+        )
         if min(trial.values()) >= least:
             return [trial.get(index, least) for index in range(len(weights))]
         free = [index for index in free if trial[index] >= least]

@@ -12,7 +12,19 @@ from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Amounts, PodSpec, Template
-from sandbox.model.quantity import CPU, GI, MEMORY, MI, SIZED, STORAGE, Amount, ceil_to, format_cpu, show, show_bytes
+from sandbox.model.quantity import (
+    CPU,
+    GI,
+    MEMORY,
+    MI,
+    SIZED,
+    STORAGE,
+    Amount,
+    ceil_to,
+    format_cpu,
+    show,
+    show_bytes,
+)
 from sandbox.model.text import listing
 
 _NOUNS = {CPU: "cpu", MEMORY: "memory", STORAGE: "storage"}
@@ -50,30 +62,46 @@ class Sized(NamedTuple):
             )
         ]
         split = len(spec.containers)
-        return spec._replace(containers=tuple(containers[:split]), init_containers=tuple(containers[split:]))
+        return spec._replace(
+            containers=tuple(containers[:split]), init_containers=tuple(containers[split:])
+        )
 
 
 def size(template: Template, rules: RuleSet, envelope: Envelope | None) -> Sized:
     """Without an envelope, only what plain Kubernetes does."""
     spec = template.spec
-    asks = tuple([Ask(one.name, one.requests, one.limits) for one in spec.containers + spec.init_containers])
+    asks = tuple(
+        [Ask(one.name, one.requests, one.limits) for one in spec.containers + spec.init_containers]
+    )
     primary = template.annotations.get(keys.PRIMARY_CONTAINER)
     return _size(asks, len(spec.containers), primary, rules.name, envelope)
 
 
 @lru_cache(maxsize=4096)
-def _size(asks: tuple[Ask, ...], apps: int, primary: str | None, rules_name: str, envelope: Envelope | None) -> Sized:
+def _size(
+    asks: tuple[Ask, ...],
+    apps: int,
+    primary: str | None,
+    rules_name: str,
+    envelope: Envelope | None,
+) -> Sized:
     sizing = _Sizing(asks, apps, primary, RULE_SETS[rules_name])
     sizing.fill_from_limits()
     if envelope:
         sizing.apply(envelope)
-    return Sized(tuple(map(FrozenMap, sizing.requests)), tuple(map(FrozenMap, sizing.limits)), tuple(sizing.steps))
+    return Sized(
+        tuple(map(FrozenMap, sizing.requests)),
+        tuple(map(FrozenMap, sizing.limits)),
+        tuple(sizing.steps),
+    )
 
 
 class _Sizing:
     """A pod's requests and limits while the steps work on them."""
 
-    def __init__(self, asks: tuple[Ask, ...], apps: int, primary: str | None, rules: RuleSet) -> None:
+    def __init__(
+        self, asks: tuple[Ask, ...], apps: int, primary: str | None, rules: RuleSet
+    ) -> None:
         self.rules = rules
         self.names = [ask.name for ask in asks]
         self.requests = [dict(ask.requests) for ask in asks]
@@ -92,10 +120,14 @@ class _Sizing:
     def _set(self, index: int, resource: str, amount: Amount, side: str = "requests") -> None:
         amounts = self.requests[index] if side == "requests" else self.limits[index]
         if amounts.get(resource) != amount:
-            self._changes.append(Change(self.names[index], side, resource, amounts.get(resource), amount))
+            self._changes.append(
+                Change(self.names[index], side, resource, amounts.get(resource), amount)
+            )
             amounts[resource] = amount
 
-    def _step(self, rule: str, text: str, unchanged: str = "", mark: Mark = Mark.DOCUMENTED) -> None:
+    def _step(
+        self, rule: str, text: str, unchanged: str = "", mark: Mark = Mark.DOCUMENTED
+    ) -> None:
         """Closes a step. One that changed nothing is kept only if it has something to say."""
         if self._changes:
             self.steps.append(Step(rule, text, True, tuple(self._changes), mark))
@@ -160,19 +192,31 @@ class _Sizing:
                 elif MEMORY in asked and CPU not in asked:
                     self._set(index, CPU, cpu_for(asked[MEMORY], high))
             self._step(
-                "derived", "only one of cpu and memory is given: the least of the other that fits", "", Mark.INFERRED
+                "derived",
+                "only one of cpu and memory is given: the least of the other that fits",
+                "",
+                Mark.INFERRED,
             )
-        defaults = dict(zip((CPU, MEMORY), envelope.default or (), strict=False)) | {STORAGE: envelope.default_storage}
+        defaults = dict(zip((CPU, MEMORY), envelope.default or (), strict=False)) | {
+            STORAGE: envelope.default_storage
+        }
         for index in self.apps:
             for resource, amount in defaults.items():
                 if resource not in self.requests[index]:
                     self._set(index, resource, amount)
         used = dict.fromkeys(change.resource for change in self._changes)
-        given = ", ".join(f"{_NOUNS[resource]} {show(resource, defaults[resource])}" for resource in used)
+        given = ", ".join(
+            f"{_NOUNS[resource]} {show(resource, defaults[resource])}" for resource in used
+        )
         text = f"{given} where none is asked" + (
             f" ({envelope.name})" if envelope.name != self.rules.general.name else ""
         )
-        self._step("defaults", text, "nothing missing", Mark.DOCUMENTED if envelope.default else Mark.INFERRED)
+        self._step(
+            "defaults",
+            text,
+            "nothing missing",
+            Mark.DOCUMENTED if envelope.default else Mark.INFERRED,
+        )
 
     def _storage_minimum(self) -> None:
         for index in self.apps:
@@ -211,13 +255,19 @@ class _Sizing:
             return
         step, before = format_cpu(envelope.cpu_step_milli), self.total(CPU)
         target = ceil_to(before, envelope.cpu_step_milli)
-        text = f"steps of {step}: {self._raise(CPU, target, proportional=True)}" if before < target else ""
+        text = (
+            f"steps of {step}: {self._raise(CPU, target, proportional=True)}"
+            if before < target
+            else ""
+        )
         self._step("cpu step", text, f"{show(CPU, before)} is a multiple of {step}")
 
     def _memory_to_ratio(self, envelope: Envelope) -> None:
         cpu, memory = self.total(CPU), self.total(MEMORY)
         # A DaemonSet's two minimums, 10m and 10Mi, are themselves just outside the ratio.
-        if not envelope.gib_per_cpu or (envelope.name == self.rules.daemon.name and (cpu, memory) == envelope.minimum):
+        if not envelope.gib_per_cpu or (
+            envelope.name == self.rules.daemon.name and (cpu, memory) == envelope.minimum
+        ):
             return
         low = envelope.gib_per_cpu[0]
         if memory < (needed := memory_for(cpu, low)):
@@ -234,7 +284,9 @@ class _Sizing:
         if before <= most:
             return
         weights = [self.requests[index][STORAGE] for index in self.apps]
-        for index, share in enumerate(in_proportion_above(most // MI, weights, STORAGE_MINIMUM // MI)):
+        for index, share in enumerate(
+            in_proportion_above(most // MI, weights, STORAGE_MINIMUM // MI)
+        ):
             self._set(index, STORAGE, share * MI)
         how = ", in proportion" if len(self.apps) > 1 else ""
         self._step("storage", f"{show_bytes(before)} → {show_bytes(most)}, the most for a pod{how}")
@@ -243,7 +295,9 @@ class _Sizing:
         missing = (None, 0) if self.rules.current else (None,)
         for index in self.inits:
             for resource in resources:
-                if self.requests[index].get(resource) in missing and (total := self.total(resource)):
+                if self.requests[index].get(resource) in missing and (
+                    total := self.total(resource)
+                ):
                     self._set(index, resource, total)
 
     def _init_containers(self, envelope: Envelope) -> None:
@@ -251,11 +305,18 @@ class _Sizing:
         self._step("init", "an init container without a request gets the whole pod's")
         if self.rules.current:
             self._fill_init_containers((STORAGE,))
-            self._step("init", "an init container without storage gets the whole pod's", "", Mark.INFERRED)
+            self._step(
+                "init", "an init container without storage gets the whole pod's", "", Mark.INFERRED
+            )
         else:
             for index in self.inits:
                 self._set(index, STORAGE, min(self.requests[index][STORAGE], envelope.most_storage))
-            self._step("init", f"storage is scaled back to {show_bytes(envelope.most_storage)}", "", Mark.INFERRED)
+            self._step(
+                "init",
+                f"storage is scaled back to {show_bytes(envelope.most_storage)}",
+                "",
+                Mark.INFERRED,
+            )
 
     def _cuts(self) -> str:
         cuts = [
@@ -272,10 +333,18 @@ class _Sizing:
                 if resource in requests and (resource == STORAGE or not envelope.bursts):
                     self._set(index, resource, requests[resource], "limits")
         if not envelope.bursts:
-            self._step("limits", f"set to the requests{self._cuts()}", "already equal to the requests")
+            self._step(
+                "limits", f"set to the requests{self._cuts()}", "already equal to the requests"
+            )
             return
-        self._step("limits", "storage is limited to its request; cpu and memory may burst", "cpu and memory may burst")
+        self._step(
+            "limits",
+            "storage is limited to its request; cpu and memory may burst",
+            "cpu and memory may burst",
+        )
         for index, limits in enumerate(self.limits):
             for resource, limit in list(limits.items()):
                 self._set(index, resource, max(limit, self.requests[index][resource]), "limits")
-        self._step("limits", "a request raised past its limit takes the limit with it", "", Mark.INFERRED)
+        self._step(
+            "limits", "a request raised past its limit takes the limit with it", "", Mark.INFERRED
+        )

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import Node
 from sandbox.model.pod import PodSpec
 from sandbox.model.quantity import GI
 from sandbox.model.resources import Resources
@@ -40,14 +40,18 @@ class Prices(NamedTuple):
             name += " arm64"
         spot = " spot" if spec.selected(keys.SPOT) == "true" else ""
         rate = self.pods.get(name + spot)
-        hourly = (rate or self.pods[GENERAL + spot]).of(request) + request.storage_bytes / GI * self.storage_gib
+        hourly = (rate or self.pods[GENERAL + spot]).of(
+            request
+        ) + request.storage_bytes / GI * self.storage_gib
         return Price(hourly, stand_in=rate is None or bool(request.extended))
 
     def machine(self, name: str, capacity: Resources, spot: bool = False) -> Price:
         if name in self.machines:
             return Price(self.machines[name])
         rate = self.families.get(name.partition("-")[0] + (" spot" if spot else ""))
-        return Price((rate or self.stand_in).of(capacity), stand_in=rate is None or bool(capacity.extended))
+        return Price(
+            (rate or self.stand_in).of(capacity), stand_in=rate is None or bool(capacity.extended)
+        )
 
     def node(self, node: Node) -> Price:
         return self.machine(node.machine, node.capacity, node.labels.get(keys.SPOT) == "true")

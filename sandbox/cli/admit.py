@@ -9,18 +9,25 @@ from sandbox.admission.rules import DEFAULT_RULES
 from sandbox.cli import admit_report as report
 from sandbox.cli import options
 from sandbox.cli.output import markdown, paint, print_json, print_lines, safe, tell, warn
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import Findings
+from sandbox.documents.versions import own_kind
 from sandbox.explain.admission import caveat_lines
 from sandbox.explain.admitted_manifest import admitted_manifest
-from sandbox.explain.audit import MOST_DETAILED, Audit
-from sandbox.explain.bill import Terms
+from sandbox.explain.cost.audit import MOST_DETAILED, Audit
+from sandbox.explain.cost.bill import Terms
 from sandbox.explain.lines import Line, Tone
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import Findings
-from sandbox.manifests.read import BULKY, Item, check_limits, read_documents, read_items, with_custom_workloads
-from sandbox.manifests.versions import own_kind
-from sandbox.manifests.write import to_yaml
+from sandbox.kinds import Workload
+from sandbox.kinds.read import (
+    BULKY,
+    Item,
+    check_limits,
+    read_documents,
+    read_items,
+    with_custom_workloads,
+)
+from sandbox.kinds.write import to_yaml
 from sandbox.model.collector import collector_paused
-from sandbox.model.objects import Workload
 from sandbox.scenario.prices import load_prices
 
 _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.DIM}
@@ -32,20 +39,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser, "json", "yaml", "markdown")
     parser.add_argument("--diff", action="store_true", help="show the changes as a diff")
     parser.add_argument(
-        "--all", action="store_true", help=f"details and advice for every workload, not only the worst {MOST_DETAILED}"
+        "--all",
+        action="store_true",
+        help=f"details and advice for every workload, not only the worst {MOST_DETAILED}",
     )
     parser.add_argument(
-        "--fail-on", choices=("denied", "mutated"), default="denied", help="the verdict that gives exit status 1"
-    )
-    parser.add_argument("--replicas", type=options.number, metavar="N", help="bill every workload at this many pods")
-    parser.add_argument(
-        "--hpa", choices=("min", "max"), default=usual.hpa, help="bill a workload with an HPA at this end of its range"
-    )
-    parser.add_argument(
-        "--nodes", type=options.number, default=usual.nodes, metavar="N", help="bill a DaemonSet on this many nodes"
+        "--fail-on",
+        choices=("denied", "mutated"),
+        default="denied",
+        help="the verdict that gives exit status 1",
     )
     parser.add_argument(
-        "--job-time", type=options.duration, default=usual.job_s, metavar="DURATION", help="how long a Job's pod runs"
+        "--replicas", type=options.number, metavar="N", help="bill every workload at this many pods"
+    )
+    parser.add_argument(
+        "--hpa",
+        choices=("min", "max"),
+        default=usual.hpa,
+        help="bill a workload with an HPA at this end of its range",
+    )
+    parser.add_argument(
+        "--nodes",
+        type=options.number,
+        default=usual.nodes,
+        metavar="N",
+        help="bill a DaemonSet on this many nodes",
+    )
+    parser.add_argument(
+        "--job-time",
+        type=options.duration,
+        default=usual.job_s,
+        metavar="DURATION",
+        help="how long a Job's pod runs",
     )
     parser.add_argument(
         "--cron-time",
@@ -135,5 +160,7 @@ def _print_diff(audit: Audit) -> None:
         before = to_yaml([entry.item.document.data]).splitlines()
         after = to_yaml([admitted_manifest(entry, audit.rules)]).splitlines()
         ref = entry.item.object.ref
-        for line in difflib.unified_diff(before, after, f"{ref} as written", f"{ref} under {audit.rules}", lineterm=""):
+        for line in difflib.unified_diff(
+            before, after, f"{ref} as written", f"{ref} under {audit.rules}", lineterm=""
+        ):
             print(paint(safe(line), _DIFF_TONES.get(line[0], Tone.PLAIN)))

@@ -8,8 +8,8 @@ from sandbox.admission.result import Violation
 from sandbox.admission.rules import RULE_SETS, TODAYS_RULES
 from sandbox.cli.output import markdown, markdown_table
 from sandbox.explain import admission
-from sandbox.explain.audit import Audit, Entry
-from sandbox.explain.bill import Cost
+from sandbox.explain.cost.audit import Audit, Entry
+from sandbox.explain.cost.bill import Cost
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.model.text import count, listing, money
 
@@ -25,9 +25,7 @@ def place(entry: Entry, violation: Violation) -> str:
 
 def today(audit: Audit) -> str:
     workloads = count(len(audit.workloads), "workload")
-    return (
-        f"Today's rules would treat {audit.different_today():,} of {workloads} differently: try --rules {TODAYS_RULES}."
-    )
+    return f"Today's rules would treat {audit.different_today():,} of {workloads} differently: try --rules {TODAYS_RULES}."
 
 
 def summary(audit: Audit) -> str:
@@ -60,7 +58,10 @@ def _bill_rows(audit: Audit, every: bool) -> list[list[str]]:
         if every or audit.is_detailed(entry):
             name = f"{entry.item.object.ref} *" if cost.stand_in else str(entry.item.object.ref)
             rows.append(row(name, f"{cost.basis}, once" if cost.once else cost.basis, cost))
-    for name, total in (("total a month", audit.total()), ("total for Jobs, once", audit.total(once=True))):
+    for name, total in (
+        ("total a month", audit.total()),
+        ("total for Jobs, once", audit.total(once=True)),
+    ):
         if total.pod_hours:
             rows.append(row(name, "", total))
     return [["workload", "billed as", "as written", "as admitted", "added"], *rows] if rows else []
@@ -81,12 +82,20 @@ def _bill_notes(audit: Audit) -> Iterator[str]:
 def _rule_notes(audit: Audit) -> Iterator[str]:
     if not (RULE_SETS[audit.rules].era and audit.workloads):
         return
-    steps = dict.fromkeys(step for entry in audit.workloads for step in entry.result.steps if step.routine)
+    steps = dict.fromkeys(
+        step for entry in audit.workloads for step in entry.result.steps if step.routine
+    )
     if steps:
         yield f"Pods also get: {'; '.join(admission.marked(f'{s.rule} {s.text}', s.mark) for s in steps)}."
     yield "Steps are documented by Google unless marked."
-    mutated = (entry for entry in audit.workloads if audit.is_detailed(entry) and entry.result.verdict == "mutated")
-    yield from dict.fromkeys(text for entry in mutated for text in admission.readings(entry.result, audit.rules))
+    mutated = (
+        entry
+        for entry in audit.workloads
+        if audit.is_detailed(entry) and entry.result.verdict == "mutated"
+    )
+    yield from dict.fromkeys(
+        text for entry in mutated for text in admission.readings(entry.result, audit.rules)
+    )
 
 
 def _details(audit: Audit, entry: Entry) -> Iterator[Line]:
@@ -111,7 +120,10 @@ def text_report(audit: Audit) -> list[Line]:
     shown = [*filter(audit.is_detailed, audit.workloads), *audit.others]
     for entry in sorted(shown, key=lambda entry: _VERDICT_ORDER.index(entry.result.verdict)):
         document = entry.item.document
-        head = Line(f"{entry.item.object.ref}  {entry.result.verdict}  {document.file}:{document.line}", Tone.HEAD)
+        head = Line(
+            f"{entry.item.object.ref}  {entry.result.verdict}  {document.file}:{document.line}",
+            Tone.HEAD,
+        )
         if details := [line._replace(indent=line.indent + 1) for line in _details(audit, entry)]:
             gap()
             lines += [head, *details, Line("")]
@@ -134,19 +146,33 @@ def markdown_report(audit: Audit) -> Iterator[str]:
     """The report's paragraphs."""
     yield f"## Autopilot admission\n\n{markdown(summary(audit))}"
     denials = [
-        [str(entry.item.object.ref), admission.constraint_name(one), one.message, place(entry, one), one.mend]
+        [
+            str(entry.item.object.ref),
+            admission.constraint_name(one),
+            one.message,
+            place(entry, one),
+            one.fix,
+        ]
         for entry in audit.entries
         for one in entry.result.violations
     ]
     if denials:
-        yield "### Denied\n\n" + markdown_table([["object", "constraint", "why", "where", "mend"], *denials])
+        yield "### Denied\n\n" + markdown_table(
+            [["object", "constraint", "why", "where", "mend"], *denials]
+        )
     shown = list(filter(audit.is_detailed, audit.workloads))
-    if changes := [_change_row(audit, entry) for entry in shown if entry.result.verdict == "mutated"]:
-        yield "### Changed\n\n" + markdown_table([["workload", "cpu", "memory", "storage", "by", "advice"], *changes])
+    if changes := [
+        _change_row(audit, entry) for entry in shown if entry.result.verdict == "mutated"
+    ]:
+        yield "### Changed\n\n" + markdown_table(
+            [["workload", "cpu", "memory", "storage", "by", "advice"], *changes]
+        )
     notes = [(entry, line.text) for entry in shown for line in admission.caveat_lines(entry.result)]
     notes += [(entry, step.text) for entry in audit.others for step in entry.result.steps]
     if notes:
-        yield "### Notes\n\n" + "\n".join(f"- {markdown(f'{entry.item.object.ref}: {text}')}" for entry, text in notes)
+        yield "### Notes\n\n" + "\n".join(
+            f"- {markdown(f'{entry.item.object.ref}: {text}')}" for entry, text in notes
+        )
     if rows := _bill_rows(audit, every=False):
         yield f"### Cost\n\n{markdown_table(rows, _MONEY_COLUMNS)}"
         yield from map(markdown, _bill_notes(audit))
@@ -159,4 +185,9 @@ def _change_row(audit: Audit, entry: Entry) -> list[str]:
     _, *whole_pod = admission.size_rows(entry.workload, entry.result)[-1]
     steps = (step for step in entry.result.steps if step.changed and not step.routine)
     rules = ", ".join(dict.fromkeys(admission.marked(step.rule, step.mark) for step in steps))
-    return [str(entry.item.object.ref), *whole_pod, rules, "; ".join(advice.text for advice in audit.advice(entry))]
+    return [
+        str(entry.item.object.ref),
+        *whole_pod,
+        rules,
+        "; ".join(advice.text for advice in audit.advice(entry)),
+    ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sandbox.cli import options
 from sandbox.cli.output import tell
-from sandbox.manifests.problems import BadInput
+from sandbox.documents.problems import BadInput
 from sandbox.model.collector import kept_for_good
 
 if TYPE_CHECKING:
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def add_looks(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--theme", choices=("dark", "light"), default="dark", help="light suits a projector")
+    parser.add_argument(
+        "--theme", choices=("dark", "light"), default="dark", help="light suits a projector"
+    )
     parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
 
 
@@ -43,7 +45,9 @@ def need_terminal() -> None:
         try:
             os.dup2(os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDONLY), 0)
         except OSError:
-            raise BadInput("the app needs a terminal; `autopilot-sandbox run` plays a scenario without one") from None
+            raise BadInput(
+                "the app needs a terminal; `autopilot-sandbox run` plays a scenario without one"
+            ) from None
 
 
 def open_app(app: "SandboxApp") -> int:
@@ -53,7 +57,9 @@ def open_app(app: "SandboxApp") -> int:
     app.finish()
     if app.return_code:
         kept = (
-            f" Your workspace is kept in {app.rescued}, and the next start offers to resume it." if app.rescued else ""
+            f" Your workspace is kept in {app.rescued}, and the next start offers to resume it."
+            if app.rescued
+            else ""
         )
         tell(f"error: the app failed; this is a fault of ours.{kept}")
     return 70 if app.return_code else 0
@@ -72,7 +78,11 @@ def _app(args: argparse.Namespace) -> "SandboxApp":
         from sandbox.cli.main import COMMANDS
         from sandbox.model.text import closest
 
-        if args.scenario and not os.path.exists(args.scenario) and (near := closest(args.scenario, COMMANDS, 0.75)):
+        if (
+            args.scenario
+            and not os.path.exists(args.scenario)
+            and (near := closest(args.scenario, COMMANDS, 0.75))
+        ):
             raise BadInput(
                 f"{args.scenario}: no such command, file or preset; did you mean the command {near}?"
             ) from error

@@ -4,23 +4,29 @@ import argparse
 
 from sandbox.cli import options
 from sandbox.cli.output import print_json, print_lines
+from sandbox.documents.problems import BadInput
 from sandbox.explain.comparison import comparison_lines, figures, longest_waits, parting
 from sandbox.explain.result import event_data
-from sandbox.manifests.problems import BadInput
-from sandbox.scenario.playing import play
 from sandbox.scenario.scenario import Scenario
+from sandbox.simulation.playing import play
 
 
 @options.checked
 def _values(text: str) -> list[tuple[str, str]]:
     """A comma sweeps a setting, except the expander, whose own values have commas."""
     name, equals, values = text.partition("=")
-    return [options.setting(f"{name}{equals}{value}") for value in values.split("/" if name == "expander" else ",")]
+    return [
+        options.setting(f"{name}{equals}{value}")
+        for value in values.split("/" if name == "expander" else ",")
+    ]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "scenario", nargs="?", metavar="SCENARIO", help="a preset's name or a path: the first run, as it stands"
+        "scenario",
+        nargs="?",
+        metavar="SCENARIO",
+        help="a preset's name or a path: the first run, as it stands",
     )
     parser.add_argument(
         "other",
@@ -54,21 +60,34 @@ def _runs(args: argparse.Namespace) -> list[tuple[str, Scenario]]:
             "there is nothing to compare with; give a second scenario, or --set, --rules, --profile or --pool"
         )
     if "-" in (*args.files, args.scenario):
-        raise BadInput("compare reads its input once for each run, so it needs a file rather than standard input")
-    plain = argparse.Namespace(**vars(args) | {"set": [], "rules": None, "profile": None, "pool": []})
+        raise BadInput(
+            "compare reads its input once for each run, so it needs a file rather than standard input"
+        )
+    plain = argparse.Namespace(
+        **vars(args) | {"set": [], "rules": None, "profile": None, "pool": []}
+    )
     first = options.load_scenario(plain, args.scenario)
     runs = [(first.setup.name, first)]
     for value in by_name[swept[0]] if swept else [""]:
-        args.set = [(name, value if name in swept else values[0]) for name, values in by_name.items()]
+        args.set = [
+            (name, value if name in swept else values[0]) for name, values in by_name.items()
+        ]
         scenario = options.load_scenario(args, args.other or args.scenario, quiet=True)
         runs.append(
-            (value or (scenario.setup.name if scenario.setup.name != first.setup.name else "changed"), scenario)
+            (
+                value
+                or (scenario.setup.name if scenario.setup.name != first.setup.name else "changed"),
+                scenario,
+            )
         )
     return runs
 
 
 def execute(args: argparse.Namespace) -> int:
-    runs = [(name, play(scenario._replace(expectations=()), args.length).engine) for name, scenario in _runs(args)]
+    runs = [
+        (name, play(scenario._replace(expectations=()), args.length).engine)
+        for name, scenario in _runs(args)
+    ]
     end_s = max(engine.now for _, engine in runs)
     for _, engine in runs:
         engine.run_to(end_s)
@@ -86,6 +105,8 @@ def execute(args: argparse.Namespace) -> int:
             "settings": engine.autoscaler.overrides,
         }
         waits = {str(ref): wait_s for ref, wait_s in longest_waits(engine).items()}
-        data.append(head | figures(engine)._asdict() | {"longestWaitSeconds": waits, "partsAt": parts})
+        data.append(
+            head | figures(engine)._asdict() | {"longestWaitSeconds": waits, "partsAt": parts}
+        )
     print_json({"time": end_s, "runs": data})
     return 0

@@ -8,8 +8,8 @@ from pathlib import Path
 from sandbox.cli import options
 from sandbox.cli.app import need_terminal
 from sandbox.cli.output import print_lines
+from sandbox.documents.problems import BadInput
 from sandbox.explain.lines import Line, Tone
-from sandbox.manifests.problems import BadInput
 from sandbox.scenario.storage import write_atomically
 from sandbox.workshop.script import Script, load_script, parse_size
 
@@ -28,14 +28,24 @@ LOOK_VARIABLES = (
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("script", metavar="SCRIPT", help="a demo's name or a path")
     parser.add_argument(
-        "--out", type=Path, metavar="FOLDER", help="play without a terminal, and write each shot there as SVG"
+        "--out",
+        type=Path,
+        metavar="FOLDER",
+        help="play without a terminal, and write each shot there as SVG",
     )
     parser.add_argument(
-        "--check", action="store_true", help="compare the shots with those in --out (by default, beside the script)"
+        "--check",
+        action="store_true",
+        help="compare the shots with those in --out (by default, beside the script)",
     )
-    parser.add_argument("--animate", action="store_true", help="also make one animated SVG of all the shots")
     parser.add_argument(
-        "--size", type=options.checked(parse_size), metavar="WxH", help="in place of the script's own size"
+        "--animate", action="store_true", help="also make one animated SVG of all the shots"
+    )
+    parser.add_argument(
+        "--size",
+        type=options.checked(parse_size),
+        metavar="WxH",
+        help="in place of the script's own size",
     )
 
 
@@ -49,7 +59,9 @@ def shots_of(script: Script, animate: bool = False) -> dict[str, str]:
     if not shots:
         raise BadInput(f"{script.name}: the script has no shot")
     files = {f"{name}.svg": svg for name, svg in shots.items()}
-    return files | ({f"{script.name}-animation.svg": animation(list(shots.values()))} if animate else {})
+    return files | (
+        {f"{script.name}-animation.svg": animation(list(shots.values()))} if animate else {}
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -75,7 +87,12 @@ def execute(args: argparse.Namespace) -> int:
                 lines.append(Line(f"{path} is missing", Tone.BAD))
             else:
                 same = path.read_text(encoding="utf-8", errors="replace") == svg
-                lines.append(Line(f"{path} is {'current' if same else 'stale'}", Tone.GOOD if same else Tone.BAD))
+                lines.append(
+                    Line(
+                        f"{path} is {'current' if same else 'stale'}",
+                        Tone.GOOD if same else Tone.BAD,
+                    )
+                )
     except OSError as error:
         raise BadInput(f"{error.filename}: {error.strerror}") from None
     print_lines(lines)

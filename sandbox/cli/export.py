@@ -4,9 +4,9 @@ import argparse
 
 from sandbox.cli import options
 from sandbox.scenario.export import present_setup
-from sandbox.scenario.playing import play
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
+from sandbox.simulation.playing import play
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from sandbox.cli import options
 from sandbox.cli.app import add_looks, app_options, need_terminal, open_app
 from sandbox.cli.output import print_json, print_lines
+from sandbox.documents.problems import BadInput
 from sandbox.explain.lines import Line, Tone
-from sandbox.manifests.problems import BadInput
 from sandbox.model.text import count
 from sandbox.scenario.storage import home
 from sandbox.workshop.course import SHIPPED, Course
@@ -17,12 +17,19 @@ from sandbox.workshop.summary import read_room, room_data, room_lines
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "lesson", nargs="?", metavar="LESSON", help="a lesson's number or name, or your own file or folder of lessons"
+        "lesson",
+        nargs="?",
+        metavar="LESSON",
+        help="a lesson's number or name, or your own file or folder of lessons",
     )
-    parser.add_argument("number", nargs="?", metavar="LESSON", help="after a folder, the lesson in it to open")
+    parser.add_argument(
+        "number", nargs="?", metavar="LESSON", help="after a folder, the lesson in it to open"
+    )
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="list the lessons, with your progress")
-    instead.add_argument("--check", action="store_true", help="prove each lesson's answer, start and solution")
+    instead.add_argument(
+        "--check", action="store_true", help="prove each lesson's answer, start and solution"
+    )
     instead.add_argument("--export", action="store_true", help="print your results, to hand in")
     instead.add_argument("--summary", metavar="FOLDER", help="sum up a folder of learners' results")
     options.add_output(parser, "json")
@@ -44,7 +51,10 @@ def execute(args: argparse.Namespace) -> int:
     chosen = args.number if own else args.lesson
     position = course.find(chosen) if chosen else None
     if args.check:
-        return _check(course.lessons if position is None else [course.lessons[position]], args.output == "json")
+        return _check(
+            course.lessons if position is None else [course.lessons[position]],
+            args.output == "json",
+        )
     if course.notice and (args.export or args.list):
         raise BadInput(course.notice)
     if args.export:
@@ -53,11 +63,17 @@ def execute(args: argparse.Namespace) -> int:
         steps = {name: str(record.step) for name, record in course.records.items()}
         if args.output == "json":
             print_json(
-                {"lessons": [{"name": x.name, "title": x.title, "step": steps.get(x.name)} for x in course.lessons]}
+                {
+                    "lessons": [
+                        {"name": x.name, "title": x.title, "step": steps.get(x.name)}
+                        for x in course.lessons
+                    ]
+                }
             )
         else:
             print_lines(
-                Line(f"{n:>2}  {x.title:36}{steps.get(x.name, '')}".rstrip()) for n, x in enumerate(course.lessons, 1)
+                Line(f"{n:>2}  {x.title:36}{steps.get(x.name, '')}".rstrip())
+                for n, x in enumerate(course.lessons, 1)
             )
     else:
         need_terminal()
@@ -75,6 +91,11 @@ def _check(lessons: list[Lesson], as_json: bool) -> int:
         print_json({"lessons": [{"name": name, "faults": faults} for name, faults in found]})
     else:
         for name, faults in found:
-            print_lines([Line(name, Tone.BAD if faults else Tone.GOOD), *(Line(fault, indent=1) for fault in faults)])
+            print_lines(
+                [
+                    Line(name, Tone.BAD if faults else Tone.GOOD),
+                    *(Line(fault, indent=1) for fault in faults),
+                ]
+            )
         print(f"{proven} of {count(len(lessons), 'lesson')} proven")
     return int(proven < len(lessons))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from sandbox import __version__
-from sandbox.manifests.problems import BadInput
+from sandbox.documents.problems import BadInput
 from sandbox.model.collector import collect_seldom
 
 COMMANDS = {
@@ -28,7 +28,9 @@ COMMANDS = {
 def parser_for(command: str | None) -> argparse.ArgumentParser:
     """None is the app itself."""
     if command:
-        parser = argparse.ArgumentParser(f"autopilot-sandbox {command}", description=COMMANDS[command])
+        parser = argparse.ArgumentParser(
+            f"autopilot-sandbox {command}", description=COMMANDS[command]
+        )
     else:
         parser = argparse.ArgumentParser(
             "autopilot-sandbox",

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sandbox.admission.rules import RULE_SETS, valid_rules
 from sandbox.cli.output import tell, warn
-from sandbox.manifests.problems import Findings
+from sandbox.documents.problems import Findings
+from sandbox.kinds import MOST_NODES
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import MOST_NODES
 from sandbox.model.times import parse_duration
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def number(text: str) -> int:
 
 @checked
 def setting(text: str) -> tuple[str, str]:
-    from sandbox.autoscaler.settings import check_setting
+    from sandbox.autoscalers.settings import check_setting
 
     name, equals, value = text.removeprefix("--").partition("=")
     if not equals:
@@ -63,18 +63,38 @@ def _pool_limits(text: str) -> tuple[str, tuple[int, int]]:
 
 
 def add_files(parser: argparse.ArgumentParser, required: bool = False) -> None:
-    help_text = "manifests or a cluster dump: a file, a folder, or - for standard input; may be repeated"
-    parser.add_argument(
-        "-f", "--filename", dest="files", action="append", default=[], metavar="PATH", required=required, help=help_text
+    help_text = (
+        "manifests or a cluster dump: a file, a folder, or - for standard input; may be repeated"
     )
     parser.add_argument(
-        "--rules", type=checked(valid_rules), metavar="NAME", help=f"the admission rule set: {', '.join(RULE_SETS)}"
+        "-f",
+        "--filename",
+        dest="files",
+        action="append",
+        default=[],
+        metavar="PATH",
+        required=required,
+        help=help_text,
     )
-    parser.add_argument("--prices", metavar="FILE", help="prices to use in place of the list prices")
+    parser.add_argument(
+        "--rules",
+        type=checked(valid_rules),
+        metavar="NAME",
+        help=f"the admission rule set: {', '.join(RULE_SETS)}",
+    )
+    parser.add_argument(
+        "--prices", metavar="FILE", help="prices to use in place of the list prices"
+    )
 
 
 def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
-    parser.add_argument("-o", "--output", choices=("text", *formats), default="text", help="the format of the result")
+    parser.add_argument(
+        "-o",
+        "--output",
+        choices=("text", *formats),
+        default="text",
+        help="the format of the result",
+    )
 
 
 def add_length(parser: argparse.ArgumentParser, default: str) -> None:
@@ -83,11 +103,14 @@ def add_length(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def add_cluster(parser: argparse.ArgumentParser, with_settings: bool = True) -> None:
-    from sandbox.autoscaler.profiles import PROFILES, valid_profile
+    from sandbox.autoscalers.profiles import PROFILES, valid_profile
 
     add_files(parser)
     parser.add_argument(
-        "--profile", type=checked(valid_profile), metavar="NAME", help=f"the autoscaler: {', '.join(PROFILES)}"
+        "--profile",
+        type=checked(valid_profile),
+        metavar="NAME",
+        help=f"the autoscaler: {', '.join(PROFILES)}",
     )
     if with_settings:
         parser.add_argument(
@@ -106,8 +129,12 @@ def add_cluster(parser: argparse.ArgumentParser, with_settings: bool = True) -> 
         metavar="NAME=MIN:MAX",
         help="a pool's limits; may be repeated",
     )
-    parser.add_argument("--pool-label", default="", metavar="KEY", help="the node label that names a node's pool")
-    parser.add_argument("--anonymize", action="store_true", help="rename everything, without changing a verdict")
+    parser.add_argument(
+        "--pool-label", default="", metavar="KEY", help="the node label that names a node's pool"
+    )
+    parser.add_argument(
+        "--anonymize", action="store_true", help="rename everything, without changing a verdict"
+    )
 
 
 def load_scenario(args: argparse.Namespace, name: str | None, quiet: bool = False) -> "Scenario":
@@ -128,7 +155,7 @@ def load_scenario(args: argparse.Namespace, name: str | None, quiet: bool = Fals
     scenario = load(name, args.files, options)
     warn([*findings.warnings, *scenario.warnings])
     if args.anonymize:
-        from sandbox.scenario.anonymize import anonymized
+        from sandbox.scenario.dumps.anonymize import anonymized
 
         if scenario.setup.timeline or scenario.expectations or scenario.companions:
             tell("warning: --anonymize leaves out the timeline, the expectations and saved edits")

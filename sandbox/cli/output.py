@@ -6,16 +6,20 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from sandbox.documents.problems import MOST_SHOWN, Problem
 from sandbox.explain.lines import Line, Tone
-from sandbox.manifests.problems import MOST_SHOWN, Problem
 from sandbox.model.text import printable
 
 _COLOURS = {Tone.HEAD: "1", Tone.GOOD: "32", Tone.BAD: "31", Tone.WAIT: "33", Tone.DIM: "2"}
-_MARKDOWN = str.maketrans({sign: "\\" + sign for sign in "\\`*_[]|~#@$"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_MARKDOWN = str.maketrans(
+    {sign: "\\" + sign for sign in "\\`*_[]|~#@$"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+)
 
 
 def _coloured() -> bool:
-    return not os.environ.get("NO_COLOR") and bool(sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
+    return not os.environ.get("NO_COLOR") and bool(
+        sys.stdout.isatty() or os.environ.get("FORCE_COLOR")
+    )
 
 
 def paint(text: str, tone: Tone) -> str:
@@ -71,7 +75,9 @@ def markdown_lines(lines: Iterable[Line]) -> str:
     """Headings stay headings; the rest become a list."""
     parts = []
     for line in filter(lambda line: line.text, lines):
-        text = _code(line.text) if line.tone is Tone.CODE else markdown(str(line._replace(indent=0)))
+        text = (
+            _code(line.text) if line.tone is Tone.CODE else markdown(str(line._replace(indent=0)))
+        )
         if line.tone is Tone.HEAD and not line.indent:
             parts.append(f"\n### {text}\n")
         else:

@@ -16,8 +16,13 @@ def execute(args: argparse.Namespace) -> int:
     rows = [[name, description_of(path)] for name, path in shipped().items()]
     if args.output == "json":
         print_json(
-            {"presets": [{"name": name, "description": text} for name, text in rows], "demos": list(shipped("demos"))}
+            {
+                "presets": [{"name": name, "description": text} for name, text in rows],
+                "demos": list(shipped("demos")),
+            }
         )
     else:
-        print_lines(map(Line, table([[name, text.partition(". ")[0].rstrip(".")] for name, text in rows])))
+        print_lines(
+            map(Line, table([[name, text.partition(". ")[0].rstrip(".")] for name, text in rows]))
+        )
     return 0

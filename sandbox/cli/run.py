@@ -6,24 +6,26 @@ from collections.abc import Iterator
 
 from sandbox.cli import options
 from sandbox.cli.output import print_json, print_lines, tell
-from sandbox.engine.events import Event, Kind
+from sandbox.events import Event, EventType
 from sandbox.explain import nodes
-from sandbox.explain.departures import present_sizes
+from sandbox.explain.diagnosis.departures import present_sizes
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.result import cluster_data
 from sandbox.explain.view import View
-from sandbox.model.objects import Node
+from sandbox.kinds import Node
 from sandbox.model.text import count, percent
 from sandbox.model.times import length, moment
 from sandbox.scenario import presets
-from sandbox.scenario.playing import Played, play
+from sandbox.simulation.playing import Played, play
 
 MOST_ROWS = 100
 MOST_DETAILS = 6
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="a preset's name or a path")
+    parser.add_argument(
+        "scenarios", nargs="*", metavar="SCENARIO", help="a preset's name or a path"
+    )
     options.add_cluster(parser)
     options.add_length(parser, "until nothing more will change, a day at most")
     options.add_output(parser, "json")
@@ -42,10 +44,17 @@ def execute(args: argparse.Namespace) -> int:
         played = play(scenario, args.length)
         view = View(played.engine)
         if args.length is None and (later := scenario.setup.timeline[played.engine.played :]):
-            tell(f"warning: the run stops after a day, before the timeline's entry at {length(later[0][0])} (--for)")
+            tell(
+                f"warning: the run stops after a day, before the timeline's entry at {length(later[0][0])} (--for)"
+            )
         if args.output == "json":
             judged = [
-                {"expected": str(o.expectation), "at": o.expectation.at_s, "met": o.met, "found": o.found}
+                {
+                    "expected": str(o.expectation),
+                    "at": o.expectation.at_s,
+                    "met": o.met,
+                    "found": o.found,
+                }
                 for o in played.outcomes
             ]
             print_json(cluster_data(view, played.events) | {"expectations": judged}, one_line=True)
@@ -53,8 +62,14 @@ def execute(args: argparse.Namespace) -> int:
             print_lines(_text(view, played))
         for outcome in played.outcomes:
             if not outcome.met:
-                when = "the end" if outcome.expectation.at_s is None else moment(outcome.expectation.at_s)
-                tell(f"{scenario.setup.name}: expected at {when}: {outcome.expectation}; found {outcome.found}")
+                when = (
+                    "the end"
+                    if outcome.expectation.at_s is None
+                    else moment(outcome.expectation.at_s)
+                )
+                tell(
+                    f"{scenario.setup.name}: expected at {when}: {outcome.expectation}; found {outcome.found}"
+                )
                 failed = True
     return int(failed)
 
@@ -78,19 +93,24 @@ def _text(view: View, played: Played) -> Iterator[Line]:
 def _log(events: list[Event], width: int) -> Iterator[Line]:
     for event in events:
         gke_id = f" [{event.data['messageId']}]" if "messageId" in event.data else ""
-        tone = Tone.HEAD if event.kind in (Kind.SCALE_OUT, Kind.SCALE_IN) else Tone.PLAIN
+        tone = Tone.HEAD if event.kind in (EventType.SCALE_OUT, EventType.SCALE_IN) else Tone.PLAIN
         yield Line(f"{moment(event.at):>{width}}  {event.message}{gke_id}", tone)
-        if event.kind in (Kind.SCALE_OUT, Kind.NO_SCALE_OUT, Kind.SCALE_IN):
+        if event.kind in (EventType.SCALE_OUT, EventType.NO_SCALE_OUT, EventType.SCALE_IN):
             details = [detail for detail in event.details if detail not in event.message]
             if len(details) > MOST_DETAILS + 1:
-                details[MOST_DETAILS:] = [f"and {len(details) - MOST_DETAILS} more lines in -o json"]
+                details[MOST_DETAILS:] = [
+                    f"and {len(details) - MOST_DETAILS} more lines in -o json"
+                ]
             yield from (Line(f"{'':{width}}    {detail}", Tone.DIM) for detail in details)
 
 
 def _node_row(view: View, node: Node) -> list[str]:
     rates = ["", ""]
     if used := view.cluster.layout.states.get(node.name):
-        rates = [percent(used.cpu, node.allocatable.cpu_milli), percent(used.memory, node.allocatable.memory_bytes)]
+        rates = [
+            percent(used.cpu, node.allocatable.cpu_milli),
+            percent(used.memory, node.allocatable.memory_bytes),
+        ]
     return [node.name, node.pool or "–", *rates, nodes.headline(view, node).text]
 
 
@@ -98,7 +118,10 @@ def _ending(view: View) -> Iterator[Line]:
     cluster = view.cluster
     yield Line(f"At {moment(view.state.now)}: {present_sizes(cluster)}", Tone.HEAD)
     shown = list(cluster.nodes.values())[:MOST_ROWS]
-    rows = [["node", "pool", "cpu", "memory", "scale-in"], *(_node_row(view, node) for node in shown)]
+    rows = [
+        ["node", "pool", "cpu", "memory", "scale-in"],
+        *(_node_row(view, node) for node in shown),
+    ]
     head, *body = table(rows, right=(2, 3))
     if body:
         yield Line(head, Tone.DIM)
@@ -110,6 +133,9 @@ def _ending(view: View) -> Iterator[Line]:
         elif nodes.headline(view, node).tone is Tone.BAD:
             yield from nodes.blocker_lines(view, node)
     for key in list(cluster.pending)[:MOST_ROWS]:
-        yield Line(f"{cluster.pods[key].name} is pending: {view.scheduler_says(cluster.pods[key])}", Tone.WAIT)
+        yield Line(
+            f"{cluster.pods[key].name} is pending: {view.scheduler_says(cluster.pods[key])}",
+            Tone.WAIT,
+        )
     if max(len(cluster.nodes), len(cluster.pending)) > MOST_ROWS:
         yield Line(f"Only the first {MOST_ROWS} are listed; -o json has all.", Tone.DIM)

@@ -6,7 +6,9 @@ from sandbox.workshop.schema import schema_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Save it as a file and point your editor at it, to have fields completed and checked."
+    parser.epilog = (
+        "Save it as a file and point your editor at it, to have fields completed and checked."
+    )
 
 
 def execute(args: argparse.Namespace) -> int:

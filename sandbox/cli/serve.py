@@ -5,12 +5,12 @@ import asyncio
 import importlib.util
 from pathlib import Path
 
+from sandbox.classroom.door import Door, valid_code
+from sandbox.classroom.programme import Programme
 from sandbox.cli import options
 from sandbox.cli.app import add_looks
 from sandbox.cli.output import warn
-from sandbox.cli.room.door import Door, valid_code
-from sandbox.cli.room.programme import Programme
-from sandbox.manifests.problems import BadInput
+from sandbox.documents.problems import BadInput
 from sandbox.scenario import presets
 from sandbox.scenario.load import excesses, load
 from sandbox.workshop.course import SHIPPED, Course
@@ -18,12 +18,43 @@ from sandbox.workshop.course import SHIPPED, Course
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("scenario", nargs="?", metavar="SCENARIO", help="what each visitor starts from; by default the tour")
-    add("--learn", nargs="?", const=SHIPPED, type=Path, metavar="FOLDER", help="serve the course, or your own lessons")
-    add("--host", default="127.0.0.1", help="the address to listen on; 0.0.0.0 lets a room in (default: %(default)s)")
-    add("--port", type=options.number, default=8000, help="0 takes a free one (default: %(default)s)")
-    add("--code", type=options.checked(valid_code), help="the join code; beyond loopback, one is made if you give none")
-    add("--max-visitors", type=options.number, default=40, metavar="N", help="at once (default: %(default)s)")
+    add(
+        "scenario",
+        nargs="?",
+        metavar="SCENARIO",
+        help="what each visitor starts from; by default the tour",
+    )
+    add(
+        "--learn",
+        nargs="?",
+        const=SHIPPED,
+        type=Path,
+        metavar="FOLDER",
+        help="serve the course, or your own lessons",
+    )
+    add(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on; 0.0.0.0 lets a room in (default: %(default)s)",
+    )
+    add(
+        "--port",
+        type=options.number,
+        default=8000,
+        help="0 takes a free one (default: %(default)s)",
+    )
+    add(
+        "--code",
+        type=options.checked(valid_code),
+        help="the join code; beyond loopback, one is made if you give none",
+    )
+    add(
+        "--max-visitors",
+        type=options.number,
+        default=40,
+        metavar="N",
+        help="at once (default: %(default)s)",
+    )
     add(
         "--idle",
         type=options.duration,
@@ -36,14 +67,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     if not importlib.util.find_spec("textual_serve"):
-        raise BadInput('serve needs an extra; in a clone of autopilot-sandbox, run: pip install ".[serve]"')
+        raise BadInput(
+            'serve needs an extra; in a clone of autopilot-sandbox, run: pip install ".[serve]"'
+        )
     if args.port > 65535:
         raise BadInput("--port: the highest port is 65535")
     if not args.max_visitors or not args.idle:
-        raise BadInput(f"{'--idle' if args.max_visitors else '--max-visitors'}: it must be more than 0")
-    from sandbox.cli.room.server import serve
+        raise BadInput(
+            f"{'--idle' if args.max_visitors else '--max-visitors'}: it must be more than 0"
+        )
+    from sandbox.classroom.server import serve
 
-    asyncio.run(serve(_programme(args), Door(args.host, args.code), args.port, args.max_visitors, args.idle))
+    asyncio.run(
+        serve(_programme(args), Door(args.host, args.code), args.port, args.max_visitors, args.idle)
+    )
     return 0
 
 

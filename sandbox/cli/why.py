@@ -5,22 +5,22 @@ from collections.abc import Iterator
 
 from sandbox.cli import options
 from sandbox.cli.output import markdown_lines, print_json, print_lines, tell
-from sandbox.engine.commands import Refused
+from sandbox.commands import Refused
+from sandbox.documents.problems import BadInput
 from sandbox.engine.engine import Engine
 from sandbox.engine.lookup import find
 from sandbox.engine.pods import subject
-from sandbox.explain import diagnosis as words
 from sandbox.explain import nodes, pods
-from sandbox.explain.departures import departures, given_sizes
 from sandbox.explain.describe import describe, title
+from sandbox.explain.diagnosis import report as words
+from sandbox.explain.diagnosis.departures import departures, given_sizes
 from sandbox.explain.lines import Line, Tone
-from sandbox.explain.mends import MOST_PROVEN, Diagnosis, Finding, diagnose
 from sandbox.explain.result import cluster_data
 from sandbox.explain.view import View
-from sandbox.manifests.problems import BadInput
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.model.text import count
 from sandbox.scenario.workspace import open_history
+from sandbox.simulation.fixes import MOST_PROVEN, Diagnosis, Finding, diagnose
 
 DUMP_COMMAND = "kubectl get nodes,pods,pdb,ds,deploy,rs,sts,pv,pvc,pc -A -o json"
 MOST_NODES_LISTED = 60
@@ -40,9 +40,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_cluster(parser)
     parser.add_argument(
-        "--mends", type=options.number, default=MOST_PROVEN, metavar="N", help="for how many causes a mend is tried"
+        "--mends",
+        type=options.number,
+        default=MOST_PROVEN,
+        metavar="N",
+        help="for how many causes a mend is tried",
     )
-    parser.add_argument("--all", action="store_true", help="list every node and cause, and run every trial to its end")
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="list every node and cause, and run every trial to its end",
+    )
     options.add_output(parser, "json", "markdown")
 
 
@@ -72,12 +80,25 @@ def execute(args: argparse.Namespace) -> int:
             "autopilot": words.on_autopilot(engine).data(),
         }
         if target:
-            data |= {"object": str(target), "explanation": [str(line) for line in describe(view, target)]}
+            data |= {
+                "object": str(target),
+                "explanation": [str(line) for line in describe(view, target)],
+            }
         print_json(data)
         return 0
     sizes = given_sizes(engine)
-    lines = [Line(f"{scenario.setup.name} · {engine.rules} on {view.autoscaler.profile.name} · {sizes}", Tone.HEAD)]
-    lines += [Line(""), Line("Assumed", Tone.HEAD), *(Line(note, Tone.DIM, 1) for note in assumed), Line("")]
+    lines = [
+        Line(
+            f"{scenario.setup.name} · {engine.rules} on {view.autoscaler.profile.name} · {sizes}",
+            Tone.HEAD,
+        )
+    ]
+    lines += [
+        Line(""),
+        Line("Assumed", Tone.HEAD),
+        *(Line(note, Tone.DIM, 1) for note in assumed),
+        Line(""),
+    ]
     if target:
         lines += [
             Line(title(view, target), Tone.HEAD),
@@ -97,13 +118,17 @@ def execute(args: argparse.Namespace) -> int:
 
 def _prices_note(engine: Engine) -> str:
     prices = engine.meter.prices
-    stand_in = not engine.by_pod and any(prices.node(node).stand_in for node in engine.cluster.nodes.values())
+    stand_in = not engine.by_pod and any(
+        prices.node(node).stand_in for node in engine.cluster.nodes.values()
+    )
     gaps = ", with stand-in rates for machines not in them" if stand_in else ""
     return f"prices are {prices.source}{gaps} (--prices FILE)"
 
 
 def _concerns(finding: Finding, target: Ref) -> bool:
-    return target.name in finding.hold.nodes if target.kind == "Node" else target in finding.hold.about
+    return (
+        target.name in finding.hold.nodes if target.kind == "Node" else target in finding.hold.about
+    )
 
 
 def _causes(findings: list[Finding], whole: Diagnosis | None, everything: bool) -> Iterator[Line]:
@@ -117,14 +142,20 @@ def _causes(findings: list[Finding], whole: Diagnosis | None, everything: bool) 
     if len(shown) < len(findings):
         yield Line(f"and {count(len(findings) - len(shown), 'more cause')} (--all)", Tone.DIM)
     if whole and whole.together:
-        yield from (Line(""), Line("The mends that work, all together", Tone.HEAD), words.outcome_line(whole.together))
+        yield from (
+            Line(""),
+            Line("The mends that work, all together", Tone.HEAD),
+            words.outcome_line(whole.together),
+        )
 
 
 def _everything(view: View, everything: bool) -> Iterator[Line]:
     cluster = view.cluster
     most = None if everything else MOST_NODES_LISTED
     states = view.review.scratch.layout.states
-    busy = {name for name, state in states.items() if not state.node.coming and view.checks.busy(state)}
+    busy = {
+        name for name, state in states.items() if not state.node.coming and view.checks.busy(state)
+    }
     in_use = [node for node in cluster.nodes.values() if node.name in busy and node.ready]
     others = [node for node in cluster.nodes.values() if node.name not in busy or not node.ready]
     listed = others + in_use if everything else others[:most] + in_use[:MOST_BUSY_LISTED]
@@ -134,8 +165,13 @@ def _everything(view: View, everything: bool) -> Iterator[Line]:
         yield from nodes.blocker_lines(view, node, None if everything else MOST_OF_A_REASON)
     if left_out := len(cluster.nodes) - len(listed):
         also_busy = max(0, len(in_use) - MOST_BUSY_LISTED)
-        yield Line(f"and {count(left_out, 'more node')}, {also_busy:,} of them busy (--all)", Tone.DIM)
-    groups = {(subject(pod), pod.shape): pod for pod in map(cluster.pods.__getitem__, reversed(cluster.pending))}
+        yield Line(
+            f"and {count(left_out, 'more node')}, {also_busy:,} of them busy (--all)", Tone.DIM
+        )
+    groups = {
+        (subject(pod), pod.shape): pod
+        for pod in map(cluster.pods.__getitem__, reversed(cluster.pending))
+    }
     if groups:
         yield from (Line(""), Line("Pending pods, one of each kind", Tone.HEAD))
     for pod in list(reversed(groups.values()))[:most]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from sandbox.cluster.pods import Shape
-from sandbox.model.objects import Budget
+from sandbox.kinds import Budget
 
 
 class Allowance(NamedTuple):
@@ -34,7 +34,9 @@ class BudgetIndex:
         self._known: WeakKeyDictionary[Shape, tuple[Budget, ...]] = WeakKeyDictionary()
         for budget in budgets:
             if budget.selector is not None:
-                self._by_anchor.setdefault((budget.ref.namespace, budget.selector.anchor), []).append(budget)
+                self._by_anchor.setdefault(
+                    (budget.ref.namespace, budget.selector.anchor), []
+                ).append(budget)
 
     def __bool__(self) -> bool:
         return bool(self._by_anchor)
@@ -44,6 +46,12 @@ class BudgetIndex:
             return ()
         found = self._known.get(shape)
         if found is None:
-            near = (b for a in (None, *shape.labels.items()) for b in self._by_anchor.get((shape.namespace, a), ()))
-            found = self._known[shape] = tuple(b for b in near if b.selector and b.selector.matches(shape.labels))
+            near = (
+                b
+                for a in (None, *shape.labels.items())
+                for b in self._by_anchor.get((shape.namespace, a), ())
+            )
+            found = self._known[shape] = tuple(
+                b for b in near if b.selector and b.selector.matches(shape.labels)
+            )
         return found

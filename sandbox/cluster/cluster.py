@@ -13,8 +13,7 @@ from sandbox.cluster.budgets import Allowance, BudgetIndex, allowance
 from sandbox.cluster.index import Index
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.model import keys
-from sandbox.model.objects import (
+from sandbox.kinds import (
     SCALABLE,
     Budget,
     Claim,
@@ -27,12 +26,16 @@ from sandbox.model.objects import (
     Ref,
     Workload,
 )
+from sandbox.kinds.pool import Pool
+from sandbox.model import keys
 from sandbox.model.pod import PodSpec
-from sandbox.model.pool import Pool
 from sandbox.model.selectors import NodeTerm, Requirement
 
 Setup = Budget | PriorityClass | Namespace | Claim | PersistentVolume | Hpa
-SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+SYSTEM_PRIORITIES = {
+    "system-cluster-critical": 2_000_000_000,
+    "system-node-critical": 2_000_001_000,
+}
 
 
 class Cluster:
@@ -43,8 +46,12 @@ class Cluster:
         self.pods: dict[str, Pod] = {}
         self.pending: dict[str, None] = {}
         self.workloads: dict[Ref, Workload] = {}
-        self.shapes: dict[Ref, Shape] = {}  # of the pods that each workload makes; absent if it was denied
-        self.daemon_shapes: dict[Ref, Shape] = {}  # the same, for the DaemonSets that are not merely inferred
+        self.shapes: dict[
+            Ref, Shape
+        ] = {}  # of the pods that each workload makes; absent if it was denied
+        self.daemon_shapes: dict[
+            Ref, Shape
+        ] = {}  # the same, for the DaemonSets that are not merely inferred
         self.objects: Index[str, Ref, Setup] = Index()  # by kind
         self.layout = Layout()
         self.owned: Index[Ref, str, None] = Index()  # pods by owner
@@ -130,7 +137,11 @@ class Cluster:
 
     def changing_nodes(self) -> list[Node]:
         """Those that are coming or leaving, in order of creation."""
-        return [self.nodes[name] for name in filter(self._changing.__contains__, self.nodes)] if self._changing else []
+        return (
+            [self.nodes[name] for name in filter(self._changing.__contains__, self.nodes)]
+            if self._changing
+            else []
+        )
 
     def pods_on(self, node: str) -> list[Pod]:
         state = self.layout.states.get(node)
@@ -214,7 +225,9 @@ class Cluster:
             self.layout.namespaces[item.ref.name] = item.labels
         elif isinstance(item, Claim):
             volume = self.objects["PersistentVolume"].get(Ref("PersistentVolume", "", item.volume))
-            self.layout.claims[item.ref.key] = volume.nodes if isinstance(volume, PersistentVolume) else ()
+            self.layout.claims[item.ref.key] = (
+                volume.nodes if isinstance(volume, PersistentVolume) else ()
+            )
         elif isinstance(item, Budget):
             self._budgets = None
         self.version += 1
@@ -236,24 +249,41 @@ class Cluster:
             if not (isinstance(claim, Claim) and claim.volume):
                 zone = self.nodes[pod.node].labels.get(keys.ZONE)
                 terms = (NodeTerm((Requirement(keys.ZONE, "In", (zone,)),)),) if zone else ()
-                volume = PersistentVolume(Ref("PersistentVolume", "", f"{ref.namespace}-{name}"), terms)
+                volume = PersistentVolume(
+                    Ref("PersistentVolume", "", f"{ref.namespace}-{name}"), terms
+                )
                 self.put(volume)
                 self.put(Claim(ref, volume.ref.name))
 
     def hpas(self) -> Iterator[Hpa]:
-        return (item for item in self.objects["HorizontalPodAutoscaler"].values() if isinstance(item, Hpa))
+        return (
+            item
+            for item in self.objects["HorizontalPodAutoscaler"].values()
+            if isinstance(item, Hpa)
+        )
 
     def priority_of(self, spec: PodSpec) -> tuple[int, bool] | None:
         """The priority and whether it preempts, or None for a class that does not exist."""
-        classes = [item for item in self.objects["PriorityClass"].values() if isinstance(item, PriorityClass)]
+        classes = [
+            item
+            for item in self.objects["PriorityClass"].values()
+            if isinstance(item, PriorityClass)
+        ]
         wanted = spec.priority_class
-        found = next((item for item in classes if (item.ref.name == wanted if wanted else item.is_default)), None)
+        found = next(
+            (item for item in classes if (item.ref.name == wanted if wanted else item.is_default)),
+            None,
+        )
         preempts = spec.preemption_policy != "Never" and (found is None or found.preempts)
         if spec.priority is not None:
             return spec.priority, preempts
         if found:
             return found.value, preempts
-        return (SYSTEM_PRIORITIES.get(wanted, 0), preempts) if not wanted or wanted in SYSTEM_PRIORITIES else None
+        return (
+            (SYSTEM_PRIORITIES.get(wanted, 0), preempts)
+            if not wanted or wanted in SYSTEM_PRIORITIES
+            else None
+        )
 
     @property
     def budgets(self) -> BudgetIndex:
@@ -265,9 +295,15 @@ class Cluster:
 
     def allowance(self, budget: Budget, now_s: int) -> Allowance:
         """Counted from the pods that the budget selects, and from what their controllers want."""
-        shapes = [shape for shape in self.layout.selected(budget.selector) if shape.namespace == budget.ref.namespace]
+        shapes = [
+            shape
+            for shape in self.layout.selected(budget.selector)
+            if shape.namespace == budget.ref.namespace
+        ]
         pods = [self.pods[key] for shape in shapes for key in self.layout.placed[shape]]
-        down = self.layout.node_fact("down", lambda: {name for name, node in self.nodes.items() if not node.ready})
+        down = self.layout.node_fact(
+            "down", lambda: {name for name, node in self.nodes.items() if not node.ready}
+        )
         healthy = len([pod for pod in pods if pod.running(now_s) and pod.node not in down])
         if budget.min_available and not budget.min_available.is_percent:
             return allowance(budget, healthy, len(pods))
@@ -275,5 +311,11 @@ class Cluster:
         pods += [pod for pod in pending if budget in self.budgets.selecting(pod.shape)]
         owners = {pod.owner for pod in pods}
         scaled = {ref for ref in owners if ref and ref in self.workloads and ref.kind in SCALABLE}
-        others = 0 if owners == scaled else sum(pod.owner not in scaled and pod.gone_s is None for pod in pods)
-        return allowance(budget, healthy, others + sum(self.workloads[ref].replicas for ref in scaled))
+        others = (
+            0
+            if owners == scaled
+            else sum(pod.owner not in scaled and pod.gone_s is None for pod in pods)
+        )
+        return allowance(
+            budget, healthy, others + sum(self.workloads[ref].replicas for ref in scaled)
+        )

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from sandbox.cluster.index import Index
 from sandbox.cluster.pods import Pod, Shape
+from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
-from sandbox.model.objects import Node
 from sandbox.model.pod import PodTerm, Port
 from sandbox.model.selectors import NodeTerm, Selector
 
@@ -23,7 +23,7 @@ class NodeState:
     """A node with its pods and the sums of their requests."""
 
     __slots__ = (
-        "_fixtures",
+        "_daemon_pods",
         "cpu",
         "extended",
         "memory",
@@ -41,21 +41,26 @@ class NodeState:
         self.cpu = self.memory = self.storage = self.scoring_cpu = self.scoring_memory = 0
         self.extended: FrozenMap[str, int] = EMPTY
         self.ports: tuple[tuple[str, Port], ...] = ()
-        self._fixtures: list[Pod] | None = None
+        self._daemon_pods: list[Pod] | None = None
 
     def copy(self) -> "NodeState":
         other = NodeState.__new__(NodeState)
-        other.node, other.pods, other.extended, other.ports = self.node, self.pods.copy(), self.extended, self.ports
+        other.node, other.pods, other.extended, other.ports = (
+            self.node,
+            self.pods.copy(),
+            self.extended,
+            self.ports,
+        )
         other.cpu, other.memory, other.storage = self.cpu, self.memory, self.storage
         other.scoring_cpu, other.scoring_memory = self.scoring_cpu, self.scoring_memory
-        other._fixtures = self._fixtures
+        other._daemon_pods = self._daemon_pods
         return other
 
-    def fixtures(self) -> list[Pod]:
+    def daemon_pods(self) -> list[Pod]:
         """Its DaemonSet and mirror pods."""
-        if self._fixtures is None:
-            self._fixtures = [pod for pod in self.pods.values() if pod.fixture]
-        return self._fixtures
+        if self._daemon_pods is None:
+            self._daemon_pods = [pod for pod in self.pods.values() if pod.daemon_or_mirror]
+        return self._daemon_pods
 
     def add(self, pod: Pod) -> None:
         self.pods[pod.key] = pod
@@ -66,7 +71,7 @@ class NodeState:
         self.storage += request.storage_bytes
         self.scoring_cpu += scoring.cpu_milli
         self.scoring_memory += scoring.memory_bytes
-        self._fixtures = None
+        self._daemon_pods = None
         if request.extended:
             self._count_extended(request.extended, 1)
         if shape.ports:
@@ -81,15 +86,19 @@ class NodeState:
         self.storage -= request.storage_bytes
         self.scoring_cpu -= scoring.cpu_milli
         self.scoring_memory -= scoring.memory_bytes
-        self._fixtures = None
+        self._daemon_pods = None
         if request.extended:
             self._count_extended(request.extended, -1)
         if shape.ports:
             self.ports = tuple(held for held in self.ports if held[0] != pod.key)
 
     def _count_extended(self, amounts: FrozenMap[str, int], sign: int) -> None:
-        totals = {name: self.extended.get(name, 0) + sign * amount for name, amount in amounts.items()}
-        self.extended = self.extended.changed({name: total or None for name, total in totals.items()})
+        totals = {
+            name: self.extended.get(name, 0) + sign * amount for name, amount in amounts.items()
+        }
+        self.extended = self.extended.changed(
+            {name: total or None for name, total in totals.items()}
+        )
 
 
 class Layout:
@@ -98,7 +107,9 @@ class Layout:
         self.placed: Index[Shape, str, str] = Index()  # shape → pod → node
         self.stopping: dict[str, None] = {}
         self.namespaces: dict[str, Labels] = {}
-        self.claims: dict[str, tuple[NodeTerm, ...]] = {}  # the nodes that can reach each claim; () is any node
+        self.claims: dict[
+            str, tuple[NodeTerm, ...]
+        ] = {}  # the nodes that can reach each claim; () is any node
         # The placed shapes, by each of its labels and by the labels that its affinity terms look for.
         self._by_label: Index[tuple[str, str], Shape, None] = Index()
         self._watching: Index[Anchor, Shape, None] = Index()
@@ -185,7 +196,9 @@ class Layout:
         if selector is None:
             return []
         pairs = [
-            (key, values[0]) for key, operator, values in selector.requirements if operator == "In" and len(values) == 1
+            (key, values[0])
+            for key, operator, values in selector.requirements
+            if operator == "In" and len(values) == 1
         ]
         holders = [self._by_label[pair] for pair in pairs]
         fewest = min(holders, key=len, default=None)
@@ -204,7 +217,10 @@ class Layout:
             return False
         if shape.namespace in term.namespaces:
             return True
-        labels = {**self.namespaces.get(shape.namespace, EMPTY), keys.NAMESPACE_NAME: shape.namespace}
+        labels = {
+            **self.namespaces.get(shape.namespace, EMPTY),
+            keys.NAMESPACE_NAME: shape.namespace,
+        }
         return term.namespace_selector is not None and term.namespace_selector.matches(labels)
 
     def pods_of(self, shape: Shape) -> Iterator[tuple[Pod, str]]:
@@ -213,4 +229,6 @@ class Layout:
 
 
 def _anchors(shape: Shape) -> dict[Anchor, None]:
-    return {term.selector.anchor: None for term in shape.affinity + shape.anti_affinity if term.selector}
+    return {
+        term.selector.anchor: None for term in shape.affinity + shape.anti_affinity if term.selector
+    }

@@ -3,22 +3,23 @@
 import json
 from typing import TypeVar
 
+from sandbox import commands
 from sandbox.cluster.pods import Pod, shape_of
-from sandbox.engine import applying, commands, faults
-from sandbox.engine.commands import Command, Refused
+from sandbox.commands import Command, Refused
+from sandbox.engine import applying, faults
 from sandbox.engine.controllers import drop_workload
-from sandbox.engine.events import Kind
 from sandbox.engine.lookup import find, missing
 from sandbox.engine.nodes import order_node, put_node, remove_node
 from sandbox.engine.patching import patched
 from sandbox.engine.pods import finish_pod, nodes_under, stop_pod, subject
 from sandbox.engine.state import Emptying, State
-from sandbox.engine.wording import words_of
+from sandbox.events import EventType
+from sandbox.kinds import Held, Life, Namespace, Node, Ref, Workload, node_ref, pool_ref
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
+from sandbox.kubectl.wording import words_of
 from sandbox.model import keys
-from sandbox.model.load import Load
-from sandbox.model.objects import Held, Life, Namespace, Node, Ref, Workload, node_ref, pool_ref
 from sandbox.model.pod import Template
-from sandbox.model.pool import Pool
 from sandbox.model.quantity import show
 from sandbox.model.selectors import Taint
 from sandbox.model.text import hint, listing
@@ -94,7 +95,7 @@ class Action:
 
     def record(self, *about: Ref) -> int:
         """The point after which nothing may be refused."""
-        return self.state.emit(Kind.COMMAND, words_of(self.command), about)
+        return self.state.emit(EventType.COMMAND, words_of(self.command), about)
 
     def _nodes_must_be_ours(self) -> None:
         if self.state.by_pod:
@@ -124,7 +125,10 @@ class Action:
         return found
 
     def _room_for(self, ref: Ref, replicas: int) -> None:
-        if len(self.cluster.pods) - len(self.cluster.owned[ref]) + replicas > self.state.setup.most_pods:
+        if (
+            len(self.cluster.pods) - len(self.cluster.owned[ref]) + replicas
+            > self.state.setup.most_pods
+        ):
             raise Refused(
                 f"that would be more than {self.state.setup.most_pods:,} pods, the most that this sandbox holds"
             )
@@ -192,18 +196,27 @@ class Action:
         spec = workload.template.spec
         names = [container.name for container in spec.containers + spec.init_containers]
         if command.container and command.container not in names:
-            raise Refused(f"{command.ref} has no container {command.container}; {hint(command.container, names)}")
+            raise Refused(
+                f"{command.ref} has no container {command.container}; {hint(command.container, names)}"
+            )
         chosen = [command.container] if command.container else names[: len(spec.containers)]
         changed = [
-            c._replace(requests=c.requests.changed(command.requests), limits=c.limits.changed(command.limits))
+            c._replace(
+                requests=c.requests.changed(command.requests),
+                limits=c.limits.changed(command.limits),
+            )
             if c.name in chosen
             else c
             for c in spec.containers + spec.init_containers
         ]
         split = len(spec.containers)
-        spec = spec._replace(containers=tuple(changed[:split]), init_containers=tuple(changed[split:]))
+        spec = spec._replace(
+            containers=tuple(changed[:split]), init_containers=tuple(changed[split:])
+        )
         node_name = workload.node_name if workload.ref.kind != "Pod" else ""
-        self.apply(workload._replace(template=workload.template._replace(spec=spec), node_name=node_name))
+        self.apply(
+            workload._replace(template=workload.template._replace(spec=spec), node_name=node_name)
+        )
 
     def patch(self, command: commands.Patch) -> None:
         found = find(self.state, command.ref)
@@ -215,7 +228,9 @@ class Action:
         ref, field, changes = command.ref, command.field, command.changes
         for key in changes if field == "annotations" else ():
             if key not in keys.KEPT_ANNOTATIONS:
-                raise Refused(f"the annotation {key} decides nothing here; {hint(key, sorted(keys.KEPT_ANNOTATIONS))}")
+                raise Refused(
+                    f"the annotation {key} decides nothing here; {hint(key, sorted(keys.KEPT_ANNOTATIONS))}"
+                )
         if ref.kind == "Node":
             node = self.node(ref.name)
             self.apply(_marked(node, command))
@@ -225,12 +240,19 @@ class Action:
             admitted, asked = _marked(shape.template, command), _marked(shape.asked, command)
             self.record(ref, *nodes_under([pod]))
             self.cluster.put_pod(
-                pod._replace(shape=shape_of(shape.namespace, admitted, asked, shape.priority, shape.preempts))
+                pod._replace(
+                    shape=shape_of(shape.namespace, admitted, asked, shape.priority, shape.preempts)
+                )
             )
             self.state.dirty[subject(pod)] = None
         elif ref.kind == "Namespace" and field == "labels":
             self.apply(
-                Namespace(ref, self.cluster.layout.namespaces.get(ref.name, Namespace(ref).labels).changed(changes))
+                Namespace(
+                    ref,
+                    self.cluster.layout.namespaces.get(ref.name, Namespace(ref).labels).changed(
+                        changes
+                    ),
+                )
             )
         else:
             self.patch(commands.Patch(ref, json.dumps({"metadata": {field: changes}})))
@@ -238,21 +260,33 @@ class Action:
     def set_taints(self, name: str, add: tuple[Taint, ...], remove: tuple[Taint, ...]) -> None:
         node = self.node(name)
         named = {(taint.key, taint.effect) for taint in (*add, *remove)}
-        kept = [taint for taint in node.taints if not named & {(taint.key, taint.effect), (taint.key, "")}]
+        kept = [
+            taint
+            for taint in node.taints
+            if not named & {(taint.key, taint.effect), (taint.key, "")}
+        ]
         self.change_node(node._replace(taints=(*kept, *add)))
 
     def cordon(self, name: str, cordoned: bool) -> None:
         node = self.node(name)
-        taints = tuple(taint for taint in node.taints if cordoned or taint.key != keys.UNSCHEDULABLE)
+        taints = tuple(
+            taint for taint in node.taints if cordoned or taint.key != keys.UNSCHEDULABLE
+        )
         self.change_node(node._replace(cordoned=cordoned, taints=taints))
         if not cordoned:
             self.state.emptying.pop(name, None)
 
     def drain(self, name: str, force: bool) -> None:
         node = self.node(name)
-        bare = [pod.name for pod in self.cluster.pods_on(name) if not (pod.owner or pod.fixture)]
+        bare = [
+            pod.name
+            for pod in self.cluster.pods_on(name)
+            if not (pod.owner or pod.daemon_or_mirror)
+        ]
         if bare and not force:
-            raise Refused(f"cannot drain {name}: {listing(bare)} would be lost for want of a controller (use --force)")
+            raise Refused(
+                f"cannot drain {name}: {listing(bare)} would be lost for want of a controller (use --force)"
+            )
         self.state.emptying[name] = Emptying(None, self.record(node.ref))
         put_node(self.state, node._replace(cordoned=True))
 
@@ -260,7 +294,12 @@ class Action:
         autoscaler = self.state.autoscaler
         autoscaler.configure(profile, autoscaler.overrides.changed(changes))
         if not autoscaler.profile.scans:
-            autoscaler.unneeded, autoscaler.blocked, autoscaler.rechecks, autoscaler.promised = {}, {}, {}, {}
+            autoscaler.unneeded, autoscaler.blocked, autoscaler.rechecks, autoscaler.promised = (
+                {},
+                {},
+                {},
+                {},
+            )
 
     def _pool(self, name: str) -> Pool:
         self._nodes_must_be_ours()
@@ -277,12 +316,14 @@ class Action:
             self.record()
             self.reconfigure(autoscaler.profile.name, {command.name: command.value})
         if warning := autoscaler.profile.unheeded(command.name):
-            self.state.emit(Kind.WARNING, warning)
+            self.state.emit(EventType.WARNING, warning)
 
     def set_pool(self, command: commands.SetPool) -> None:
         pool = self._pool(command.name)
         given = {field: getattr(command, field) for field in ("min", "max", "priority")}
-        pool = pool._replace(**{field: value for field, value in given.items() if value is not None})
+        pool = pool._replace(
+            **{field: value for field, value in given.items() if value is not None}
+        )
         nodes = self.cluster.nodes_of(pool.name)
         wanted = len(nodes) if command.nodes is None else command.nodes
         if pool.min > pool.max:
@@ -297,5 +338,7 @@ class Action:
         for node in nodes[wanted:]:
             remove_node(self.state, node)
         if command.nodes is not None and wanted > pool.max:
-            message = f"{pool.name} is above its maximum of {pool.max}, which binds only the autoscaler"
-            self.state.emit(Kind.WARNING, message)
+            message = (
+                f"{pool.name} is above its maximum of {pool.max}, which binds only the autoscaler"
+            )
+            self.state.emit(EventType.WARNING, message)

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from sandbox.admission.admit import admit
 from sandbox.admission.result import Admitted
 from sandbox.admission.rules import Size
-from sandbox.autoscaler.provisioning import NODE_AGENTS
+from sandbox.autoscalers.provisioning import NODE_AGENTS
 from sandbox.cluster.pods import Pod, Shape, as_daemon, shape_of
 from sandbox.engine.controllers import admission_of
-from sandbox.engine.events import Kind
 from sandbox.engine.nodes import put_node
 from sandbox.engine.pods import create_pod, revision_of, stop_pod
 from sandbox.engine.state import Progress, State
+from sandbox.events import EventType
+from sandbox.kinds import SCALABLE, Claim, Held, Node, Ref, Workload
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool, Spec
 from sandbox.model import keys
-from sandbox.model.load import Load
-from sandbox.model.objects import SCALABLE, Claim, Held, Node, Ref, Workload
 from sandbox.model.pod import Template
-from sandbox.model.pool import Pool, Spec
 from sandbox.model.quantity import CPU, MEMORY, STORAGE, show
 
 DUMPED_GRACE_S = 30  # how long a pod that the input shows as terminating still holds its room
@@ -26,7 +26,9 @@ def daemons_taking(state: State, besides: Ref | None = None) -> Size:
     """What the users' DaemonSets take from the largest pod that admission allows."""
     cluster = state.cluster
     sizes = [
-        s.request for ref, s in cluster.daemon_shapes.items() if ref != besides and not cluster.workloads[ref].managed
+        s.request
+        for ref, s in cluster.daemon_shapes.items()
+        if ref != besides and not cluster.workloads[ref].managed
     ]
     return Size(sum(size.cpu_milli for size in sizes), sum(size.memory_bytes for size in sizes))
 
@@ -42,7 +44,9 @@ def resized(asked: Template, admitted: Template) -> str:
     if not before.storage_bytes:  # nearly every pod gets the default, so that is no news
         pairs.pop()
     return ", ".join(
-        f"{name} {show(name, old) if old else 'none'} → {show(name, new)}" for name, old, new in pairs if old != new
+        f"{name} {show(name, old) if old else 'none'} → {show(name, new)}"
+        for name, old, new in pairs
+        if old != new
     )
 
 
@@ -50,10 +54,10 @@ def _admitted(state: State, item: Held, cause: int | None) -> Admitted | None:
     """None if it is denied. Either way the log says what happened."""
     result, ref = admit_here(state, item), item.ref
     if result.violations:
-        lines = [f"{violation.message} ({violation.mend})" for violation in result.violations]
+        lines = [f"{violation.message} ({violation.fix})" for violation in result.violations]
         more = f" (and {len(lines) - 1} more)" if len(lines) > 1 else ""
         state.emit(
-            Kind.DENIED,
+            EventType.DENIED,
             f"{ref} is denied: {result.violations[0].message}{more}",
             [ref],
             [cause],
@@ -64,24 +68,40 @@ def _admitted(state: State, item: Held, cause: int | None) -> Admitted | None:
             state.denied[ref] = item
         return None
     state.denied.pop(ref, None)
-    if isinstance(item, Workload) and result.template and (change := resized(item.template, result.template)):
+    if (
+        isinstance(item, Workload)
+        and result.template
+        and (change := resized(item.template, result.template))
+    ):
         steps = [f"{step.rule}: {step.text}" for step in result.steps if step.changed]
         state.emit(
-            Kind.ADMITTED, f"{ref.short} admitted: {change}", [admission_of(ref)], [cause], steps, object=str(ref)
+            EventType.ADMITTED,
+            f"{ref.short} admitted: {change}",
+            [admission_of(ref)],
+            [cause],
+            steps,
+            object=str(ref),
         )
     return result
 
 
-def _shape(state: State, workload: Workload, template: Template, running: bool = False) -> Shape | None:
+def _shape(
+    state: State, workload: Workload, template: Template, running: bool = False
+) -> Shape | None:
     priority = state.cluster.priority_of(template.spec)
     if priority is None and not running:
-        message = f"{workload.ref} gets no pod: there is no PriorityClass {template.spec.priority_class}"
-        state.emit(Kind.DENIED, message, [workload.ref], object=str(workload.ref))
+        message = (
+            f"{workload.ref} gets no pod: there is no PriorityClass {template.spec.priority_class}"
+        )
+        state.emit(EventType.DENIED, message, [workload.ref], object=str(workload.ref))
         state.denied[workload.ref] = workload
         return None
     daemon = "DaemonSet" in (workload.ref.kind, workload.owner and workload.owner.kind)
     return shape_of(
-        workload.ref.namespace, as_daemon(template) if daemon else template, workload.template, *priority or (0, True)
+        workload.ref.namespace,
+        as_daemon(template) if daemon else template,
+        workload.template,
+        *priority or (0, True),
     )
 
 
@@ -110,11 +130,22 @@ def pool_like(name: str, nodes: Iterable[Node]) -> Pool:
     first, *others = nodes
     specs: dict[tuple[str, str], Spec] = {}
     for node in (first, *others):
-        specs.setdefault((node.machine, node.zone), Spec(node.machine, node.capacity, node.allocatable, node.zone))
-    own = {key: None for key, value in first.labels.items() if any(node.labels.get(key) != value for node in others)}
+        specs.setdefault(
+            (node.machine, node.zone),
+            Spec(node.machine, node.capacity, node.allocatable, node.zone),
+        )
+    own = {
+        key: None
+        for key, value in first.labels.items()
+        if any(node.labels.get(key) != value for node in others)
+    }
     own |= dict.fromkeys((keys.HOSTNAME, keys.POOL, keys.ZONE, keys.OLD_ZONE, keys.INSTANCE_TYPE))
     passing = ("node.kubernetes.io/", keys.TO_BE_DELETED, keys.DELETION_CANDIDATE)
-    taints = (t for t in first.taints if not t.key.startswith(passing) and all(t in node.taints for node in others))
+    taints = (
+        t
+        for t in first.taints
+        if not t.key.startswith(passing) and all(t in node.taints for node in others)
+    )
     return Pool(name, tuple(specs.values()), labels=first.labels.changed(own), taints=tuple(taints))
 
 
@@ -125,7 +156,11 @@ def _apply_node(state: State, node: Node) -> None:
             cluster.put_pool(pool_like(name, [node])._replace(provisioned=state.by_pod))
         node = node._replace(pool=name, spec=cluster.pools[name].spec_of(node).name)
     if old := cluster.nodes.get(node.name):
-        marks = tuple(taint for taint in old.taints if taint.key == keys.TO_BE_DELETED and taint not in node.taints)
+        marks = tuple(
+            taint
+            for taint in old.taints
+            if taint.key == keys.TO_BE_DELETED and taint not in node.taints
+        )
         taints = node.taints + marks if old.leaving else node.taints
         node = node._replace(life=old.life, created_s=old.created_s, due_s=old.due_s, taints=taints)
     put_node(state, node)
@@ -143,11 +178,16 @@ def _apply_controller(state: State, workload: Workload, cause: int | None) -> No
             progress = progress._replace(revision=progress.revision + 1)
         if ref.kind in ("ReplicaSet", "ReplicationController", "Job"):
             state.emit(
-                Kind.WARNING, f"{ref} leaves its running pods as they are; only new pods get the change", [ref], [cause]
+                EventType.WARNING,
+                f"{ref} leaves its running pods as they are; only new pods get the change",
+                [ref],
+                [cause],
             )
     if ref in state.progress or progress.revision:
         state.progress[ref] = progress._replace(spares=(), next_run_s=None)
-    cluster.put_workload(workload._replace(inferred=False, succeeded=old.succeeded if old else workload.succeeded))
+    cluster.put_workload(
+        workload._replace(inferred=False, succeeded=old.succeeded if old else workload.succeeded)
+    )
     cluster.put_shape(ref, shape)
     state.dirty[ref] = None
 
@@ -155,8 +195,14 @@ def _apply_controller(state: State, workload: Workload, cause: int | None) -> No
 def readmit(state: State, recreate: bool, cause: int) -> None:
     """After a change of rule set. Running pods keep their size unless they are recreated."""
     cluster = state.cluster
-    workloads = {ref: workload for ref, workload in cluster.workloads.items() if not workload.inferred or recreate}
-    for workload in sorted((workloads | state.denied).values(), key=lambda workload: workload.ref.kind != "DaemonSet"):
+    workloads = {
+        ref: workload
+        for ref, workload in cluster.workloads.items()
+        if not workload.inferred or recreate
+    }
+    for workload in sorted(
+        (workloads | state.denied).values(), key=lambda workload: workload.ref.kind != "DaemonSet"
+    ):
         ref, before = workload.ref, cluster.shapes.get(workload.ref)
         if ref in cluster.workloads:
             cluster.put_shape(ref, None)
@@ -166,7 +212,11 @@ def readmit(state: State, recreate: bool, cause: int) -> None:
                 stop_pod(state, pod, replace=False)
     if not recreate:
         return
-    for pod in [pod for pod in cluster.pods.values() if not (pod.owner or pod.fixture) and pod.gone_s is None]:
+    for pod in [
+        pod
+        for pod in cluster.pods.values()
+        if not (pod.owner or pod.daemon_or_mirror) and pod.gone_s is None
+    ]:
         bare = Workload(pod.ref, pod.shape.asked)
         if admit_here(state, bare).template != pod.shape.template:
             apply(state, bare, cause)
@@ -197,7 +247,7 @@ def _apply_pod(state: State, item: Workload, cause: int | None) -> None:
         create_pod(state, key, shape, owner, item.pinned, outdated=item.outdated)
         if not owner and cause is not None:
             state.emit(
-                Kind.CREATED,
+                EventType.CREATED,
                 f"{item.ref} is {'recreated' if old else 'created'}",
                 [item.ref],
                 [cause, admission_of(item.ref)],
@@ -222,7 +272,9 @@ def _adopt(state: State, item: Workload, shape: Shape, owner: Ref | None) -> Non
     """Takes in a pod that is already on a node."""
     cluster, now = state.cluster, state.now
     for name in shape.claims:
-        if (ref := Ref("PersistentVolumeClaim", shape.namespace, name)) not in cluster.objects[ref.kind]:
+        if (ref := Ref("PersistentVolumeClaim", shape.namespace, name)) not in cluster.objects[
+            ref.kind
+        ]:
             cluster.put(Claim(ref))
     pod = Pod(
         item.ref.key,
@@ -251,7 +303,14 @@ def install_provider_pods(state: State) -> None:
 
 def _turn(item: Held) -> int:
     """What an object refers to comes before it."""
-    kinds = ("PersistentVolume", "PriorityClass", "Namespace", "PersistentVolumeClaim", "Node", "DaemonSet")
+    kinds = (
+        "PersistentVolume",
+        "PriorityClass",
+        "Namespace",
+        "PersistentVolumeClaim",
+        "Node",
+        "DaemonSet",
+    )
     return kinds.index(item.ref.kind) if item.ref.kind in kinds else len(kinds)
 
 
@@ -269,7 +328,11 @@ def populate(state: State) -> None:
     for item in items[:split]:
         apply(state, item)
     for pool, number in setup.pools:
-        best = [spec for spec in pool.specs if spec.priority == max(spec.priority for spec in pool.specs)]
+        best = [
+            spec
+            for spec in pool.specs
+            if spec.priority == max(spec.priority for spec in pool.specs)
+        ]
         for index in range(number):
             put_node(state, pool.new_node(cluster.node_name(pool.name), best[index % len(best)]))
     install_provider_pods(state)

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.engine.events import Kind
 from sandbox.engine.pods import create_pod, finish_pod, nodes_under, stop_pod
 from sandbox.engine.state import Progress, State
+from sandbox.events import EventType
+from sandbox.kinds import Claim, Life, Portion, Ref, Workload
 from sandbox.model.cron import next_firing_s
-from sandbox.model.objects import Claim, Life, Portion, Ref, Workload
 from sandbox.model.text import count, listing
 from sandbox.scheduler.filters import node_refusal
 
@@ -18,7 +18,12 @@ CRON_RUN_S = 60  # for a CronJob that does not say how long its pods run
 
 class Controller:
     def __init__(self, state: State, workload: Workload) -> None:
-        self.state, self.cluster, self.workload, self.ref = state, state.cluster, workload, workload.ref
+        self.state, self.cluster, self.workload, self.ref = (
+            state,
+            state.cluster,
+            workload,
+            workload.ref,
+        )
         self.shape = state.cluster.shapes.get(self.ref)
         self.progress = state.progress.get(self.ref, Progress())
         self.pods = state.cluster.pods_of(self.ref)
@@ -27,7 +32,13 @@ class Controller:
         self.made: list[str] = []
         self.stopped: list[Pod] = []
 
-    def create(self, key: str = "", shape: Shape | None = None, pinned: str = "", claims: tuple[str, ...] = ()) -> None:
+    def create(
+        self,
+        key: str = "",
+        shape: Shape | None = None,
+        pinned: str = "",
+        claims: tuple[str, ...] = (),
+    ) -> None:
         shape = shape or self.shape
         if shape and len(self.cluster.pods) < self.state.setup.most_pods:
             key = key or self.cluster.pod_key(self.ref)
@@ -63,7 +74,9 @@ class Controller:
     def _replace_outdated(self) -> None:
         """In the middle of a rollout, the old ReplicaSet replaces its own lost pods."""
         for lost in self.progress.spares:
-            pod = create_pod(self.state, self.cluster.pod_key(self.ref), lost.shape, self.ref, outdated=True)
+            pod = create_pod(
+                self.state, self.cluster.pod_key(self.ref), lost.shape, self.ref, outdated=True
+            )
             self.made.append(pod.key)
             self.old.append(pod)
             self.live.append(pod)
@@ -75,7 +88,9 @@ class Controller:
             self._replace_outdated()
         if self.workload.suspended and self.old:
             return
-        if self.workload.strategy == "Recreate" and any(pod.revision != revision for pod in self.pods):
+        if self.workload.strategy == "Recreate" and any(
+            pod.revision != revision for pod in self.pods
+        ):
             self.stop(self.old)
             return
         if not (self.old and self.shape):
@@ -93,7 +108,11 @@ class Controller:
 
     def stateful_set(self) -> None:
         workload = self.workload
-        keys = [key for n in range(workload.replicas) if (key := f"{self.ref.key}-{n}") not in self.progress.retired]
+        keys = [
+            key
+            for n in range(workload.replicas)
+            if (key := f"{self.ref.key}-{n}") not in self.progress.retired
+        ]
         for key in keys:
             pod = self.cluster.pods.get(key)
             if pod is None:
@@ -101,15 +120,27 @@ class Controller:
             if workload.ordered and not (pod and self.healthy(pod)):
                 break
         wanted = set(keys)
-        surplus = sorted((pod for pod in self.pods if pod.key not in wanted), key=lambda pod: (len(pod.key), pod.key))
-        self.stop(pod for pod in (surplus[-1:] if workload.ordered else surplus) if pod.gone_s is None)
-        if self.old and self.shape and workload.strategy != "OnDelete" and not (surplus or self.made):
+        surplus = sorted(
+            (pod for pod in self.pods if pod.key not in wanted),
+            key=lambda pod: (len(pod.key), pod.key),
+        )
+        self.stop(
+            pod for pod in (surplus[-1:] if workload.ordered else surplus) if pod.gone_s is None
+        )
+        if (
+            self.old
+            and self.shape
+            and workload.strategy != "OnDelete"
+            and not (surplus or self.made)
+        ):
             stuck = [pod for pod in self.old if not self.healthy(pod)]
             if stuck or all(map(self.healthy, self.pods)):
                 self.stop([max(stuck or self.old, key=lambda pod: (len(pod.key), pod.key))])
 
     def _claims(self, key: str) -> tuple[str, ...]:
-        names = tuple(f"{template}-{key.partition('/')[2]}" for template in self.workload.claim_templates)
+        names = tuple(
+            f"{template}-{key.partition('/')[2]}" for template in self.workload.claim_templates
+        )
         for ref in (Ref("PersistentVolumeClaim", self.ref.namespace, name) for name in names):
             if ref not in self.cluster.objects[ref.kind]:
                 self.cluster.put(Claim(ref))
@@ -118,7 +149,10 @@ class Controller:
     def daemon_set(self) -> None:
         if not self.shape:
             return
-        rules, served = self.shape.rules, {pod.pinned or pod.node for pod in self.pods} | set(self.progress.retired)
+        rules, served = (
+            self.shape.rules,
+            {pod.pinned or pod.node for pod in self.pods} | set(self.progress.retired),
+        )
         for name, node in self.cluster.nodes.items():
             if name not in served and node.life is Life.UP and not node_refusal(rules, node):
                 self.create(pinned=name)
@@ -127,10 +161,17 @@ class Controller:
         self.stop(strays)
         if self.old and not strays and self.workload.strategy != "OnDelete":
             old = {pod.key for pod in self.old}
-            down = len(self.made) + sum(not pod.running(self.state.now) for pod in self.pods if pod.key not in old)
-            allowed = (self.workload.max_unavailable or Portion(1)).of(len(self.pods) + len(self.made)) - down
+            down = len(self.made) + sum(
+                not pod.running(self.state.now) for pod in self.pods if pod.key not in old
+            )
+            allowed = (self.workload.max_unavailable or Portion(1)).of(
+                len(self.pods) + len(self.made)
+            ) - down
             running = [pod for pod in self.old if pod.running(self.state.now)]
-            self.stop([pod for pod in self.old if not pod.running(self.state.now)] + running[: max(0, allowed)])
+            self.stop(
+                [pod for pod in self.old if not pod.running(self.state.now)]
+                + running[: max(0, allowed)]
+            )
 
     def job(self) -> None:
         job = self.workload
@@ -139,7 +180,12 @@ class Controller:
         else:  # a work queue: once one pod is done, the others finish and none is added
             wanted = min(job.replicas, len(self.live)) if job.succeeded else job.replicas
         self.keep(0 if job.suspended or job.finished else wanted)
-        if job.succeeded and not wanted and job.owner in self.cluster.workloads and not self.cluster.owned[self.ref]:
+        if (
+            job.succeeded
+            and not wanted
+            and job.owner in self.cluster.workloads
+            and not self.cluster.owned[self.ref]
+        ):
             drop_workload(self.state, self.ref)
 
     def cron_job(self) -> None:
@@ -156,16 +202,25 @@ class Controller:
 
     def _start_job(self) -> None:
         cron, cluster = self.workload, self.cluster
-        active = [job.ref for job in cluster.workloads.values() if job.owner == self.ref and not job.finished]
+        active = [
+            job.ref
+            for job in cluster.workloads.values()
+            if job.owner == self.ref and not job.finished
+        ]
         if cron.suspended or not self.shape or (active and cron.concurrency == "Forbid"):
             return
         for ref in active if cron.concurrency == "Replace" else ():
             drop_workload(self.state, ref)
         ref = Ref("Job", *cluster.pod_key(self.ref).split("/"))
-        cluster.put_workload(cron._replace(ref=ref, owner=self.ref, schedule="", concurrency="Allow"))
+        cluster.put_workload(
+            cron._replace(ref=ref, owner=self.ref, schedule="", concurrency="Allow")
+        )
         cluster.put_shape(ref, self.shape)
         self.state.emit(
-            Kind.CREATED, f'{self.ref.short} starts {ref} on "{cron.schedule}"', [ref], workload=str(self.ref)
+            EventType.CREATED,
+            f'{self.ref.short} starts {ref} on "{cron.schedule}"',
+            [ref],
+            workload=str(self.ref),
         )
         self.state.dirty[ref] = None
 
@@ -177,29 +232,55 @@ class Controller:
             if (same_name or pod.pinned) and pod.key in self.cluster.pods:
                 waiting.append(pod)
             elif not pod.pinned or (
-                pod.pinned in self.cluster.nodes and not pod.shape.rules.barring(self.cluster.nodes[pod.pinned])
+                pod.pinned in self.cluster.nodes
+                and not pod.shape.rules.barring(self.cluster.nodes[pod.pinned])
             ):
-                self.create(pod.key if same_name else "", pod.shape, pod.pinned, pod.claims[len(pod.shape.claims) :])
+                self.create(
+                    pod.key if same_name else "",
+                    pod.shape,
+                    pod.pinned,
+                    pod.claims[len(pod.shape.claims) :],
+                )
         self.state.progress[self.ref] = self.progress._replace(spares=tuple(waiting))
         if self.ref.kind != "DaemonSet":
             self.live = [pod for pod in self.cluster.pods_of(self.ref) if pod.gone_s is None]
             self.keep(max(0, self.workload.replicas - len(waiting)))
 
     def report(self) -> None:
-        if self.ref.kind == "DaemonSet":  # its pods come and go with their nodes, which have events of their own
+        if (
+            self.ref.kind == "DaemonSet"
+        ):  # its pods come and go with their nodes, which have events of their own
             return
         if self.made:
-            self._tell(Kind.CREATED, "creates", self.made, [], admission_of(self.ref))
+            self._tell(EventType.CREATED, "creates", self.made, [], admission_of(self.ref))
         if self.stopped:
-            self._tell(Kind.REMOVED, "deletes", [pod.key for pod in self.stopped], nodes_under(self.stopped), None)
+            self._tell(
+                EventType.REMOVED,
+                "deletes",
+                [pod.key for pod in self.stopped],
+                nodes_under(self.stopped),
+                None,
+            )
 
-    def _tell(self, kind: Kind, verb: str, keys: list[str], nodes: list[Ref], cause: Ref | None) -> None:
+    def _tell(
+        self, kind: EventType, verb: str, keys: list[str], nodes: list[Ref], cause: Ref | None
+    ) -> None:
         ref = self.ref
-        names = listing([key.partition("/")[2] for key in keys]) if len(keys) < 3 else count(len(keys), "pod")
+        names = (
+            listing([key.partition("/")[2] for key in keys])
+            if len(keys) < 3
+            else count(len(keys), "pod")
+        )
         message = f"{ref.short} {verb} {names}"
         if self.old and ref.kind in ("Deployment", "StatefulSet"):
-            message += " (to recreate them)" if self.workload.strategy == "Recreate" else " (rolling update)"
-        self.state.emit(kind, message, [ref, *nodes], [ref, cause], workload=str(ref), count=len(keys))
+            message += (
+                " (to recreate them)"
+                if self.workload.strategy == "Recreate"
+                else " (rolling update)"
+            )
+        self.state.emit(
+            kind, message, [ref, *nodes], [ref, cause], workload=str(ref), count=len(keys)
+        )
 
 
 def admission_of(ref: Ref) -> Ref:
@@ -219,7 +300,11 @@ _BY_KIND: dict[str, Callable[[Controller], None]] = {
 def drop_workload(state: State, ref: Ref) -> None:
     """With its pods, and a CronJob with its Jobs."""
     cluster = state.cluster
-    for job in [job.ref for job in cluster.workloads.values() if job.owner == ref] if ref.kind == "CronJob" else ():
+    for job in (
+        [job.ref for job in cluster.workloads.values() if job.owner == ref]
+        if ref.kind == "CronJob"
+        else ()
+    ):
         drop_workload(state, job)
     cluster.drop_workload(ref)
     for pod in cluster.pods_of(ref):
@@ -233,13 +318,19 @@ def run_time_s(state: State, pod: Pod) -> int | None:
     if pod.shape.run_s is not None or not (pod.owner and pod.owner.kind == "Job"):
         return pod.shape.run_s
     job = state.cluster.workloads.get(pod.owner)
-    return CRON_RUN_S if job and job.owner and not job.inferred and pod.created_s is not None else None
+    return (
+        CRON_RUN_S if job and job.owner and not job.inferred and pod.created_s is not None else None
+    )
 
 
 def _finish_due(state: State, ref: Ref) -> None:
     done = []
     for pod in state.cluster.pods_of(ref):
-        if pod.ready_s is not None and pod.gone_s is None and (run_s := run_time_s(state, pod)) is not None:
+        if (
+            pod.ready_s is not None
+            and pod.gone_s is None
+            and (run_s := run_time_s(state, pod)) is not None
+        ):
             if pod.ready_s + run_s > state.now:
                 state.wake(pod.ready_s + run_s, ref)
             elif state.cluster.nodes[pod.node].ready:
@@ -248,7 +339,7 @@ def _finish_due(state: State, ref: Ref) -> None:
         finish_pod(state, pod)
     if done:
         state.emit(
-            Kind.FINISHED,
+            EventType.FINISHED,
             f"{listing([pod.name for pod in done])} finished",
             [ref, *nodes_under(done)],
             [ref],
@@ -268,6 +359,10 @@ def reconcile(state: State, only_kind: str = "") -> None:
             del state.dirty[ref]
             if workload := state.cluster.workloads.get(ref):
                 controller = Controller(state, workload)
-                work = Controller.inferred if workload.inferred else _BY_KIND.get(ref.kind, Controller.replica_set)
+                work = (
+                    Controller.inferred
+                    if workload.inferred
+                    else _BY_KIND.get(ref.kind, Controller.replica_set)
+                )
                 work(controller)
                 controller.report()

@@ -7,12 +7,11 @@ running them all.
 
 from collections.abc import Iterable
 
+from sandbox.commands import Command, Refused
 from sandbox.engine import scanning
 from sandbox.engine.actions import perform
 from sandbox.engine.applying import populate
-from sandbox.engine.commands import Command, Refused
 from sandbox.engine.controllers import reconcile
-from sandbox.engine.events import Kind
 from sandbox.engine.faults import end_fault
 from sandbox.engine.hpa import next_sync_s, sync_hpas
 from sandbox.engine.hpa_math import SYNC_S
@@ -20,9 +19,11 @@ from sandbox.engine.nodes import continue_drain, evict_tainted, node_due
 from sandbox.engine.pods import stop_pod
 from sandbox.engine.scheduling import schedule
 from sandbox.engine.setup import Setup
-from sandbox.engine.state import Moment, Stage, State
-from sandbox.engine.wording import words_of
-from sandbox.model.objects import Ref
+from sandbox.engine.state import State
+from sandbox.events import EventType
+from sandbox.kinds import Ref
+from sandbox.kubectl.wording import words_of
+from sandbox.model.moments import Moment, Stage
 
 
 class Engine(State):
@@ -41,7 +42,11 @@ class Engine(State):
         if self.played < len(timeline):
             moments.append(timeline[self.played][0])
         if self.autoscaler.profile.scans:
-            moments.append(self.scan_wake_s if self.seen["scan"] == version else self.autoscaler.scan_at(self.now + 1))
+            moments.append(
+                self.scan_wake_s
+                if self.seen["scan"] == version
+                else self.autoscaler.scan_at(self.now + 1)
+            )
         return min((moment for moment in moments if moment is not None), default=None)
 
     def enter(self, second: int) -> None:
@@ -56,7 +61,9 @@ class Engine(State):
             try:
                 perform(self, command)
             except Refused as refusal:
-                self.emit(Kind.WARNING, f"the timeline's `{words_of(command)}` is skipped: {refusal}")
+                self.emit(
+                    EventType.WARNING, f"the timeline's `{words_of(command)}` is skipped: {refusal}"
+                )
         if second % SYNC_S == 0 and second:
             sync_hpas(self)
         self._settle()
@@ -69,7 +76,11 @@ class Engine(State):
     def _fall_due(self) -> None:
         cluster = self.cluster
         due = self.agenda.take(self.now)
-        nodes = [cluster.nodes[ref.name] for ref in due if ref.kind == "Node" and ref.name in cluster.nodes]
+        nodes = [
+            cluster.nodes[ref.name]
+            for ref in due
+            if ref.kind == "Node" and ref.name in cluster.nodes
+        ]
         for node in sorted(nodes, key=lambda node: node.coming):
             node_due(self, node)
         for fault in self.faults:

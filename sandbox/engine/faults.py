@@ -1,12 +1,12 @@
 """Starts and ends faults. Those that strike a scale-out or a removal are looked up where that happens."""
 
-from sandbox.autoscaler.provisioning import ZONES
-from sandbox.engine.commands import FAULTS, Fault, Refused
-from sandbox.engine.events import Kind
+from sandbox.autoscalers.provisioning import ZONES
+from sandbox.commands import FAULTS, Fault, Refused
 from sandbox.engine.nodes import delete_after, put_node, with_readiness
 from sandbox.engine.pods import evict
 from sandbox.engine.state import State
-from sandbox.model.objects import Node, Ref
+from sandbox.events import EventType
+from sandbox.kinds import Node, Ref
 from sandbox.model.text import hint
 from sandbox.model.times import moment
 
@@ -33,7 +33,9 @@ def check_fault(fault: Fault) -> None:
 
 
 def _struck(state: State, fault: Fault) -> list[Node]:
-    return [node for node in state.cluster.nodes.values() if fault.strikes(node) and not node.coming]
+    return [
+        node for node in state.cluster.nodes.values() if fault.strikes(node) and not node.coming
+    ]
 
 
 def start_fault(state: State, fault: Fault) -> None:
@@ -54,10 +56,17 @@ def start_fault(state: State, fault: Fault) -> None:
     nodes = _struck(state, fault) if fault.kind in (*_DOWN, "spot-reclaim") else []
     until = f", until {moment(fault.until_s)}" if fault.until_s else ""
     about = [fault_ref(fault), *(node.ref for node in nodes)]
-    event = state.emit(Kind.FAULT, f"{fault}: {FAULTS[fault.kind]}{until}", about, fault=fault.kind)
+    event = state.emit(
+        EventType.FAULT, f"{fault}: {FAULTS[fault.kind]}{until}", about, fault=fault.kind
+    )
     if fault.kind == "spot-reclaim":
         for node in nodes:
-            evict(state, [pod for pod in cluster.pods_on(node.name) if not pod.fixture], "its node is reclaimed", event)
+            evict(
+                state,
+                [pod for pod in cluster.pods_on(node.name) if not pod.daemon_or_mirror],
+                "its node is reclaimed",
+                event,
+            )
             delete_after(state, node, SPOT_NOTICE_S)
         return
     state.faults = (*(other for other in state.faults if str(other) != str(fault)), fault)
@@ -77,7 +86,12 @@ def end_fault(state: State, fault: Fault) -> None:
     state.faults = tuple(other for other in state.faults if str(other) != str(fault))
     back = [node for node in down if not (active and state.fault_on(node, *_DOWN))]
     state.emit(
-        Kind.FAULT, f"{fault} is over", [node.ref for node in back], [fault_ref(fault)], fault=fault.kind, over=True
+        EventType.FAULT,
+        f"{fault} is over",
+        [node.ref for node in back],
+        [fault_ref(fault)],
+        fault=fault.kind,
+        over=True,
     )
     for node in back:
         put_node(state, with_readiness(node, True))

@@ -2,18 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from sandbox.autoscaler import policies
-from sandbox.autoscaler.scale_out import Order, Planner, label, ranked
-from sandbox.autoscaler.scratch import Scratch
-from sandbox.autoscaler.state import AFTER_ADD
+from sandbox.autoscalers import policies
+from sandbox.autoscalers.scale_out import Order, Planner, label, ranked
+from sandbox.autoscalers.scratch import Scratch
+from sandbox.autoscalers.state import AFTER_ADD
 from sandbox.cluster.pods import Pod
-from sandbox.engine.events import Kind
 from sandbox.engine.faults import fault_ref
 from sandbox.engine.nodes import order_node, put_node, remove_node
 from sandbox.engine.pods import subject
 from sandbox.engine.state import State
-from sandbox.model.objects import Life
-from sandbox.model.pool import Pool, Spec
+from sandbox.events import EventType
+from sandbox.kinds import Life
+from sandbox.kinds.pool import Pool, Spec
 from sandbox.model.text import count, listing
 from sandbox.model.times import length
 
@@ -48,7 +48,9 @@ def for_pods(state: State, scratch: Scratch) -> tuple[bool, list[str]]:
     for key, reasons in plan.refusals.items():
         pairs = ranked(reasons)
         lines = tuple(f"{name}: {refusal.text}" for name, refusal in pairs)
-        refused[key] = _Refused(lines[0], lines, pairs[0][1].gke_id) if pairs else _Refused("there is no pool")
+        refused[key] = (
+            _Refused(lines[0], lines, pairs[0][1].gke_id) if pairs else _Refused("there is no pool")
+        )
     _tell_refused(state, refused)
     if plan.order:
         carry_out(state, plan.order, plan.considered)
@@ -66,7 +68,15 @@ def _tell_refused(state: State, refused: dict[str, _Refused]) -> None:
         if told.get(ref) != headline:
             message = f"no new node for {pod.name} ({headline}{', …' if len(lines) > 1 else ''})"
             because, ids = [state.waiting.get(key)], state.gke_id(message_id)
-            state.emit(Kind.NO_SCALE_OUT, message, (), because, lines[:_MOST_DETAILS], pod=pod.key, **ids)
+            state.emit(
+                EventType.NO_SCALE_OUT,
+                message,
+                (),
+                because,
+                lines[:_MOST_DETAILS],
+                pod=pod.key,
+                **ids,
+            )
 
 
 def _pods_in_words(pods: list[Pod]) -> str:
@@ -74,7 +84,9 @@ def _pods_in_words(pods: list[Pod]) -> str:
     return pods[0].name if len(pods) == 1 else f"{count(len(pods), 'pod')} of {listing(owners, 2)}"
 
 
-def _provider_refuses(state: State, pool: Pool, spec: Spec, because: list[int | None], lines: tuple[str, ...]) -> bool:
+def _provider_refuses(
+    state: State, pool: Pool, spec: Spec, because: list[int | None], lines: tuple[str, ...]
+) -> bool:
     """If a fault stands in the way, this backs the pool off and says so."""
     autoscaler = state.autoscaler
     fault = state.fault_on(pool.new_node("", spec), *_GKE_IDS)
@@ -82,8 +94,14 @@ def _provider_refuses(state: State, pool: Pool, spec: Spec, because: list[int | 
         return False
     whole_pool, cause = fault.kind == "over-quota", fault.kind.replace("-", " ")
     doubling = whole_pool or autoscaler.profile.sold_out_doubles
-    backoff = autoscaler.back_off(pool.name, "" if whole_pool else spec.name, state.now, cause, doubling)
-    what = f"{label(pool, spec)} in {spec.zone}" if pool.provisioned and spec.zone else label(pool, spec)
+    backoff = autoscaler.back_off(
+        pool.name, "" if whole_pool else spec.name, state.now, cause, doubling
+    )
+    what = (
+        f"{label(pool, spec)} in {spec.zone}"
+        if pool.provisioned and spec.zone
+        else label(pool, spec)
+    )
     message = f"{what} cannot grow: {cause}; it rests for {length(backoff.length_s)}"
     data = {"pool": pool.name, **state.gke_id(_GKE_IDS[fault.kind])}
     if autoscaler.profile.failure_restarts_cooldown:
@@ -91,7 +109,9 @@ def _provider_refuses(state: State, pool: Pool, spec: Spec, because: list[int | 
         if autoscaler.settings.after_add_s:
             message += ", and the cooldown restarts"
     lines = tuple(line.replace(": chosen, ", ": tried first, ", 1) for line in lines)
-    state.emit(Kind.SCALE_OUT_FAILED, message, [pool.ref], [*because, fault_ref(fault)], lines, **data)
+    state.emit(
+        EventType.SCALE_OUT_FAILED, message, [pool.ref], [*because, fault_ref(fault)], lines, **data
+    )
     return True
 
 
@@ -107,7 +127,7 @@ def carry_out(state: State, order: Order, considered: tuple[str, ...] = ()) -> N
     if pool.name not in state.cluster.pools:
         state.cluster.put_pool(pool)
         state.emit(
-            Kind.POOL,
+            EventType.POOL,
             f"the pool {pool.name} ({label(pool, pool.specs[0])}) is made",
             [pool.ref],
             because,
@@ -122,7 +142,7 @@ def carry_out(state: State, order: Order, considered: tuple[str, ...] = ()) -> N
     ]
     why = f"for {_pods_in_words(pods)} ({order.why})" if pods else f"because {order.why}"
     state.emit(
-        Kind.SCALE_OUT,
+        EventType.SCALE_OUT,
         f"{pool.name} +{len(nodes)} {why}",
         [pool.ref, *(node.ref for node, _ in nodes)],
         because,
@@ -151,15 +171,21 @@ def by_rules(state: State) -> tuple[bool, list[str]]:
             wanted, why = periodic, "a periodic rule is due"
         else:
             wanted, why = policies.by_metric(cluster, autoscaler, pool, state.now)
-        order = policies.order_nodes(cluster, autoscaler, pool, wanted, why, state.now) if wanted else None
-        lines.append(f"{pool.name}: {why or 'no rule fires'}{', but it cannot grow' if wanted and not order else ''}")
+        order = (
+            policies.order_nodes(cluster, autoscaler, pool, wanted, why, state.now)
+            if wanted
+            else None
+        )
+        lines.append(
+            f"{pool.name}: {why or 'no rule fires'}{', but it cannot grow' if wanted and not order else ''}"
+        )
         if order:
             if not periodic:
                 autoscaler.rule_fired[pool.name] = state.now
             carry_out(state, order)
             attempted = True
         elif periodic:
-            state.emit(Kind.NO_SCALE_OUT, lines[-1], pool=pool.name)
+            state.emit(EventType.NO_SCALE_OUT, lines[-1], pool=pool.name)
     return attempted, lines
 
 
@@ -168,7 +194,9 @@ def to_minimum(state: State) -> None:
     for pool in list(cluster.pools.values()):
         short = pool.min - len(cluster.members[pool.name])
         why = f"it is below its minimum of {pool.min}"
-        if short > 0 and (order := policies.order_nodes(cluster, state.autoscaler, pool, short, why, state.now)):
+        if short > 0 and (
+            order := policies.order_nodes(cluster, state.autoscaler, pool, short, why, state.now)
+        ):
             carry_out(state, order)
 
 
@@ -184,8 +212,18 @@ def give_up_on_late_nodes(state: State) -> bool:
         if node.life is Life.BOOTING and state.now - (node.created_s or 0) > limit_s:
             put_node(state, node._replace(life=Life.LOST))
             doubling = autoscaler.profile.sold_out_doubles
-            rest_s = autoscaler.back_off(node.pool, node.spec, state.now, "a node never registered", doubling).length_s
+            rest_s = autoscaler.back_off(
+                node.pool, node.spec, state.now, "a node never registered", doubling
+            ).length_s
             message = f"{node.name} did not register within {length(limit_s)}; {node.pool} rests for {length(rest_s)}"
             ids = state.gke_id("scale.up.error.waiting.for.instances.timeout")
-            state.emit(Kind.SCALE_OUT_FAILED, message, [node.ref], [node.ref], pool=node.pool, node=node.name, **ids)
+            state.emit(
+                EventType.SCALE_OUT_FAILED,
+                message,
+                [node.ref],
+                [node.ref],
+                pool=node.pool,
+                node=node.name,
+                **ids,
+            )
     return bool(lost)

@@ -4,19 +4,23 @@ from collections import Counter
 from itertools import zip_longest
 
 from sandbox.engine import hpa_math
-from sandbox.engine.events import Kind
 from sandbox.engine.hpa_math import SYNC_S, HpaState, Proposal, Reading
 from sandbox.engine.state import State
 from sandbox.engine.usage import loads_on, share_of, usage_of
-from sandbox.model.load import Load
-from sandbox.model.objects import DEFAULT_DOWN, DEFAULT_UP, SCALABLE, Hpa, Metric
+from sandbox.events import EventType
+from sandbox.kinds import DEFAULT_DOWN, DEFAULT_UP, SCALABLE, Hpa, Metric
+from sandbox.kinds.load import Load
 from sandbox.model.quantity import CPU, MEMORY, show
 from sandbox.model.times import moment, on_grid
 
 
 def load_in_words(load: Load, now_s: int) -> str:
     value = load.at(now_s)
-    return f"{value / 1000:g}" if load.resource == "custom" else f"{show(load.resource, value)} {load.resource}"
+    return (
+        f"{value / 1000:g}"
+        if load.resource == "custom"
+        else f"{show(load.resource, value)} {load.resource}"
+    )
 
 
 def next_sync_s(state: State) -> int | None:
@@ -24,9 +28,13 @@ def next_sync_s(state: State) -> int | None:
     hpas = list(state.cluster.hpas())
     if not hpas:
         return None
-    if state.seen["hpa"] != state.cluster.version or any(kept.past or kept.changes for kept in state.hpas.values()):
+    if state.seen["hpa"] != state.cluster.version or any(
+        kept.past or kept.changes for kept in state.hpas.values()
+    ):
         return on_grid(state.now + 1, SYNC_S)
-    read = [load for hpa in hpas for metric in hpa.metrics for load in _loads_for(state, hpa, metric)]
+    read = [
+        load for hpa in hpas for metric in hpa.metrics for load in _loads_for(state, hpa, metric)
+    ]
     changes = [load.next_change_s(state.now // SYNC_S * SYNC_S) for load in read]
     return min((on_grid(at_s, SYNC_S) for at_s in changes if at_s is not None), default=None)
 
@@ -57,7 +65,9 @@ def _propose(state: State, hpa: Hpa, metric: Metric, current: int) -> Proposal:
     alike = Counter((pod.shape, pod.running(now), cluster.healthy(pod, now)) for pod in pods)
     for (shape, running, healthy), number in alike.items():
         containers = [*shape.spec.containers, *(c for c in shape.spec.init_containers if c.sidecar)]
-        requests = [int(container.effective_requests.get(metric.name, 0)) for container in containers]
+        requests = [
+            int(container.effective_requests.get(metric.name, 0)) for container in containers
+        ]
         usage = usage_of(shape, metric.name, share).used if healthy else None
         readings.append(Reading(sum(requests) if all(requests) else 0, usage, not running, number))
     return hpa_math.from_pods(hpa, metric, readings, current)
@@ -77,8 +87,12 @@ def _sync(state: State, hpa: Hpa) -> HpaState:
     else:
         kept, result = kept._replace(arithmetic=(f"{current} is outside its range",)), current
     if result != (bounded := min(max(result, hpa.min_replicas), hpa.max_replicas)):
-        kept = kept._replace(arithmetic=(*kept.arithmetic, f"kept within {hpa.min_replicas} to {hpa.max_replicas}"))
-    loads = list(dict.fromkeys(load for metric in hpa.metrics for load in _loads_for(state, hpa, metric)))
+        kept = kept._replace(
+            arithmetic=(*kept.arithmetic, f"kept within {hpa.min_replicas} to {hpa.max_replicas}")
+        )
+    loads = list(
+        dict.fromkeys(load for metric in hpa.metrics for load in _loads_for(state, hpa, metric))
+    )
     if bounded != current or kept.recommendation != before.recommendation:
         kept = _tell_loads(state, hpa, kept, loads)
     if bounded == current:
@@ -86,7 +100,15 @@ def _sync(state: State, hpa: Hpa) -> HpaState:
     why = kept.arithmetic[0].rpartition(": ")[0] or kept.arithmetic[0]
     message = f"HPA scales {hpa.target.short} {current} → {bounded} ({why})"
     about, because = [hpa.target, hpa.ref], [load.ref for load in loads]
-    state.emit(Kind.HPA, message, about, because, kept.arithmetic, workload=str(hpa.target), replicas=bounded)
+    state.emit(
+        EventType.HPA,
+        message,
+        about,
+        because,
+        kept.arithmetic,
+        workload=str(hpa.target),
+        replicas=bounded,
+    )
     state.cluster.put_workload(workload._replace(replicas=bounded))
     state.dirty[hpa.target] = None
     return kept._replace(changes=(*kept.changes, (now, bounded - current)))
@@ -100,10 +122,14 @@ def _tell_loads(state: State, hpa: Hpa, kept: HpaState, loads: list[Load]) -> Hp
             verb = "is" if last is None else "rises to" if value > last else "falls to"
             message = f"load {load.name} {verb} {load_in_words(load, state.now)}"
             if kept.held_until_s and last is not None:
-                message += f"; the HPA's window holds {hpa.target.short} until {moment(kept.held_until_s)}"
+                message += (
+                    f"; the HPA's window holds {hpa.target.short} until {moment(kept.held_until_s)}"
+                )
             latest = state.log.get(state.log.latest(load.ref) or -1)
-            because = [latest.id] if latest and latest.kind is Kind.COMMAND else []
-            state.emit(Kind.LOAD, message, [load.ref], because, kept.arithmetic, load=load.name)
+            because = [latest.id] if latest and latest.kind is EventType.COMMAND else []
+            state.emit(
+                EventType.LOAD, message, [load.ref], because, kept.arithmetic, load=load.name
+            )
     return kept._replace(told=values)
 
 
@@ -120,12 +146,17 @@ def _aged(hpa: Hpa, kept: HpaState, now_s: int) -> HpaState:
 
 def _recommend(state: State, hpa: Hpa, kept: HpaState, current: int) -> tuple[HpaState, int]:
     proposals = sorted(
-        (_propose(state, hpa, m, max(1, current)) for m in hpa.metrics), key=lambda p: -(p.replicas or 0)
+        (_propose(state, hpa, m, max(1, current)) for m in hpa.metrics),
+        key=lambda p: -(p.replicas or 0),
     )
     lines = [proposal.text for proposal in proposals]
     wanted = proposals[0].replicas
     # A metric that cannot be read blocks a decrease, but not an increase.
-    if wanted is not None and wanted < current and any(proposal.replicas is None for proposal in proposals):
+    if (
+        wanted is not None
+        and wanted < current
+        and any(proposal.replicas is None for proposal in proposals)
+    ):
         wanted = None
     if kept.recommendation not in (None, wanted):
         kept = kept._replace(past=(*kept.past, (state.now - SYNC_S, kept.recommendation or 0)))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sandbox.model.objects import DEFAULT_DOWN, DEFAULT_UP, Direction, Hpa, Metric
+from sandbox.kinds import DEFAULT_DOWN, DEFAULT_UP, Direction, Hpa, Metric
 from sandbox.model.quantity import show
 
 SYNC_S = 15
@@ -43,7 +43,9 @@ def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: in
     """For CPU and memory, as a percentage of the requests or as an average value."""
     by_percent = metric.kind == "Utilization"
     if by_percent and not all(reading.request for reading in readings):
-        return Proposal(None, f"{metric.name}: a container has no request, so there is no percentage")
+        return Proposal(
+            None, f"{metric.name}: a container has no request, so there is no percentage"
+        )
     ready = [reading for reading in readings if reading.usage is not None and not reading.unready]
     missing = [reading for reading in readings if reading.usage is None and not reading.unready]
     unready = [reading for reading in readings if reading.unready]
@@ -52,18 +54,27 @@ def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: in
 
     def level(counted: list[Reading]) -> tuple[int, int]:
         usage, pods = sum((r.usage or 0) * r.pods for r in counted), sum(r.pods for r in counted)
-        return (usage * 100 // sum(r.request * r.pods for r in counted) if by_percent else usage // pods), pods
+        return (
+            usage * 100 // sum(r.request * r.pods for r in counted) if by_percent else usage // pods
+        ), pods
 
     def shown(amount: int) -> str:
         return f"{amount}%" if by_percent else show(metric.name, amount)
 
     reported, pods = level(ready)
     ratio = reported / metric.target
-    text, final = f"{metric.name} {shown(reported)} against a target of {shown(metric.target)}", reported
+    text, final = (
+        f"{metric.name} {shown(reported)} against a target of {shown(metric.target)}",
+        reported,
+    )
     if missing or (unready and ratio > 1):
         if ratio < 1:
             filled = [
-                r._replace(usage=r.request * max(100, metric.target) // 100 if by_percent else metric.target)
+                r._replace(
+                    usage=r.request * max(100, metric.target) // 100
+                    if by_percent
+                    else metric.target
+                )
                 for r in missing
             ]
         else:
@@ -78,7 +89,11 @@ def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: in
     against_ratio = pods != level(ready)[1] and (new_ratio - 1) * (wanted - current) < 0
     if crossed or against_ratio:
         return Proposal(current, f"{text}: no change until they have", reported)
-    return Proposal(wanted, f"{text}: ceil({pods} × {shown(final)} ÷ {shown(metric.target)}) = {wanted}", reported)
+    return Proposal(
+        wanted,
+        f"{text}: ceil({pods} × {shown(final)} ÷ {shown(metric.target)}) = {wanted}",
+        reported,
+    )
 
 
 def from_total(hpa: Hpa, metric: Metric, total: int, ready: int, current: int) -> Proposal:
@@ -92,19 +107,31 @@ def from_total(hpa: Hpa, metric: Metric, total: int, ready: int, current: int) -
     return Proposal(wanted, f"{text}: {wanted}")
 
 
-def stabilise(hpa: Hpa, state: HpaState, wanted: int, current: int, now_s: int) -> tuple[int, int | None]:
+def stabilise(
+    hpa: Hpa, state: HpaState, wanted: int, current: int, now_s: int
+) -> tuple[int, int | None]:
     """The count after the windows, and until when they hold it away from the wanted one."""
     if hpa.behavior is None:
-        higher = [(at_s + DEFAULT_DOWN.window_s + 1, replicas) for at_s, replicas in state.past if replicas > wanted]
+        higher = [
+            (at_s + DEFAULT_DOWN.window_s + 1, replicas)
+            for at_s, replicas in state.past
+            if replicas > wanted
+        ]
         result = max([wanted, *(replicas for until_s, replicas in higher if until_s > now_s)])
-        return result, max((until_s for until_s, replicas in higher if replicas >= result > wanted), default=None)
+        return result, max(
+            (until_s for until_s, replicas in higher if replicas >= result > wanted), default=None
+        )
     up, down = hpa.behavior
     window_s = (down if wanted < current else up).window_s
-    recent = [(at_s + window_s, replicas) for at_s, replicas in state.past if at_s + window_s > now_s]
+    recent = [
+        (at_s + window_s, replicas) for at_s, replicas in state.past if at_s + window_s > now_s
+    ]
     values = [wanted, *(replicas for _, replicas in recent)]
     result = min(current, max(values)) if wanted < current else max(current, min(values))
     holding = (
-        until_s for until_s, replicas in recent if result != wanted and (replicas - result) * (result - wanted) >= 0
+        until_s
+        for until_s, replicas in recent
+        if result != wanted and (replicas - result) * (result - wanted) >= 0
     )
     return result, max(holding, default=None)
 
@@ -125,6 +152,8 @@ def _furthest(direction: Direction, state: HpaState, current: int, now_s: int, s
         start = current - sum(change for at_s, change in state.changes if at_s > now_s - period_s)
         scaled = start * (1 + sign * step.amount / 100)
         limits.append(
-            (math.ceil(scaled) if sign > 0 else int(scaled)) if step.is_percent else start + sign * step.amount
+            (math.ceil(scaled) if sign > 0 else int(scaled))
+            if step.is_percent
+            else start + sign * step.amount
         )
     return max(limits) if (direction.select == "Max") == (sign > 0) else min(limits)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from sandbox.catalog.prices import Prices
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Shape
+from sandbox.kinds import Node, Ref
+from sandbox.kinds.load import Load
 from sandbox.model import keys
-from sandbox.model.load import Load
-from sandbox.model.objects import Node, Ref
 from sandbox.model.times import HOUR_S
 
 MOST_SAMPLES = 4000  # beyond this the older half is thinned
@@ -51,7 +51,9 @@ class Meter:
         self.load_history: tuple[tuple[int, Load], ...] = ()
         self._totals = Totals()  # up to the last sample
         self._version = -1
-        self._node_prices: dict[str, tuple[Node, float]] = {}  # replaced whole, so copies may share it
+        self._node_prices: dict[
+            str, tuple[Node, float]
+        ] = {}  # replaced whole, so copies may share it
 
     def copy(self) -> "Meter":
         other = copy.copy(self)
@@ -74,10 +76,14 @@ class Meter:
             return
         self._version = cluster.version
         layout = cluster.layout
-        allocatable, hourly = layout.node_fact(("meter", self.prices), lambda: self._of_nodes(cluster))
+        allocatable, hourly = layout.node_fact(
+            ("meter", self.prices), lambda: self._of_nodes(cluster)
+        )
         if by_pod:
             billed = filter(is_billed, layout.placed)
-            hourly = sum(self.prices.pod(s.spec, s.request).hourly * len(layout.placed[s]) for s in billed)
+            hourly = sum(
+                self.prices.pod(s.spec, s.request).hourly * len(layout.placed[s]) for s in billed
+            )
         nodes = tuple((pool, len(cluster.members[pool])) for pool in cluster.members)
         asked = sum(state.cpu for state in layout.states.values())
         sample = Sample(now_s, nodes, len(cluster.pending), asked, allocatable, hourly)

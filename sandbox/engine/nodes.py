@@ -1,13 +1,13 @@
 """A node's life: ordered, Ready, emptied, gone."""
 
-from sandbox.autoscaler.scratch import fixtures_for
+from sandbox.autoscalers.scratch import daemon_pods_for
 from sandbox.cluster.pods import Pod
-from sandbox.engine.events import Kind
 from sandbox.engine.pods import create_pod, evict, stop_pod, subject
 from sandbox.engine.state import Emptying, State
+from sandbox.events import EventType
+from sandbox.kinds import Life, Node
+from sandbox.kinds.pool import Pool, Spec
 from sandbox.model import keys
-from sandbox.model.objects import Life, Node
-from sandbox.model.pool import Pool, Spec
 from sandbox.model.selectors import Taint
 from sandbox.model.times import length
 
@@ -35,7 +35,9 @@ def put_node(state: State, node: Node) -> None:
 
 
 def order_node(state: State, pool: Pool, spec: Spec) -> Node:
-    node = pool.new_node(state.cluster.node_name(pool.name), spec)._replace(life=Life.BOOTING, created_s=state.now)
+    node = pool.new_node(state.cluster.node_name(pool.name), spec)._replace(
+        life=Life.BOOTING, created_s=state.now
+    )
     if not state.fault_on(node, "never-registers"):
         node = node._replace(due_s=state.now + state.timing.node_boot_s)
         state.wake(state.now + state.timing.node_boot_s, node.ref)
@@ -52,7 +54,9 @@ def node_due(state: State, node: Node) -> None:
     if node.life is Life.LOST:
         return
     copies = [
-        (owner, shape) for owner, shape in fixtures_for(state.cluster, node) if owner not in state.cluster.daemon_shapes
+        (owner, shape)
+        for owner, shape in daemon_pods_for(state.cluster, node)
+        if owner not in state.cluster.daemon_shapes
     ]
     node = node._replace(life=Life.UP, due_s=None)
     fault = state.fault_on(node, "zone-down", "node-down")
@@ -64,8 +68,12 @@ def node_due(state: State, node: Node) -> None:
             else f"{shape.namespace}/static-{number}-{node.name}"
         )
         create_pod(state, key, shape, None if shape.mirror else owner, pinned=node.name)
-    message = f"{node.name} arrives, and is unavailable: {fault}" if fault else f"{node.name} is Ready"
-    state.emit(Kind.NODE_READY, message, [node.ref], [node.ref], node=node.name, pool=node.pool)
+    message = (
+        f"{node.name} arrives, and is unavailable: {fault}" if fault else f"{node.name} is Ready"
+    )
+    state.emit(
+        EventType.NODE_READY, message, [node.ref], [node.ref], node=node.name, pool=node.pool
+    )
 
 
 def with_readiness(node: Node, ready: bool) -> Node:
@@ -80,7 +88,7 @@ def remove_node(state: State, node: Node) -> None:
     cluster = state.cluster
     pinned = [cluster.pods[key] for key in cluster.pending if cluster.pods[key].pinned == node.name]
     for pod in cluster.pods_on(node.name) + pinned:
-        if pod.fixture or not pod.node:
+        if pod.daemon_or_mirror or not pod.node:
             stop_pod(state, pod, at_once=True, replace=False)
         else:
             evict(state, [pod], "its node is gone", node.ref, at_once=True)
@@ -89,11 +97,24 @@ def remove_node(state: State, node: Node) -> None:
     cluster.drop_node(node.name)
     state.emptying.pop(node.name, None)
     state.autoscaler.forget(node.name)
-    state.emit(Kind.NODE_GONE, f"{node.name} is gone", [node.ref], [node.ref], node=node.name, pool=node.pool)
+    state.emit(
+        EventType.NODE_GONE,
+        f"{node.name} is gone",
+        [node.ref],
+        [node.ref],
+        node=node.name,
+        pool=node.pool,
+    )
     pool = cluster.pools.get(node.pool)
     if pool and pool.provisioned and not cluster.members[pool.name]:
         cluster.drop_pool(pool.name)
-        state.emit(Kind.POOL, f"the pool {pool.name} is empty, and is deleted", [pool.ref], [node.ref], pool=pool.name)
+        state.emit(
+            EventType.POOL,
+            f"the pool {pool.name} is empty, and is deleted",
+            [pool.ref],
+            [node.ref],
+            pool=pool.name,
+        )
 
 
 def start_removal(state: State, node: Node, cause: int) -> None:
@@ -119,7 +140,9 @@ def may_evict(state: State, pod: Pod) -> bool:
     cluster = state.cluster
     if not pod.running(state.now):
         return True
-    counts = (cluster.allowance(budget, state.now) for budget in cluster.budgets.selecting(pod.shape))
+    counts = (
+        cluster.allowance(budget, state.now) for budget in cluster.budgets.selecting(pod.shape)
+    )
     healthy = cluster.healthy(pod, state.now)
     return all(counted.healthy - healthy >= counted.needed for counted in counts)
 
@@ -128,7 +151,11 @@ def _to_drain(state: State, name: str) -> list[Pod]:
     """A replacement that tolerates every taint may land on the same node. Evicting that too would never end."""
     began = state.log.get(state.emptying[name].cause)
     since_s = began.at if began else state.now
-    return [pod for pod in state.cluster.pods_on(name) if not pod.fixture and (pod.created_s or 0) <= since_s]
+    return [
+        pod
+        for pod in state.cluster.pods_on(name)
+        if not pod.daemon_or_mirror and (pod.created_s or 0) <= since_s
+    ]
 
 
 def continue_drain(state: State, name: str) -> None:
@@ -147,11 +174,18 @@ def continue_drain(state: State, name: str) -> None:
             del state.emptying[name]
     elif held and state.now >= give_up_s:
         del state.emptying[name]
-        put_node(state, node._replace(life=Life.UP, taints=tuple(taint for taint in node.taints if taint != _LEAVING)))
+        put_node(
+            state,
+            node._replace(
+                life=Life.UP, taints=tuple(taint for taint in node.taints if taint != _LEAVING)
+            ),
+        )
         tried = length(state.autoscaler.settings.eviction_s)
         message = f"{name} stays: a budget kept {held.name} from being evicted for {tried}"
         ids = state.gke_id("scale.down.error.failed.to.evict.pods")
-        state.emit(Kind.DRAIN_FAILED, message, [node.ref], [cause], node=name, pool=node.pool, **ids)
+        state.emit(
+            EventType.DRAIN_FAILED, message, [node.ref], [cause], node=name, pool=node.pool, **ids
+        )
     elif held:
         state.wake(give_up_s, node.ref)
     elif not _to_drain(state, name):
@@ -160,8 +194,16 @@ def continue_drain(state: State, name: str) -> None:
 
 def eviction_due_s(pod: Pod, taint: Taint, since_s: int, pod_start_s: int) -> int | None:
     """When a NoExecute taint evicts a pod, if it ever does."""
-    seconds = [toleration.seconds for toleration in pod.shape.rules.tolerations if toleration.tolerates(taint)]
-    if pod.gone_s is not None or pod.shape.mirror or (seconds and all(wait_s is None for wait_s in seconds)):
+    seconds = [
+        toleration.seconds
+        for toleration in pod.shape.rules.tolerations
+        if toleration.tolerates(taint)
+    ]
+    if (
+        pod.gone_s is not None
+        or pod.shape.mirror
+        or (seconds and all(wait_s is None for wait_s in seconds))
+    ):
         return None
     default_s = DEFAULT_TOLERATION_S if taint.key in _CONDITION_KEYS else 0
     tolerated_s = min((wait_s for wait_s in seconds if wait_s is not None), default=default_s)

@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from sandbox.engine.commands import Patch, Refused
-from sandbox.manifests.problems import BadInput
-from sandbox.manifests.read import read_object
-from sandbox.manifests.write import manifest
-from sandbox.model.objects import Held, Other
+from sandbox.commands import Patch, Refused
+from sandbox.documents.problems import BadInput
+from sandbox.kinds import Held, Other
+from sandbox.kinds.read import read_object
+from sandbox.kinds.write import manifest
 
 _MERGED_BY_NAME = ("containers", "initContainers", "volumes")
 
@@ -31,7 +31,10 @@ def _merged(base: Any, patch: Any, strategic: bool) -> Any:
             result.pop(key, None)
         elif strategic and key in _MERGED_BY_NAME and _all_named(value):
             by_name = {entry["name"]: entry for entry in result.get(key, ())}
-            by_name |= {entry["name"]: _merged(by_name.get(entry["name"]), entry, strategic) for entry in value}
+            by_name |= {
+                entry["name"]: _merged(by_name.get(entry["name"]), entry, strategic)
+                for entry in value
+            }
             result[key] = list(by_name.values())
         else:
             result[key] = _merged(result.get(key), value, strategic)
@@ -39,4 +42,6 @@ def _merged(base: Any, patch: Any, strategic: bool) -> Any:
 
 
 def _all_named(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(e, dict) and isinstance(e.get("name"), str) for e in value)
+    return isinstance(value, list) and all(
+        isinstance(e, dict) and isinstance(e.get("name"), str) for e in value
+    )

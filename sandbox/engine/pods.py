@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.engine.events import Kind
 from sandbox.engine.state import Progress, State
-from sandbox.model.objects import Ref, node_ref
+from sandbox.events import EventType
+from sandbox.kinds import Ref, node_ref
 
 
 def subject(pod: Pod) -> Ref:
@@ -55,7 +55,9 @@ def stop_pod(state: State, pod: Pod, at_once: bool = False, replace: bool = True
     owner = cluster.workloads.get(pod.owner) if pod.owner else None
     if owner:
         state.dirty[owner.ref] = None
-        of_old_set = owner.ref.kind == "Deployment" and pod.revision != revision_of(state, owner.ref)
+        of_old_set = owner.ref.kind == "Deployment" and pod.revision != revision_of(
+            state, owner.ref
+        )
         if (owner.inferred or of_old_set) and replace and pod.gone_s is None:
             progress = state.progress.get(owner.ref, Progress())
             state.progress[owner.ref] = progress._replace(spares=(*progress.spares, pod))
@@ -67,12 +69,16 @@ def stop_pod(state: State, pod: Pod, at_once: bool = False, replace: bool = True
         state.wake(state.now + state.timing.pod_stop_s, pod.ref)
 
 
-def evict(state: State, pods: Sequence[Pod], why: str, cause: Ref | int | None, at_once: bool = False) -> None:
+def evict(
+    state: State, pods: Sequence[Pod], why: str, cause: Ref | int | None, at_once: bool = False
+) -> None:
     for pod in pods:
         if pod.gone_s is None:
             fate = "" if pod.owner else "; nothing will replace it"
             message = f"{pod.name} evicted from {pod.node}: {why}{fate}"
-            state.emit(Kind.EVICTED, message, [subject(pod)], [cause], pod=pod.key, node=pod.node)
+            state.emit(
+                EventType.EVICTED, message, [subject(pod)], [cause], pod=pod.key, node=pod.node
+            )
         stop_pod(state, pod, at_once)
 
 
@@ -87,6 +93,8 @@ def finish_pod(state: State, pod: Pod) -> None:
     if owner.ref.kind == "Job" and not owner.inferred:
         cluster.put_workload(owner._replace(succeeded=owner.succeeded + 1))
     elif owner.ref.kind in ("StatefulSet", "DaemonSet") and not owner.inferred:
-        state.progress[owner.ref] = progress._replace(retired=(*progress.retired, pod.pinned or pod.key))
+        state.progress[owner.ref] = progress._replace(
+            retired=(*progress.retired, pod.pinned or pod.key)
+        )
     else:
         cluster.put_workload(owner._replace(replicas=max(0, owner.replicas - 1)))

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sandbox.autoscaler import policies, scale_in
-from sandbox.autoscaler.scratch import prepare
-from sandbox.autoscaler.totals import too_many_unready
+from sandbox.autoscalers import policies, scale_in
+from sandbox.autoscalers.scratch import prepare
+from sandbox.autoscalers.totals import too_many_unready
 from sandbox.engine import growing, shrinking
-from sandbox.engine.events import Kind
-from sandbox.engine.state import Scan, Stage, State
+from sandbox.engine.state import Scan, State
+from sandbox.events import EventType
+from sandbox.kinds import node_ref
 from sandbox.model import keys
-from sandbox.model.objects import node_ref
+from sandbox.model.moments import Stage
 from sandbox.model.text import count, listing
 
 PHASE_NAMES = {
@@ -49,17 +50,23 @@ def _end_scan(state: State, why: str) -> str:
 def _health(state: State, _: Scan) -> list[str]:
     cluster, autoscaler = state.cluster, state.autoscaler
     unready = [name for name, node in cluster.nodes.items() if not node.ready]
-    autoscaler.unready_since = {name: autoscaler.unready_since.get(name, state.now) for name in unready}
+    autoscaler.unready_since = {
+        name: autoscaler.unready_since.get(name, state.now) for name in unready
+    }
     policies.note_periodic(cluster, autoscaler, state.now)
     booting = sum(node.coming for node in cluster.nodes.values())
     registered = len(cluster.nodes) - booting
-    lines = [f"{count(registered - len(unready), 'node')} Ready, {booting} booting, {len(unready)} unavailable"]
+    lines = [
+        f"{count(registered - len(unready), 'node')} Ready, {booting} booting, {len(unready)} unavailable"
+    ]
     unhealthy = bool(unready) and too_many_unready(autoscaler, cluster.nodes.values())
     if unhealthy != autoscaler.unhealthy:
         autoscaler.unhealthy = unhealthy
         stopped = f"the autoscaler stops: {len(unready)} of {registered} nodes are unavailable; every timer is reset"
         state.emit(
-            Kind.HEALTH, stopped if unhealthy else "the cluster is healthy again", because=map(node_ref, unready[:3])
+            EventType.HEALTH,
+            stopped if unhealthy else "the cluster is healthy again",
+            because=map(node_ref, unready[:3]),
         )
     if unhealthy:
         autoscaler.unneeded, autoscaler.blocked, autoscaler.rechecks = {}, {}, {}
@@ -74,11 +81,16 @@ def _pending(state: State, scan: Scan) -> list[str]:
     state.scan = scan._replace(scratch=scratch)
     state.autoscaler.promised = scratch.promised.copy()
     names = [pod.name for pod in scratch.waiting]
-    lines = [f"{listing(names)} {'needs' if len(names) == 1 else 'need'} a new node"] if names else []
+    lines = (
+        [f"{listing(names)} {'needs' if len(names) == 1 else 'need'} a new node"] if names else []
+    )
     for key, node in list(scratch.promised.items())[:_MOST_LINES]:
-        lines.append(f"{key.removeprefix('default/')} will fit on {node}, so nothing is ordered for it")
+        lines.append(
+            f"{key.removeprefix('default/')} will fit on {node}, so nothing is ordered for it"
+        )
     lines += [
-        f"{key.removeprefix('default/')} is left out: {why}" for key, why in list(scratch.ignored.items())[:_MOST_LINES]
+        f"{key.removeprefix('default/')} is left out: {why}"
+        for key, why in list(scratch.ignored.items())[:_MOST_LINES]
     ]
     return lines or ["no pod is pending"]
 
@@ -127,7 +139,8 @@ def _close(state: State, scan: Scan) -> None:
         if recheck.due_s == renewed_s:
             autoscaler.rechecks[name] = recheck._replace(epoch=autoscaler.epoch)
     state.scan_wake_s = min(
-        (autoscaler.scan_at(at_s) for at_s in (*ages, *_deadlines(state)) if at_s > now), default=None
+        (autoscaler.scan_at(at_s) for at_s in (*ages, *_deadlines(state)) if at_s > now),
+        default=None,
     )
 
 
@@ -137,19 +150,30 @@ def _system_pods_ageing(state: State) -> Iterator[int]:
     if autoscaler.profile.has("blocking-system-pod-distruption-timeout"):
         for shape in (shape for shape in layout.placed if shape.namespace == keys.KUBE_SYSTEM):
             for pod, _ in layout.pods_of(shape):
-                if pod.created_s is not None and not pod.fixture:
-                    yield autoscaler.scan_at(pod.created_s + autoscaler.settings.system_pod_age_s + 1)
+                if pod.created_s is not None and not pod.daemon_or_mirror:
+                    yield autoscaler.scan_at(
+                        pod.created_s + autoscaler.settings.system_pod_age_s + 1
+                    )
 
 
 def _deadlines(state: State) -> Iterator[int]:
     cluster, autoscaler, settings = state.cluster, state.autoscaler, state.autoscaler.settings
     for name in autoscaler.unneeded:
-        yield from (wait.until_s or 0 for wait in scale_in.timed_waits(cluster.nodes[name], cluster, autoscaler))
+        yield from (
+            wait.until_s or 0
+            for wait in scale_in.timed_waits(cluster.nodes[name], cluster, autoscaler)
+        )
     yield from (due_s for due_s, epoch in autoscaler.rechecks.values() if epoch != autoscaler.epoch)
     yield from (backoff.until_s + 1 for backoff in autoscaler.backoffs.values())
-    yield from ((node.created_s or 0) + settings.provision_s + 1 for node in cluster.nodes.values() if node.coming)
+    yield from (
+        (node.created_s or 0) + settings.provision_s + 1
+        for node in cluster.nodes.values()
+        if node.coming
+    )
     yield from (fired_s + settings.rule_cooldown_s for fired_s in autoscaler.rule_fired.values())
     if settings.new_pod_delay_s:
-        yield from ((pod.created_s or 0) + settings.new_pod_delay_s + 1 for pod in cluster.pods.values())
+        yield from (
+            (pod.created_s or 0) + settings.new_pod_delay_s + 1 for pod in cluster.pods.values()
+        )
     for pool in policies.pools_with_rules(cluster, autoscaler):
         yield from (at_s for at_s, _ in policies.firings(pool, autoscaler, state.now))

@@ -5,10 +5,10 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from sandbox.cluster.pods import Pod
-from sandbox.engine.events import Kind
 from sandbox.engine.pods import stop_pod, subject
 from sandbox.engine.state import State
-from sandbox.model.objects import Ref, node_ref
+from sandbox.events import EventType
+from sandbox.kinds import Ref, node_ref
 from sandbox.model.text import count, listing
 from sandbox.scheduler.filters import Fit, early_refusal, kind_of, sentence
 from sandbox.scheduler.preemption import find_preemption
@@ -41,7 +41,9 @@ class Round:
         self.state, self.cluster, self.layout = state, state.cluster, state.cluster.layout
         self.scoring = scoring_of(state)
         nodes = len(self.layout.states)
-        self.large = nodes >= FAST_FROM_NODES or nodes * len(self.cluster.pending) >= FAST_FROM_PAIRS
+        self.large = (
+            nodes >= FAST_FROM_NODES or nodes * len(self.cluster.pending) >= FAST_FROM_PAIRS
+        )
         self.board: Board | None = None
         self.lowest = min((shape.priority for shape in self.layout.placed), default=0)
         self.reserved: list[Pod] = []
@@ -59,14 +61,23 @@ class Round:
         for pod in self.reserved:
             self.layout.unplace(pod, pod.nominated)
         self._report_placed()
-        if self.placed and self.failed and (self.preempted or any(pod.shape.has_terms for pod in self.failed)):
+        if (
+            self.placed
+            and self.failed
+            and (self.preempted or any(pod.shape.has_terms for pod in self.failed))
+        ):
             return True
         self._report_failed()
         return False
 
     def _board_for(self, fit: Fit) -> "Board | None":
         """Made when the first pod needs it. Pods that fit nowhere come round often, and do not."""
-        if self.large and not self.board and not fit.pinned and any(map(fit.has_room, self.layout.states.values())):
+        if (
+            self.large
+            and not self.board
+            and not fit.pinned
+            and any(map(fit.has_room, self.layout.states.values()))
+        ):
             from sandbox.scheduler.board import Board
 
             self.board = Board(self.layout, self.scoring)
@@ -110,7 +121,11 @@ class Round:
     def _ready_s(self, created_s: int | None) -> int:
         """What exists at the start is old, and so already running."""
         state = self.state
-        return state.now if created_s is None and not state.now else state.now + state.timing.pod_start_s
+        return (
+            state.now
+            if created_s is None and not state.now
+            else state.now + state.timing.pod_start_s
+        )
 
     def _bind(self, pod: Pod, node: str) -> None:
         bound = pod.bound(node, self._ready_s(pod.created_s))
@@ -122,7 +137,9 @@ class Round:
         done = 0
         for (owner, created_s), group in groupby(pods, attrgetter("owner", "created_s")):
             alike = list(group)
-            bound = self.cluster.bind_run(alike, nodes[done : done + len(alike)], self._ready_s(created_s))
+            bound = self.cluster.bind_run(
+                alike, nodes[done : done + len(alike)], self._ready_s(created_s)
+            )
             done += len(alike)
             if owner:
                 self.placed.setdefault(owner, []).extend(bound)
@@ -133,7 +150,8 @@ class Round:
         """Holds a nominated pod's room against the pods behind it, while its victims stop."""
         state = self.layout.states.get(pod.nominated)
         if not state or not any(
-            other.gone_s is not None and other.shape.priority < pod.shape.priority for other in state.pods.values()
+            other.gone_s is not None and other.shape.priority < pod.shape.priority
+            for other in state.pods.values()
         ):
             return False
         self.layout.place(pod, pod.nominated)
@@ -154,7 +172,11 @@ class Round:
         return breaking
 
     def _preempt(self, pod: Pod, fit: Fit) -> bool:
-        found = pod.shape.preempts and pod.shape.priority > self.lowest and find_preemption(fit, self._breaks_budget)
+        found = (
+            pod.shape.preempts
+            and pod.shape.priority > self.lowest
+            and find_preemption(fit, self._breaks_budget)
+        )
         if not found:
             return False
         for victim in found.victims:
@@ -164,7 +186,7 @@ class Round:
                     f" by {pod.name} ({pod.shape.priority})"
                 )
                 self.state.emit(
-                    Kind.PREEMPTED,
+                    EventType.PREEMPTED,
                     message,
                     [subject(victim)],
                     [subject(pod)],
@@ -194,13 +216,22 @@ class Round:
             longest_s = state.now - min(pod.created_s or 0 for pod in pods)
             if longest_s > state.meter.longest_wait_s.get(ref, 0):
                 state.meter.longest_wait_s[ref] = longest_s
-            if pods[0].fixture:
+            if pods[0].daemon_or_mirror:
                 continue
             nodes = list({pod.node: None for pod in pods})
             what = pods[0].name if len(pods) == 1 else f"{count(len(pods), 'pod')} of {ref.short}"
             because: list[Ref | int] = [*waits, *map(node_ref, nodes[:3])] if waits else [ref]
-            data = {"pod": pods[0].key, "node": nodes[0]} if len(pods) == 1 else {"workload": str(ref)}
-            state.emit(Kind.SCHEDULED, f"{what} placed on {listing(nodes)}", (), because, count=len(pods), **data)
+            data = (
+                {"pod": pods[0].key, "node": nodes[0]} if len(pods) == 1 else {"workload": str(ref)}
+            )
+            state.emit(
+                EventType.SCHEDULED,
+                f"{what} placed on {listing(nodes)}",
+                (),
+                because,
+                count=len(pods),
+                **data,
+            )
 
     def _report_failed(self) -> None:
         state = self.state
@@ -211,8 +242,18 @@ class Round:
         for pods in groups.values():
             ref = subject(pods[0])
             said = sentence(self.layout, pods[0]) or "its room is held for a pod of higher priority"
-            what = f"{pods[0].name} fits" if len(pods) == 1 else f"{count(len(pods), 'pod')} of {ref.short} fit"
+            what = (
+                f"{pods[0].name} fits"
+                if len(pods) == 1
+                else f"{count(len(pods), 'pod')} of {ref.short} fit"
+            )
             event = state.emit(
-                Kind.UNSCHEDULABLE, f"{what} nowhere: {said}", (), [ref], [said], pod=pods[0].key, count=len(pods)
+                EventType.UNSCHEDULABLE,
+                f"{what} nowhere: {said}",
+                (),
+                [ref],
+                [said],
+                pod=pods[0].key,
+                count=len(pods),
             )
             state.waiting.update(dict.fromkeys((pod.key for pod in pods), event))

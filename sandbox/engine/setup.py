@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sandbox.catalog.prices import LIST_PRICES, Prices
-from sandbox.engine.commands import Command
+from sandbox.commands import Command
+from sandbox.kinds import MOST_NODES, MOST_PODS, Held
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY, FrozenMap
-from sandbox.model.load import Load
-from sandbox.model.objects import MOST_NODES, MOST_PODS, Held
-from sandbox.model.pool import Pool
 
 
 class Timing(NamedTuple):

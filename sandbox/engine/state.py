@@ -2,45 +2,32 @@
 
 import copy
 from collections.abc import Iterable
-from enum import IntEnum
 from typing import Any, NamedTuple, Self
 
-from sandbox.autoscaler.scratch import Scratch
-from sandbox.autoscaler.state import Autoscaler
+from sandbox.autoscalers.scratch import Scratch
+from sandbox.autoscalers.state import Autoscaler
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.index import Index
 from sandbox.cluster.pods import Pod
-from sandbox.engine.commands import Fault
-from sandbox.engine.events import Kind, Log
+from sandbox.commands import Fault
 from sandbox.engine.hpa_math import HpaState
 from sandbox.engine.meter import Meter
 from sandbox.engine.setup import Setup
-from sandbox.model.load import Load
-from sandbox.model.objects import Node, Ref, Workload
+from sandbox.events import EventType, Fact, Log, Said
+from sandbox.kinds import Node, Ref, Workload
+from sandbox.kinds.load import Load
+from sandbox.model.frozen import FrozenMap
+from sandbox.model.moments import Moment, Stage
 from sandbox.model.selectors import Taint
-
-
-class Stage(IntEnum):
-    """How far the present second has come: the last phase of its scan that is over."""
-
-    BEFORE_SCAN = 0
-    HEALTH = 1
-    PENDING = 2
-    SCALE_OUT = 3
-    CHECK = 4
-    DONE = 5
-
-
-class Moment(NamedTuple):
-    time_s: int
-    stage: Stage = Stage.DONE
 
 
 class Progress(NamedTuple):
     """What a controller remembers about its workload."""
 
     revision: int = 0
-    spares: tuple[Pod, ...] = ()  # lost pods to be copied: an inferred owner's, or a Deployment's outdated ones
+    spares: tuple[
+        Pod, ...
+    ] = ()  # lost pods to be copied: an inferred owner's, or a Deployment's outdated ones
     retired: tuple[str, ...] = ()  # the StatefulSet pods, or DaemonSet nodes, whose work is done
     next_run_s: int | None = None  # a CronJob's
 
@@ -64,7 +51,9 @@ class State:
         self.setup, self.rules, self.timing = setup, setup.rules, setup.timing
         self.now, self.stage = 0, Stage.BEFORE_SCAN
         self.cluster = Cluster()
-        self.autoscaler = Autoscaler(setup.profile, setup.settings, setup.calendar, setup.most_nodes)
+        self.autoscaler = Autoscaler(
+            setup.profile, setup.settings, setup.calendar, setup.most_nodes
+        )
         self.log = Log()
         self.meter = Meter(setup.prices)
         self.played = 0  # entries of the timeline
@@ -79,7 +68,9 @@ class State:
         self.loads: dict[str, Load] = {}
         self.hpas: dict[Ref, HpaState] = {}
         self.scan: Scan | None = None
-        self.scan_wake_s: int | None = 0  # the next scan that may find something, if the cluster stays as it is
+        self.scan_wake_s: int | None = (
+            0  # the next scan that may find something, if the cluster stays as it is
+        )
         # The cluster's version when each part last looked. While it stands, that part has nothing new to do.
         self.seen = dict.fromkeys(("controllers", "scheduler", "hpa", "scan"), -1)
 
@@ -103,14 +94,21 @@ class State:
 
     def emit(
         self,
-        kind: Kind,
+        kind: EventType,
         message: str,
         about: Iterable[Ref] = (),
         because: Iterable[Ref | int | None] = (),
         details: Iterable[str] = (),
         **data: Any,
     ) -> int:
-        return self.log.add(self.now, kind, message, about, because, details, **data)
+        # TEMPORARY
+        return self.record(Said(kind, message, tuple(details), FrozenMap(data)), about, because)
+
+    def record(
+        self, fact: Fact, about: Iterable[Ref] = (), because: Iterable[Ref | int | None] = ()
+    ) -> int:
+        """Logs an event now, and returns its id."""
+        return self.log.add(self.now, fact, about, because)
 
     def gke_id(self, message_id: str) -> dict[str, Any]:
         """The field that lets an Autopilot user match an event to GKE's own logs."""
@@ -120,4 +118,6 @@ class State:
         self.agenda.put(max(at_s, self.now + 1), ref, None)
 
     def fault_on(self, node: Node, *kinds: str) -> Fault | None:
-        return next((fault for fault in self.faults if fault.kind in kinds and fault.strikes(node)), None)
+        return next(
+            (fault for fault in self.faults if fault.kind in kinds and fault.strikes(node)), None
+        )

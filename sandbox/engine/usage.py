@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sandbox.cluster.pods import Shape
 from sandbox.engine.state import State
-from sandbox.model.load import Load
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
+from sandbox.kinds.load import Load
 
 
 class Usage(NamedTuple):
@@ -18,7 +18,9 @@ class Usage(NamedTuple):
 
 
 def loads_on(state: State, ref: Ref, resource: str) -> list[Load]:
-    return [load for load in state.loads.values() if load.target == ref and load.resource == resource]
+    return [
+        load for load in state.loads.values() if load.target == ref and load.resource == resource
+    ]
 
 
 def share_of(state: State, ref: Ref, resource: str) -> int | None:

@@ -2,13 +2,16 @@
 
 from sandbox.admission.result import Admitted, Violation
 from sandbox.explain.lines import MARK_WORDS, Line, Tone, table
+from sandbox.kinds import Workload
 from sandbox.model.marks import Mark
-from sandbox.model.objects import Workload
 from sandbox.model.quantity import SIZED, Amount, show
 
 # Where the 2021 page is unclear and our reading decides a result.
 _READINGS = {
-    ("defaults", "memory 2Gi"): "Default memory: the 2021 page says both 2Gi and 1Gi; real clusters gave 2Gi.",
+    (
+        "defaults",
+        "memory 2Gi",
+    ): "Default memory: the 2021 page says both 2Gi and 1Gi; real clusters gave 2Gi.",
     (
         "minimum",
         "memory",
@@ -40,7 +43,12 @@ def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
             rows.append([old.name + suffix, *cells])
     if len(rows) > 1:
         before, after = asked.request().amounts(), admitted.request().amounts()
-        rows.append(["whole pod", *(change(name, before[name] or None, after[name] or None) for name in SIZED)])
+        rows.append(
+            [
+                "whole pod",
+                *(change(name, before[name] or None, after[name] or None) for name in SIZED),
+            ]
+        )
     return rows
 
 
@@ -48,7 +56,10 @@ def size_lines(workload: Workload, result: Admitted, brief: bool = False) -> lis
     """If `brief`, storage that is only the default is left to the steps."""
     columns = 3 if brief and not workload.template.spec.request().storage_bytes else 4
     head, *rows = table(
-        [row[:columns] for row in (["container", "cpu", "memory", "storage"], *size_rows(workload, result))]
+        [
+            row[:columns]
+            for row in (["container", "cpu", "memory", "storage"], *size_rows(workload, result))
+        ]
     )
     return [Line(head, Tone.DIM), *map(Line, rows)]
 
@@ -62,10 +73,17 @@ def step_lines(result: Admitted, rules: str, every: bool = True) -> list[Line]:
     steps = [step for step in result.steps if not step.routine and (every or step.changed)]
     width = max((len(step.rule) for step in steps), default=0)
     lines = [
-        Line(f"{number} {step.rule:{width}}  {marked(step.text, step.mark)}", Tone.PLAIN if step.changed else Tone.DIM)
+        Line(
+            f"{number} {step.rule:{width}}  {marked(step.text, step.mark)}",
+            Tone.PLAIN if step.changed else Tone.DIM,
+        )
         for number, step in enumerate(steps, 1)
     ]
-    if routine := [marked(f"{step.rule} {step.text}", step.mark) for step in result.steps if step.routine and every]:
+    if routine := [
+        marked(f"{step.rule} {step.text}", step.mark)
+        for step in result.steps
+        if step.routine and every
+    ]:
         lines.append(Line(f"As for every pod: {'; '.join(routine)}.", Tone.DIM))
     return lines + [Line(reading, Tone.DIM) for reading in readings(result, rules) if every]
 
@@ -89,7 +107,7 @@ def violation_lines(violation: Violation, place: str = "") -> list[Line]:
     return [
         Line(violation.message, Tone.BAD),
         Line(constraint_name(violation) + (f" at {place}" if place else ""), Tone.DIM, 1),
-        Line(f"Mend: {violation.mend}", indent=1),
+        Line(f"Mend: {violation.fix}", indent=1),
     ]
 
 

@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 from sandbox.admission.rules import RULE_SETS
-from sandbox.explain.audit import Entry
-from sandbox.manifests.read_workload import template_path
-from sandbox.manifests.write import amounts_data, given, spec_data, toleration_data
+from sandbox.explain.cost.audit import Entry
+from sandbox.kinds import Other
+from sandbox.kinds.read_workload import template_path
+from sandbox.kinds.write import amounts_data, given, spec_data, toleration_data
 from sandbox.model import keys
-from sandbox.model.objects import Other
 from sandbox.model.pod import Container, PodSpec
 from sandbox.model.quantity import format_amount
 
@@ -48,24 +48,37 @@ def admitted_manifest(entry: Entry, rules: str) -> Data:
         if RULE_SETS[rules].era and before != after:
             record: Data = {"input": before, "output": after}
             if RULE_SETS[rules].current:
-                record["computeClassAtAdmission"] = admitted.selected(keys.COMPUTE_CLASS) or "Default"
+                record["computeClassAtAdmission"] = (
+                    admitted.selected(keys.COMPUTE_CLASS) or "Default"
+                )
             record["modified"] = True
-            _at(data, "metadata", "annotations")[ADJUSTMENT] = json.dumps(record, separators=(",", ":"))
+            _at(data, "metadata", "annotations")[ADJUSTMENT] = json.dumps(
+                record, separators=(",", ":")
+            )
     return data
 
 
 def _sizes(spec: PodSpec) -> Data:
     def one(container: Container) -> Data:
-        limits, requests = (amounts_data(dict(sorted(side.items()))) for side in (container.limits, container.requests))
+        limits, requests = (
+            amounts_data(dict(sorted(side.items())))
+            for side in (container.limits, container.requests)
+        )
         return given(limits=limits, requests=requests, name=container.name)
 
-    return given(initContainers=list(map(one, spec.init_containers)), containers=list(map(one, spec.containers)))
+    return given(
+        initContainers=list(map(one, spec.init_containers)),
+        containers=list(map(one, spec.containers)),
+    )
 
 
 def _rewrite(spec: Data, asked: PodSpec, admitted: PodSpec) -> None:
     written = [*spec["containers"], *(spec.get("initContainers") or ())]
     for data, old, new in zip(
-        written, asked.containers + asked.init_containers, admitted.containers + admitted.init_containers, strict=True
+        written,
+        asked.containers + asked.init_containers,
+        admitted.containers + admitted.init_containers,
+        strict=True,
     ):
         for side in ("requests", "limits"):
             for name, amount in getattr(new, side).items():
@@ -81,5 +94,8 @@ def _rewrite(spec: Data, asked: PodSpec, admitted: PodSpec) -> None:
         spec["terminationGracePeriodSeconds"] = admitted.grace_s
     if admitted.node_selector != asked.node_selector:
         spec["nodeSelector"] = dict(admitted.node_selector)
-    if (admitted.required_nodes, admitted.preferred_nodes) != (asked.required_nodes, asked.preferred_nodes):
+    if (admitted.required_nodes, admitted.preferred_nodes) != (
+        asked.required_nodes,
+        asked.preferred_nodes,
+    ):
         spec["affinity"]["nodeAffinity"] = spec_data(admitted)["affinity"]["nodeAffinity"]

@@ -1,6 +1,6 @@
 """An event's chain of causes, as a tree."""
 
-from sandbox.engine.events import Event, Log
+from sandbox.events import Event, Log
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.times import moment
 
@@ -31,7 +31,13 @@ def explain_event(log: Log, event: Event) -> list[Line]:
         lines += [Line(""), Line("Because", Tone.HEAD)]
     for number in list(nx.dfs_preorder_nodes(tree, event.id))[1:]:
         if earlier := log.get(number):
-            lines.append(Line(f"└ {moment(earlier.at)}  {earlier.message}", indent=depths[number] - 1, link=number))
+            lines.append(
+                Line(
+                    f"└ {moment(earlier.at)}  {earlier.message}",
+                    indent=depths[number] - 1,
+                    link=number,
+                )
+            )
     if effects := [later for later in log.since(event.id + 1) if event.id in later.causes][:12]:
         lines += [
             Line(""),

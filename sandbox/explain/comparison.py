@@ -5,11 +5,11 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from sandbox.catalog.prices import MONTH_HOURS
-from sandbox.engine.events import ACTIONS, Event, Kind
 from sandbox.engine.pods import subject
 from sandbox.engine.state import State
+from sandbox.events import ACTIONS, Event, EventType
 from sandbox.explain.lines import Line, Tone, table
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.model.text import money, percent
 from sandbox.model.times import length, moment
 
@@ -43,7 +43,7 @@ def figures(state: State) -> Figures:
         round(totals.node_s / 3600, 2),
         len(state.cluster.pending),
         totals.pending_s,
-        counts.get(Kind.EVICTED, 0) + counts.get(Kind.PREEMPTED, 0),
+        counts.get(EventType.EVICTED, 0) + counts.get(EventType.PREEMPTED, 0),
         int(allocation.rstrip("%")),
         round(totals.dollars, 4),
         "pod" if state.by_pod else "node",
@@ -63,17 +63,28 @@ def _wait_rows(states: list[State]) -> list[list[str]]:
     """The sum over all pods hides whose pods waited: placeholders are meant to."""
     columns = [longest_waits(state) for state in states]
     refs = dict.fromkeys(ref for waits in columns for ref, wait_s in waits.items() if wait_s)
-    longest = sorted(refs, key=lambda ref: -max(waits.get(ref, 0) for waits in columns))[:MOST_WAITS]
-    return [[f"longest wait, {ref.short}", *(length(waits.get(ref, 0)) for waits in columns)] for ref in longest]
+    longest = sorted(refs, key=lambda ref: -max(waits.get(ref, 0) for waits in columns))[
+        :MOST_WAITS
+    ]
+    return [
+        [f"longest wait, {ref.short}", *(length(waits.get(ref, 0)) for waits in columns)]
+        for ref in longest
+    ]
 
 
 def _decision(event: Event) -> tuple[Any, ...]:
-    return event.at, event.kind, *(event.data.get(name) for name in ("pool", "count", "node", "replicas", "pod"))
+    return (
+        event.at,
+        event.kind,
+        *(event.data.get(name) for name in ("pool", "count", "node", "replicas", "pod")),
+    )
 
 
 def parting(one: State, other: State) -> tuple[Event | None, Event | None] | None:
     """The first decision that differs, on each side. None if all are the same."""
-    decisions = [[event for event in state.log.events if event.kind in ACTIONS] for state in (one, other)]
+    decisions = [
+        [event for event in state.log.events if event.kind in ACTIONS] for state in (one, other)
+    ]
     pairs = zip_longest(*decisions)
     return next(((a, b) for a, b in pairs if not (a and b and _decision(a) == _decision(b))), None)
 
@@ -98,7 +109,8 @@ def comparison_lines(runs: Sequence[tuple[str, State]]) -> list[Line]:
         rows.append(["a month, as it ends", *(money(f.monthly) for f in columns)])
     head, *body = table(rows, right=tuple(range(1, len(runs) + 1)))
     lines = [Line(head, Tone.HEAD)] + [
-        Line(text, Tone.PLAIN if len(set(row[1:])) > 1 else Tone.DIM) for text, row in zip(body, rows[1:], strict=True)
+        Line(text, Tone.PLAIN if len(set(row[1:])) > 1 else Tone.DIM)
+        for text, row in zip(body, rows[1:], strict=True)
     ]
     (first_name, first), *others = runs
     for name, state in others:
@@ -107,15 +119,24 @@ def comparison_lines(runs: Sequence[tuple[str, State]]) -> list[Line]:
             lines.append(Line(f"{name} makes the same decisions as {first_name}."))
             continue
         lines.append(
-            Line(f"{first_name} and {name} part at {moment(min(event.at for event in pair if event))}", Tone.HEAD)
+            Line(
+                f"{first_name} and {name} part at {moment(min(event.at for event in pair if event))}",
+                Tone.HEAD,
+            )
         )
         for side, event in zip((first_name, name), pair, strict=True):
             lines.append(
-                Line(f"{side}: " + (f"{moment(event.at)}  {event.message}" if event else "no more decisions"), indent=1)
+                Line(
+                    f"{side}: "
+                    + (f"{moment(event.at)}  {event.message}" if event else "no more decisions"),
+                    indent=1,
+                )
             )
     prices = first.meter.prices
     stand_in = any(
-        not state.by_pod and prices.node(node).stand_in for _, state in runs for node in state.cluster.nodes.values()
+        not state.by_pod and prices.node(node).stand_in
+        for _, state in runs
+        for node in state.cluster.nodes.values()
     )
     source = f"{prices.source}; stand-in rates for these machines" if stand_in else prices.source
     return [*lines, Line(""), Line(f"From 0:00 to {moment(first.now)}. {source}.", Tone.DIM)]

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from sandbox.autoscaler import policies, scale_in
-from sandbox.autoscaler.state import COOLDOWNS
+from sandbox.autoscalers import policies, scale_in
+from sandbox.autoscalers.state import COOLDOWNS
 from sandbox.engine.nodes import eviction_due_s
-from sandbox.engine.state import Stage, State
-from sandbox.model.objects import DEFAULT_DOWN, Life, Ref, node_ref, pool_ref
+from sandbox.engine.state import State
+from sandbox.kinds import DEFAULT_DOWN, Life, Ref, node_ref, pool_ref
+from sandbox.model.moments import Stage
 
 MOST_OF_A_KIND = 40
 _UP = Life.UP  # an enum's member is slow to look up 5,000 times a frame
@@ -45,14 +46,21 @@ def _cooldowns(state: State) -> Iterator[Countdown]:
     for pool in state.cluster.pools if autoscaler.settings.local_cooldowns else ("",):
         for kind in COOLDOWNS:
             since_s = autoscaler.cooldowns.get((kind, pool))
-            if since_s is not None and (until_s := since_s + autoscaler.cooldown_length_s(kind)) > state.now:
-                yield Countdown(f"{pool} cooldown, {kind}".strip(), since_s, autoscaler.scan_at(until_s))
+            if (
+                since_s is not None
+                and (until_s := since_s + autoscaler.cooldown_length_s(kind)) > state.now
+            ):
+                yield Countdown(
+                    f"{pool} cooldown, {kind}".strip(), since_s, autoscaler.scan_at(until_s)
+                )
 
 
 def _booting(state: State) -> Iterator[Countdown]:
     for node in [node for node in state.cluster.nodes.values() if node.life is not _UP]:
         if node.life is Life.BOOTING:
-            late_s = state.autoscaler.scan_at((node.created_s or 0) + state.autoscaler.settings.provision_s + 1)
+            late_s = state.autoscaler.scan_at(
+                (node.created_s or 0) + state.autoscaler.settings.provision_s + 1
+            )
             yield Countdown(
                 f"{node.name} {'boot' if node.due_s else 'must register'}",
                 node.created_s or 0,
@@ -61,12 +69,18 @@ def _booting(state: State) -> Iterator[Countdown]:
             )
         elif node.life is Life.DELETING and node.due_s:
             yield Countdown(
-                f"{node.name} deletion", min(state.now, node.due_s - state.timing.node_delete_s), node.due_s, node.ref
+                f"{node.name} deletion",
+                min(state.now, node.due_s - state.timing.node_delete_s),
+                node.due_s,
+                node.ref,
             )
     for name, (give_up_s, _) in state.emptying.items():
         if give_up_s:
             yield Countdown(
-                f"{name} drain limit", give_up_s - state.autoscaler.settings.eviction_s, give_up_s, node_ref(name)
+                f"{name} drain limit",
+                give_up_s - state.autoscaler.settings.eviction_s,
+                give_up_s,
+                node_ref(name),
             )
 
 
@@ -75,7 +89,9 @@ def _node_clocks(state: State) -> Iterator[Countdown]:
     for name in {**autoscaler.unneeded, **autoscaler.unready_since}:
         node = cluster.nodes[name]
         if node.life is Life.UP and (clock := scale_in.clock_of(node, cluster, autoscaler)):
-            last = max(scale_in.timed_waits(node, cluster, autoscaler), key=lambda wait: wait.until_s or 0)
+            last = max(
+                scale_in.timed_waits(node, cluster, autoscaler), key=lambda wait: wait.until_s or 0
+            )
             note = ""
             if name not in autoscaler.unneeded:
                 note = "but a blocker holds it"
@@ -97,7 +113,10 @@ def _rechecks(state: State) -> Iterator[Countdown]:
 
 def _tolerations(state: State) -> Iterator[Countdown]:
     for (name, taint), since_s in state.tainted.items():
-        due = (eviction_due_s(pod, taint, since_s, state.timing.pod_start_s) for pod in state.cluster.pods_on(name))
+        due = (
+            eviction_due_s(pod, taint, since_s, state.timing.pod_start_s)
+            for pod in state.cluster.pods_on(name)
+        )
         if first_s := min(filter(None, due), default=None):
             yield Countdown(f"{name} evicts pods", since_s, first_s, node_ref(name))
 
@@ -115,7 +134,12 @@ def _waits_for_pools(state: State) -> Iterator[Countdown]:
             )
     for ruled in policies.pools_with_rules(state.cluster, autoscaler):
         for at_s, _ in policies.firings(ruled, autoscaler, now):
-            yield Countdown(f"{ruled.name} periodic rule", min(now, at_s - 3600), autoscaler.scan_at(at_s), ruled.ref)
+            yield Countdown(
+                f"{ruled.name} periodic rule",
+                min(now, at_s - 3600),
+                autoscaler.scan_at(at_s),
+                ruled.ref,
+            )
         fired_s = autoscaler.rule_fired.get(ruled.name)
         if fired_s is not None and (until_s := fired_s + autoscaler.settings.rule_cooldown_s) > now:
             yield Countdown(f"{ruled.name} rule rests", fired_s, until_s, ruled.ref)

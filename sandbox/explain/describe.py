@@ -1,8 +1,8 @@
 """Explains anything: `d` in the app, and `why OBJECT`."""
 
-from sandbox.autoscaler.scale_out import why_skipped
-from sandbox.autoscaler.settings import SETTINGS
-from sandbox.autoscaler.totals import Caps
+from sandbox.autoscalers.scale_out import why_skipped
+from sandbox.autoscalers.settings import SETTINGS
+from sandbox.autoscalers.totals import Caps
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.applying import admit_here
 from sandbox.engine.hpa import load_in_words
@@ -11,9 +11,9 @@ from sandbox.explain import admission, nodes, pods
 from sandbox.explain.causes import explain_event
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
-from sandbox.model.load import Load
-from sandbox.model.objects import Budget, Hpa, Node, Ref, Workload
-from sandbox.model.pool import Pool
+from sandbox.kinds import Budget, Hpa, Node, Ref, Workload
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
 
@@ -23,11 +23,17 @@ def title(view: View, target: Ref | int) -> str:
         return "Why it happened"
     node = view.cluster.nodes.get(target.name) if target.kind == "Node" else None
     if node and not node.coming:
-        goes = node.leaving or node.name in (view.forecast.goes if view.forecast else view.autoscaler.unneeded)
+        goes = node.leaving or node.name in (
+            view.forecast.goes if view.forecast else view.autoscaler.unneeded
+        )
         if goes and not node.leaving and view.review.holding(node.name):
             return f"Why {node.name} stays for now"
         return f"Why {node.name} {'goes' if goes else 'stays'}"
-    return f"Why {target.short} waits" if target.kind == "Pod" and target.key in view.cluster.pending else str(target)
+    return (
+        f"Why {target.short} waits"
+        if target.kind == "Pod" and target.key in view.cluster.pending
+        else str(target)
+    )
 
 
 def describe(view: View, target: Ref | int, whole: bool = True) -> list[Line]:
@@ -62,7 +68,13 @@ def describe(view: View, target: Ref | int, whole: bool = True) -> list[Line]:
                 )
             ]
         case None:
-            return [Line(f"{target} does not exist at this moment.", Tone.DIM, link=state.log.latest(target))]
+            return [
+                Line(
+                    f"{target} does not exist at this moment.",
+                    Tone.DIM,
+                    link=state.log.latest(target),
+                )
+            ]
     return [Line(f"{target} has nothing to explain.", Tone.DIM)]
 
 
@@ -80,17 +92,31 @@ def _pool(view: View, pool: Pool) -> list[Line]:
     for spec in pool.specs:
         refusal, room = why_skipped(caps, autoscaler, pool, spec, state.now), caps.room(pool, spec)
         limit = f"may add {room.nodes}, up to {room.limit}" if room.nodes < 500 else "may grow"
-        lines.append(Line(f"{spec.name}: {refusal.text if refusal else limit}", Tone.BAD if refusal else Tone.GOOD))
-    lines.append(Line(f"A node offers {pool.specs[0].allocatable} of its {pool.specs[0].capacity}", Tone.DIM))
+        lines.append(
+            Line(
+                f"{spec.name}: {refusal.text if refusal else limit}",
+                Tone.BAD if refusal else Tone.GOOD,
+            )
+        )
+    lines.append(
+        Line(f"A node offers {pool.specs[0].allocatable} of its {pool.specs[0].capacity}", Tone.DIM)
+    )
     lines += [Line(f"Rule: {rule}") for rule in pool.rules]
     lines += [Line(f"{SETTINGS[name].title}: {text}") for name, text in pool.settings.items()]
     if why := autoscaler.why_own_settings_idle(pool):
         lines.append(Line(f"its own conditions do not apply: {why}", Tone.BAD))
-    lines += [Line(f"fault: {fault}", Tone.BAD) for fault in state.faults if fault.pool == pool.name]
+    lines += [
+        Line(f"fault: {fault}", Tone.BAD) for fault in state.faults if fault.pool == pool.name
+    ]
     if members and not state.by_pod:
         prices = [state.meter.prices.node(node) for node in members]
         label = " at stand-in rates" * any(price.stand_in for price in prices)
-        lines.append(Line(f"{money(sum(price.hourly for price in prices) * MONTH_HOURS)} a month{label}", Tone.DIM))
+        lines.append(
+            Line(
+                f"{money(sum(price.hourly for price in prices) * MONTH_HOURS)} a month{label}",
+                Tone.DIM,
+            )
+        )
     if (last := state.log.get(state.log.latest(pool.ref) or -1)) is not None:
         lines += [
             Line(""),
@@ -102,7 +128,9 @@ def _pool(view: View, pool: Pool) -> list[Line]:
 
 def _hpa(view: View, hpa: Hpa) -> list[Line]:
     kept = view.state.hpas.get(hpa.ref)
-    lines = [Line(f"HPA: {hpa.min_replicas} to {hpa.max_replicas} replicas", Tone.HEAD, link=hpa.target)]
+    lines = [
+        Line(f"HPA: {hpa.min_replicas} to {hpa.max_replicas} replicas", Tone.HEAD, link=hpa.target)
+    ]
     lines += [Line(text) for text in (kept.arithmetic if kept else ("it has not looked yet",))]
     return lines + (
         [Line(f"the window holds it until {moment(kept.held_until_s)}", Tone.WAIT)]
@@ -116,7 +144,11 @@ def _workload(view: View, workload: Workload, whole: bool) -> list[Line]:
     own = view.cluster.pods_of(ref)
     running = sum(view.cluster.healthy(pod, state.now) for pod in own)
     lines = [
-        Line(f"{running} of {count(len(own), 'pod')} Ready" + "; inferred from its pods" * workload.inferred, Tone.HEAD)
+        Line(
+            f"{running} of {count(len(own), 'pod')} Ready"
+            + "; inferred from its pods" * workload.inferred,
+            Tone.HEAD,
+        )
     ]
     for load in state.loads.values():
         if load.target == ref:
@@ -129,7 +161,9 @@ def _workload(view: View, workload: Workload, whole: bool) -> list[Line]:
     lines += [line for hpa in view.cluster.hpas() if hpa.target == ref for line in _hpa(view, hpa)]
     if not workload.inferred:
         result = admit_here(state, workload)
-        lines += [line for violation in result.violations for line in admission.violation_lines(violation)]
+        lines += [
+            line for violation in result.violations for line in admission.violation_lines(violation)
+        ]
         if whole:
             lines += [
                 Line(""),
@@ -144,5 +178,7 @@ def _workload(view: View, workload: Workload, whole: bool) -> list[Line]:
         lines.append(Line(""))
     for pod in sorted(own, key=lambda pod: bool(pod.node))[: nodes.MOST_ROWS if whole else 8]:
         status = pods.headline(view, pod)
-        lines.append(Line(f"{pod.name}  {pod.node or 'pending'}  {status.text}", status.tone, link=pod.ref))
+        lines.append(
+            Line(f"{pod.name}  {pod.node or 'pending'}  {status.text}", status.tone, link=pod.ref)
+        )
     return lines

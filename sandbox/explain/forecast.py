@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sandbox.engine.engine import Engine
-from sandbox.engine.events import Event, Kind
-from sandbox.engine.state import Moment
+from sandbox.events import Event, EventType
+from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S
 
 
@@ -19,7 +19,9 @@ class Forecast(NamedTuple):
     end: Engine
 
 
-def look_ahead(engine: Engine, go_on: Callable[[], bool] = lambda: True, horizon_s: int = DAY_S) -> Forecast | None:
+def look_ahead(
+    engine: Engine, go_on: Callable[[], bool] = lambda: True, horizon_s: int = DAY_S
+) -> Forecast | None:
     """Runs the engine that it is given, so give it a copy. None if `go_on` stopped it."""
     limit, seen = Moment(engine.now + horizon_s), engine.log.next_id
     events: list[Event] = []
@@ -31,12 +33,20 @@ def look_ahead(engine: Engine, go_on: Callable[[], bool] = lambda: True, horizon
             return None
         events += engine.log.since(seen)
         seen, pods = engine.log.next_id, engine.cluster.pods
-        runs |= {key: (pods[key].ready_s or 0, pods[key].node) for key in pending if key in pods and pods[key].node}
+        runs |= {
+            key: (pods[key].ready_s or 0, pods[key].node)
+            for key in pending
+            if key in pods and pods[key].node
+        }
         deleted |= {key: engine.now for key in pending if key not in pods}
         pending = [key for key in pending if key in engine.cluster.pending]
-    failed = {event.data["node"]: event.id for event in events if event.kind is Kind.DRAIN_FAILED}
+    failed = {
+        event.data["node"]: event.id for event in events if event.kind is EventType.DRAIN_FAILED
+    }
     goes: dict[str, int] = {}
     for event in events:
-        if event.kind in (Kind.SCALE_IN, Kind.NODE_GONE) and event.id > failed.get(event.data["node"], -1):
+        if event.kind in (EventType.SCALE_IN, EventType.NODE_GONE) and event.id > failed.get(
+            event.data["node"], -1
+        ):
             goes.setdefault(event.data["node"], event.at)
     return Forecast(engine.now, engine.settled, goes, runs, deleted, events, engine)

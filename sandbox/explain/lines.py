@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from sandbox.kinds import Ref
 from sandbox.model.marks import Mark
-from sandbox.model.objects import Ref
 
 
 class Tone(StrEnum):
@@ -18,7 +18,11 @@ class Tone(StrEnum):
 
 
 SIGNS = {Tone.GOOD: "✓ ", Tone.BAD: "✗ ", Tone.WAIT: "• "}
-MARK_WORDS = {Mark.DOCUMENTED: "documented", Mark.SEEN: "seen on a real cluster", Mark.INFERRED: "our inference"}
+MARK_WORDS = {
+    Mark.DOCUMENTED: "documented",
+    Mark.SEEN: "seen on a real cluster",
+    Mark.INFERRED: "our inference",
+}
 
 
 class Line(NamedTuple):
@@ -35,6 +39,9 @@ def table(rows: list[list[str]], right: tuple[int, ...] = ()) -> list[str]:
     """Columns padded to line up; those in `right` are set to the right."""
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
     return [
-        "  ".join(cell.rjust(widths[n]) if n in right else cell.ljust(widths[n]) for n, cell in enumerate(row)).rstrip()
+        "  ".join(
+            cell.rjust(widths[n]) if n in right else cell.ljust(widths[n])
+            for n, cell in enumerate(row)
+        ).rstrip()
         for row in rows
     ]

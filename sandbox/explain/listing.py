@@ -4,7 +4,7 @@ from sandbox.engine.lookup import get
 from sandbox.explain.describe import describe
 from sandbox.explain.result import node_condition, pod_phase
 from sandbox.explain.view import View
-from sandbox.model.objects import Node, Ref, Workload
+from sandbox.kinds import Node, Ref, Workload
 
 
 def listing_rows(view: View, refs: list[Ref]) -> list[list[str]]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from sandbox.autoscaler import scale_in
-from sandbox.autoscaler.reasons import GKE_IDS, LABELS, Blocker, Reason
-from sandbox.autoscaler.review import rates_in_words
-from sandbox.engine.events import Event, Kind
+from sandbox.autoscalers import scale_in
+from sandbox.autoscalers.reasons import GKE_IDS, LABELS, Blocker, Reason
+from sandbox.autoscalers.review import rates_in_words
+from sandbox.events import Event, EventType
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
-from sandbox.model.objects import Life, Node, node_ref, pod_ref
+from sandbox.kinds import Life, Node, node_ref, pod_ref
 from sandbox.model.text import count, listing
 from sandbox.model.times import length, moment
 
@@ -36,7 +36,10 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
             Tone.WAIT,
         )
     if node.leaving:
-        return Line("draining" if node.due_s is None else f"deleting, gone in {length(node.due_s - now)}", Tone.WAIT)
+        return Line(
+            "draining" if node.due_s is None else f"deleting, gone in {length(node.due_s - now)}",
+            Tone.WAIT,
+        )
     prefix = (
         "unavailable, " * (not node.ready)
         or "draining, " * (node.name in view.state.emptying)
@@ -45,7 +48,9 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
     goes_s = view.forecast.goes.get(node.name) if view.forecast else None
     if node.name in autoscaler.unneeded:
         unneeded = f"unneeded for {length(now - autoscaler.unneeded[node.name].since_s)}"
-        return Line(prefix + (unneeded if goes_s is None else f"goes at {moment(goes_s)}"), Tone.GOOD)
+        return Line(
+            prefix + (unneeded if goes_s is None else f"goes at {moment(goes_s)}"), Tone.GOOD
+        )
     last = autoscaler.blocked.get(node.name)
     reasons = (
         [blocker.reason for blocker in view.review.blockers(node.name)]
@@ -56,9 +61,16 @@ def headline(view: View, node: Node, thorough: bool = True) -> Line:
         return Line(f"{prefix}goes at {moment(goes_s)}", Tone.GOOD)
     # A busy node is no puzzle, whatever else would hold it.
     plain = next(
-        (reason for reason in reasons if reason in (Reason.BUSY, Reason.NOT_AUTOSCALED, Reason.NOT_EXAMINED)), None
+        (
+            reason
+            for reason in reasons
+            if reason in (Reason.BUSY, Reason.NOT_AUTOSCALED, Reason.NOT_EXAMINED)
+        ),
+        None,
     )
-    text = LABELS[plain or reasons[0]] + (f", {len(reasons) - 1} more" if len(reasons) > 1 and not plain else "")
+    text = LABELS[plain or reasons[0]] + (
+        f", {len(reasons) - 1} more" if len(reasons) > 1 and not plain else ""
+    )
     if goes_s is not None:
         return Line(
             f"{prefix or text + '; '}goes at {moment(goes_s)}"
@@ -77,7 +89,9 @@ def blocker_lines(view: View, node: Node, most_of_a_reason: int | None = None) -
     for reason, group in groupby(view.review.blockers(node.name), attrgetter("reason")):
         blockers = list(group)
         shown = blockers[:most_of_a_reason]
-        yield from (Line(view.review.sentence(node.name, blocker), _tone_of(reason), 1) for blocker in shown)
+        yield from (
+            Line(view.review.sentence(node.name, blocker), _tone_of(reason), 1) for blocker in shown
+        )
         if left := len(blockers) - len(shown):
             yield Line(f"and {count(left, 'more pod')}: {LABELS[reason]} (--all)", Tone.DIM, 2)
 
@@ -88,14 +102,23 @@ def present_blockers(view: View, node: Node) -> list[Blocker]:
 
 
 def _next_reset(events: list[Event], node: Node, now_s: int) -> Event | None:
-    return next((e for e in events if e.kind is Kind.NEEDED and e.data["node"] == node.name and e.at >= now_s), None)
+    return next(
+        (
+            e
+            for e in events
+            if e.kind is EventType.NEEDED and e.data["node"] == node.name and e.at >= now_s
+        ),
+        None,
+    )
 
 
 def outlook(view: View, node: Node) -> list[Line]:
     forecast, state = view.forecast, view.state
     if not forecast:
         return []
-    scripted = state.played < len(state.setup.timeline) or any(fault.until_s for fault in state.faults)
+    scripted = state.played < len(state.setup.timeline) or any(
+        fault.until_s for fault in state.faults
+    )
     held = [blocker.reason for blocker in view.review.holding(node.name)]
     end = forecast.end.autoscaler
     if node.name in forecast.goes:
@@ -103,7 +126,11 @@ def outlook(view: View, node: Node) -> list[Line]:
         if scripted:
             text = f"It goes at {at}, given the events to come."
         else:
-            text = f"It is held now, but goes at {at}." if held else f"It goes at {at}, if nothing else changes."
+            text = (
+                f"It is held now, but goes at {at}."
+                if held
+                else f"It goes at {at}, if nothing else changes."
+            )
     elif not forecast.settled:
         text = "It does not go within a simulated day."
     elif not held and (reset := _next_reset(forecast.events, node, state.now)):
@@ -116,9 +143,7 @@ def outlook(view: View, node: Node) -> list[Line]:
             else f"It never goes: later it is held ({reason})."
         )
     else:
-        text = (
-            f"As things stand it never goes: {'a minimum' if node.name in end.unneeded else 'scale-in does not run'}."
-        )
+        text = f"As things stand it never goes: {'a minimum' if node.name in end.unneeded else 'scale-in does not run'}."
     return [Line(text, Tone.HEAD)]
 
 
@@ -132,10 +157,11 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
             Line(f"Ordered at {moment(node.created_s or 0)}", link=view.state.log.latest(node.ref)),
         ]
         return lines + [
-            Line(f"{pod_ref(key).short} is planned on it", link=pod_ref(key)) for key in planned[:MOST_ROWS]
+            Line(f"{pod_ref(key).short} is planned on it", link=pod_ref(key))
+            for key in planned[:MOST_ROWS]
         ]
     if node.leaving:
-        left = [pod.name for pod in view.cluster.pods_on(node.name) if not pod.fixture]
+        left = [pod.name for pod in view.cluster.pods_on(node.name) if not pod.daemon_or_mirror]
         cause = view.state.log.get(view.state.log.latest(node.ref) or -1)
         return [
             headline(view, node),
@@ -147,7 +173,9 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
     lines = outlook(view, node) + _passed(view, node, {blocker.reason for blocker in blockers})
     for blocker in blockers[:MOST_ROWS]:
         link = pod_ref(blocker.pod) if blocker.pod in view.cluster.pods else None
-        lines.append(Line(view.review.sentence(node.name, blocker), _tone_of(blocker.reason), link=link))
+        lines.append(
+            Line(view.review.sentence(node.name, blocker), _tone_of(blocker.reason), link=link)
+        )
         if whole and view.state.by_pod and blocker.reason in GKE_IDS:
             lines.append(Line(GKE_IDS[blocker.reason], Tone.DIM, 1))
     plan = view.review.plan(node.name)
@@ -155,20 +183,30 @@ def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
         homes = list({home: None for _, home in plan.moves})
         idle = "it is idle: no pod needs a new home"
         own = sum(pod.node == node.name for pod, _ in plan.moves)
-        pods = f"its {count(own, 'pod')}" + f", and {len(plan.moves) - own} planned on it," * (own < len(plan.moves))
+        pods = f"its {count(own, 'pod')}" + f", and {len(plan.moves) - own} planned on it," * (
+            own < len(plan.moves)
+        )
         lines.append(Line(f"{pods} would fit on {listing(homes)}" if homes else idle, Tone.GOOD))
     if node.name in view.autoscaler.unneeded and blockers:
         lines.append(Line("the next scan will see that, and reset its timer", Tone.WAIT))
     elif node.name in view.autoscaler.unneeded:
         waits = [
-            wait for wait in scale_in.timed_waits(node, view.cluster, view.autoscaler) if (wait.until_s or 0) > now
+            wait
+            for wait in scale_in.timed_waits(node, view.cluster, view.autoscaler)
+            if (wait.until_s or 0) > now
         ]
         if waits and not waits[0].own:
             lines.append(Line("its own time is up, but:", Tone.GOOD))
         for wait in waits or [view.waits[node.name]]:
-            until = f", until {moment(wait.until_s)} ({length(wait.until_s - now)})" if wait.until_s else ""
+            until = (
+                f", until {moment(wait.until_s)} ({length(wait.until_s - now)})"
+                if wait.until_s
+                else ""
+            )
             lines.append(Line(f"waits for {wait.what}{until}", Tone.WAIT))
-    if (pool := view.cluster.pools.get(node.pool)) and (idle_why := view.autoscaler.why_own_settings_idle(pool)):
+    if (pool := view.cluster.pools.get(node.pool)) and (
+        idle_why := view.autoscaler.why_own_settings_idle(pool)
+    ):
         lines.append(Line(f"its pool's own conditions do not apply: {idle_why}", Tone.WAIT))
     return lines + (_details(view, node) if whole else [])
 
@@ -192,20 +230,27 @@ def _details(view: View, node: Node) -> list[Line]:
     if plan.stuck:
         lines += [Line(""), Line(f"Why no other node takes {plan.stuck.name}", Tone.HEAD)]
         refusals = list(review.refusals(node.name).items())
-        lines += [Line(f"{name}: {why}", link=node_ref(name)) for name, why in refusals[:MOST_ROWS]] or [
-            Line("there is no other node")
-        ]
-        lines += [Line(f"and {len(refusals) - MOST_ROWS:,} more", Tone.DIM)] * (len(refusals) > MOST_ROWS)
+        lines += [
+            Line(f"{name}: {why}", link=node_ref(name)) for name, why in refusals[:MOST_ROWS]
+        ] or [Line("there is no other node")]
+        lines += [Line(f"and {len(refusals) - MOST_ROWS:,} more", Tone.DIM)] * (
+            len(refusals) > MOST_ROWS
+        )
     elif plan.moves:
         lines += [Line(""), Line("Drain plan", Tone.HEAD)]
-        lines += [Line(f"{pod.name} ({pod.shape.request}) → {home}", link=node_ref(home)) for pod, home in plan.moves]
+        lines += [
+            Line(f"{pod.name} ({pod.shape.request}) → {home}", link=node_ref(home))
+            for pod, home in plan.moves
+        ]
     notes = (
         [_CCE_READINGS.get(b.reason, "") for b in review.blockers(node.name)]
         if view.autoscaler.profile.name == "cce"
         else []
     )
     if view.state.by_pod:
-        notes.append("The threshold and its time are assumed. You pay by pod, so a node that goes saves you nothing.")
+        notes.append(
+            "The threshold and its time are assumed. You pay by pod, so a node that goes saves you nothing."
+        )
     facts = [node.machine, f"{node.allocatable} allocatable", node.zone, *map(str, node.taints)]
     return [
         *lines,

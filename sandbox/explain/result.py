@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sandbox.autoscaler.reasons import GKE_IDS
-from sandbox.autoscaler.scale_in import clock_of
+from sandbox.autoscalers.reasons import GKE_IDS
+from sandbox.autoscalers.scale_in import clock_of
 from sandbox.cluster.pods import Pod
-from sandbox.engine.events import Event
+from sandbox.events import Event
 from sandbox.explain.view import View
-from sandbox.manifests.write import resources_data
-from sandbox.model.objects import Life, Node
+from sandbox.kinds import Life, Node
+from sandbox.kinds.write import resources_data
 from sandbox.model.quantity import format_amount
 
 Data = dict[str, Any]

@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sandbox.autoscaler import scale_in
-from sandbox.autoscaler.node_rules import NodeChecks
-from sandbox.autoscaler.review import Review
-from sandbox.autoscaler.scale_in import Wait
-from sandbox.autoscaler.scale_out import Plan, Planner
+from sandbox.autoscalers import scale_in
+from sandbox.autoscalers.node_rules import NodeChecks
+from sandbox.autoscalers.review import Review
+from sandbox.autoscalers.scale_in import Wait
+from sandbox.autoscalers.scale_out import Plan, Planner
 from sandbox.cluster.pods import Pod
 from sandbox.engine.state import State
 from sandbox.scheduler.filters import kind_of, sentence
@@ -39,7 +39,10 @@ class View:
     def waits(self) -> dict[str, Wait]:
         """What each unneeded node waits for."""
         going, waits = scale_in.removals(self.cluster, self.autoscaler, self.state.now)
-        return waits | {node.name: Wait("the next scan", self.autoscaler.scan_at(self.state.now + 1)) for node in going}
+        return waits | {
+            node.name: Wait("the next scan", self.autoscaler.scan_at(self.state.now + 1))
+            for node in going
+        }
 
     @cached_property
     def growth(self) -> Plan:

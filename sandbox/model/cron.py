@@ -10,7 +10,11 @@ DEFAULT_START = datetime(2026, 1, 5)  # a Monday, at midnight
 _RANGES = ((0, 59), (0, 23), (1, 31), (1, 12), (0, 7))
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
-_NAMES = {name: number for names, first in ((_MONTHS, 1), (_DAYS, 0)) for number, name in enumerate(names, first)}
+_NAMES = {
+    name: number
+    for names, first in ((_MONTHS, 1), (_DAYS, 0))
+    for number, name in enumerate(names, first)
+}
 _SHORTHANDS = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -42,14 +46,20 @@ def _fields(text: str) -> tuple[tuple[int, ...], ...]:
     try:
         return tuple(_field(word, *limits) for word, limits in zip(words, _RANGES, strict=True))
     except ValueError:
-        raise ValueError(f'{text!r} is not a cron schedule; write five fields, such as "30 8 * * 1-5"') from None
+        raise ValueError(
+            f'{text!r} is not a cron schedule; write five fields, such as "30 8 * * 1-5"'
+        ) from None
 
 
 def _field(word: str, least: int, most: int) -> tuple[int, ...]:
     values: set[int] = set()
     for part in word.split(","):
         span, _, step = part.partition("/")
-        ends = [least, most] if span in ("*", "?") else [int(_NAMES.get(end, end)) for end in span.split("-", 1)]
+        ends = (
+            [least, most]
+            if span in ("*", "?")
+            else [int(_NAMES.get(end, end)) for end in span.split("-", 1)]
+        )
         first, last = ends[0], most if step and len(ends) == 1 else ends[-1]
         if not least <= first <= last <= most or int(step or 1) < 1:
             raise ValueError(part)

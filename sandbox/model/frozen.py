@@ -22,7 +22,9 @@ class FrozenMap(dict[K, V]):
 
     def changed(self, changes: Mapping[K, V | None]) -> "FrozenMap[K, V]":
         """A copy with these keys set; None takes a key away."""
-        return FrozenMap({key: value for key, value in {**self, **changes}.items() if value is not None})
+        return FrozenMap(
+            {key: value for key, value in {**self, **changes}.items() if value is not None}
+        )
 
 
 Labels = FrozenMap[str, str]

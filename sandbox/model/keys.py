@@ -13,7 +13,13 @@ MIRROR = "kubernetes.io/config.mirror"
 TEMPLATE_HASH = "pod-template-hash"
 REVISION = "deployment.kubernetes.io/revision"
 # Labels that controllers put on their pods.
-CONTROLLER_LABELS = (TEMPLATE_HASH, "controller-revision-hash", "pod-template-generation", "controller-uid", "job-name")
+CONTROLLER_LABELS = (
+    TEMPLATE_HASH,
+    "controller-revision-hash",
+    "pod-template-generation",
+    "controller-uid",
+    "job-name",
+)
 KUBE_SYSTEM = "kube-system"
 
 NOT_READY = "node.kubernetes.io/not-ready"
@@ -58,6 +64,14 @@ KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 
 # Any other annotation is dropped as an object is read: it decides nothing, and may hold a secret.
 KEPT_ANNOTATIONS = frozenset(
-    {SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, MIRROR, PRIMARY_CONTAINER, HOST_PORT_ASSIGNMENT, RUN_FOR}
+    {
+        SAFE_TO_EVICT,
+        SAFE_VOLUMES,
+        SCALE_DOWN_DISABLED,
+        MIRROR,
+        PRIMARY_CONTAINER,
+        HOST_PORT_ASSIGNMENT,
+        RUN_FOR,
+    }
     | {REVISION, OUTDATED, INJECTED, WAITS_FOR}
 )

@@ -129,7 +129,10 @@ class PodSpec(NamedTuple):
 
     def limit(self, resource: str) -> Amount | None:
         """The running pod's ceiling, or None if any container has none."""
-        running = [*self.containers, *(container for container in self.init_containers if container.sidecar)]
+        running = [
+            *self.containers,
+            *(container for container in self.init_containers if container.sidecar),
+        ]
         if all(resource in container.limits for container in running):
             return sum(container.limits[resource] for container in running)
         return self.pod_limits.get(resource)
@@ -139,7 +142,11 @@ class PodSpec(NamedTuple):
         pairs = [(c.effective_requests, c.limits) for c in self.containers + self.init_containers]
         if self.pod_requests or self.pod_limits:
             pairs = [({**self.pod_limits, **self.pod_requests}, self.pod_limits)]
-        sides = [(requests.get(name), limits.get(name)) for requests, limits in pairs for name in (CPU, MEMORY)]
+        sides = [
+            (requests.get(name), limits.get(name))
+            for requests, limits in pairs
+            for name in (CPU, MEMORY)
+        ]
         if all(limit and request == limit for request, limit in sides):
             return "Guaranteed"
         return "Burstable" if any(request or limit for request, limit in sides) else "BestEffort"
@@ -155,7 +162,10 @@ class PodSpec(NamedTuple):
         """The first value that the pod asks of a node label."""
         if key in self.node_selector or not self.required_nodes:
             return self.node_selector.get(key)
-        return next((r.values[0] for r in self.node_requirements() if r.key == key and r.operator == "In"), None)
+        return next(
+            (r.values[0] for r in self.node_requirements() if r.key == key and r.operator == "In"),
+            None,
+        )
 
     def separation(self) -> dict[str, str]:
         """Workload separation: keys of the pod's own that it both selects and tolerates."""
@@ -163,7 +173,10 @@ class PodSpec(NamedTuple):
             key: values[0]
             for key, operator, values in self.node_requirements()
             if operator == "In" and is_own_key(key)
-            if any(t.key == key and (t.operator == "Exists" or t.value in values) for t in self.tolerations)
+            if any(
+                t.key == key and (t.operator == "Exists" or t.value in values)
+                for t in self.tolerations
+            )
         }
 
 

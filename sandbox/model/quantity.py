@@ -21,7 +21,12 @@ Amount = int | Fraction
 
 _BINARY = {letter + "i": 1024**power for power, letter in enumerate("KMGTPE", 1)}
 _DECIMAL = {letter: 1000**power for power, letter in enumerate("kMGTPE", 1)}
-_SUFFIXES: dict[str, Amount] = {"": 1, "m": Fraction(1, 10**3), "u": Fraction(1, 10**6), "n": Fraction(1, 10**9)}
+_SUFFIXES: dict[str, Amount] = {
+    "": 1,
+    "m": Fraction(1, 10**3),
+    "u": Fraction(1, 10**6),
+    "n": Fraction(1, 10**9),
+}
 _UNITS = _BINARY | _DECIMAL
 _SUFFIXES |= _UNITS
 _GRAMMAR = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+)|([A-Za-z]*))")
@@ -81,7 +86,9 @@ def surprise(resource: str, text: str) -> str | None:
     if resource in (MEMORY, STORAGE) and 0 < parse_milli(text) < KI * 1000:
         size = f"{parse_milli(text) / 1000:g} bytes"
         match = re.fullmatch(r"([0-9.]+)m?", text)
-        return f"{text} of {resource} is {size}" + (f"; did you mean {match[1]}Mi?" if match else "")
+        return f"{text} of {resource} is {size}" + (
+            f"; did you mean {match[1]}Mi?" if match else ""
+        )
     return None
 
 

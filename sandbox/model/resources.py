@@ -18,11 +18,21 @@ class Resources(NamedTuple):
     @staticmethod
     def of(amounts: Mapping[str, Amount]) -> "Resources":
         whole = {name: math.ceil(amount) for name, amount in amounts.items() if amount}
-        cpu, memory, storage, pods = whole.pop(CPU, 0), whole.pop(MEMORY, 0), whole.pop(STORAGE, 0), whole.pop(PODS, 0)
+        cpu, memory, storage, pods = (
+            whole.pop(CPU, 0),
+            whole.pop(MEMORY, 0),
+            whole.pop(STORAGE, 0),
+            whole.pop(PODS, 0),
+        )
         return Resources(cpu, memory, storage, pods, FrozenMap(whole) if whole else EMPTY)
 
     def amounts(self) -> dict[str, int]:
-        named = {CPU: self.cpu_milli, MEMORY: self.memory_bytes, STORAGE: self.storage_bytes, PODS: self.pods}
+        named = {
+            CPU: self.cpu_milli,
+            MEMORY: self.memory_bytes,
+            STORAGE: self.storage_bytes,
+            PODS: self.pods,
+        }
         return named | self.extended
 
     def __str__(self) -> str:

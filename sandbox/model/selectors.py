@@ -24,7 +24,11 @@ class Requirement(NamedTuple):
                 return value is None
         if value is None or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(self.values[0])):
             return False
-        return int(value) > int(self.values[0]) if self.operator == "Gt" else int(value) < int(self.values[0])
+        return (
+            int(value) > int(self.values[0])
+            if self.operator == "Gt"
+            else int(value) < int(self.values[0])
+        )
 
 
 class Selector(NamedTuple):
@@ -37,7 +41,9 @@ class Selector(NamedTuple):
         return Selector(tuple(Requirement(key, "In", (value,)) for key, value in labels.items()))
 
     def matches(self, labels: Mapping[str, str]) -> bool:
-        return all(requirement.holds(labels.get(requirement.key)) for requirement in self.requirements)
+        return all(
+            requirement.holds(labels.get(requirement.key)) for requirement in self.requirements
+        )
 
     @property
     def anchor(self) -> tuple[str, str] | None:
@@ -56,7 +62,9 @@ class NodeTerm(NamedTuple):
     def matches(self, name: str, labels: Mapping[str, str]) -> bool:
         return (
             bool(self.expressions or self.fields)
-            and all(requirement.holds(labels.get(requirement.key)) for requirement in self.expressions)
+            and all(
+                requirement.holds(labels.get(requirement.key)) for requirement in self.expressions
+            )
             and all(requirement.holds(name) for requirement in self.fields)
         )
 
@@ -92,6 +100,8 @@ def parse_taint(text: str) -> Taint:
     """A taint as kubectl writes it: key=value:effect."""
     head, _, effect = text.rpartition(":")
     if not head or effect not in EFFECTS:
-        raise ValueError(f"{text!r} is not a taint; write key=value:NoSchedule (or PreferNoSchedule, NoExecute)")
+        raise ValueError(
+            f"{text!r} is not a taint; write key=value:NoSchedule (or PreferNoSchedule, NoExecute)"
+        )
     key, _, value = head.partition("=")
     return Taint(key, value, effect)

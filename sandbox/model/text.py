@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 # Control characters, and the marks that reorder text on screen.
-_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 
 
 def printable(text: str) -> str:
@@ -45,4 +47,8 @@ def hint(word: str, choices: Iterable[str]) -> str:
     names = list(choices)
     if near := closest(word, names):
         return f"did you mean {near}?"
-    return f"choose from {', '.join(names[:16])}{', …' if len(names) > 16 else ''}" if names else "there are none"
+    return (
+        f"choose from {', '.join(names[:16])}{', …' if len(names) > 16 else ''}"
+        if names
+        else "there are none"
+    )

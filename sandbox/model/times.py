@@ -20,7 +20,11 @@ def parse_duration(text: str) -> int:
     if not re.fullmatch(f"(?:{_PART})+", text):
         if days := re.fullmatch(r"([0-9]{1,4})d", text):
             raise ValueError(f"{text!r} is not a duration; did you mean {int(days[1]) * 24}h?")
-        hint = f"did you mean {text}s or {text}m?" if text.isdigit() else "write it like 90s, 10m or 1h30m"
+        hint = (
+            f"did you mean {text}s or {text}m?"
+            if text.isdigit()
+            else "write it like 90s, 10m or 1h30m"
+        )
         raise ValueError(f"{text!r} is not a duration; {hint}")
     seconds = sum(Fraction(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))
     if seconds.denominator != 1:

@@ -7,22 +7,24 @@ from sandbox.admission.rules import DEFAULT_RULES
 from sandbox.catalog.machines import CCE_MACHINES, machine_named
 from sandbox.engine.applying import pool_named_by
 from sandbox.engine.setup import Setup
+from sandbox.kinds import Budget, Claim, Held, Node, Workload
+from sandbox.kinds.pool import Pool, Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import Budget, Claim, Held, Node, Workload
-from sandbox.model.pool import Pool, Spec
 from sandbox.model.resources import Resources
 from sandbox.model.text import count, listing
 from sandbox.model.times import length
-from sandbox.scenario.dumps import pools_found, profile_for
-from sandbox.scenario.installed import Installed, installed_notes, limits_of
+from sandbox.scenario.dumps.installed import Installed, installed_notes, limits_of
+from sandbox.scenario.dumps.nodes import pools_found, profile_for
 
 ZONES = ("zone-a", "zone-b", "zone-c")
 
 
 def without_nodes(setup: Setup, rules: str | None, profile: str | None) -> tuple[Setup, list[str]]:
     setup = setup._replace(
-        rules=rules or DEFAULT_RULES, profile=profile or "cce", objects=tuple(_unplaced(setup.objects))
+        rules=rules or DEFAULT_RULES,
+        profile=profile or "cce",
+        objects=tuple(_unplaced(setup.objects)),
     )
     notes = [
         f"the input has no Nodes: admission is {setup.rules} (--rules) and the autoscaler {setup.profile} (--profile)"
@@ -31,7 +33,9 @@ def without_nodes(setup: Setup, rules: str | None, profile: str | None) -> tuple
         return setup, notes
     pool = _pool_for([item for item in setup.objects if isinstance(item, Workload)], setup.rules)
     machine = pool.specs[0].machine or pool.specs[0].capacity
-    notes.append(f"one pool, {pool.name}, of {machine} in three zones, which can hold the largest pod")
+    notes.append(
+        f"one pool, {pool.name}, of {machine} in three zones, which can hold the largest pod"
+    )
     notes += _missing_claims(setup.objects)
     return setup._replace(pools=((pool, 1),)), notes
 
@@ -60,16 +64,26 @@ def _pool_for(workloads: list[Workload], rules: str) -> Pool:
         if result.template and not result.violations:
             spec = result.template.spec
             labels = {
-                key: value for key, value in spec.node_selector.items() if key not in (keys.HOSTNAME, keys.ZONE)
+                key: value
+                for key, value in spec.node_selector.items()
+                if key not in (keys.HOSTNAME, keys.ZONE)
             } | labels
             for name, amount in (spec.request().amounts() | {"pods": 1}).items():
                 if workload.ref.kind == "DaemonSet":
                     daemons[name] = daemons.get(name, 0) + amount
                 else:
                     largest[name] = max(largest.get(name, 0), amount)
-    needed = Resources.of({name: largest.get(name, 0) + daemons.get(name, 0) for name in largest | daemons})
-    machines = [machine_named(name) for name in CCE_MACHINES if name.startswith("c7n") and name.endswith(".4")]
-    machine = next((m for m in machines if all(map(operator.ge, m.allocatable[:4], needed[:4]))), None)
+    needed = Resources.of(
+        {name: largest.get(name, 0) + daemons.get(name, 0) for name in largest | daemons}
+    )
+    machines = [
+        machine_named(name)
+        for name in CCE_MACHINES
+        if name.startswith("c7n") and name.endswith(".4")
+    ]
+    machine = next(
+        (m for m in machines if all(map(operator.ge, m.allocatable[:4], needed[:4]))), None
+    )
     if machine and not needed.extended:
         spec_of_pool = Spec(*machine)
     else:
@@ -81,7 +95,11 @@ def _pool_for(workloads: list[Workload], rules: str) -> Pool:
             pods=max(pods, needed.pods),
         )
         spec_of_pool = Spec("", size, size)
-    return Pool("general", tuple(spec_of_pool._replace(zone=zone) for zone in ZONES), labels=FrozenMap(labels))
+    return Pool(
+        "general",
+        tuple(spec_of_pool._replace(zone=zone) for zone in ZONES),
+        labels=FrozenMap(labels),
+    )
 
 
 def with_nodes(
@@ -98,15 +116,25 @@ def with_nodes(
         settings |= installed.settings
         notes += installed_notes(installed, [pool.name for pool in pools])
     else:
-        notes.append("no autoscaler is in the input, so its settings are the profile's defaults (--set NAME=VALUE)")
+        notes.append(
+            "no autoscaler is in the input, so its settings are the profile's defaults (--set NAME=VALUE)"
+        )
 
-    limits = {pool.name: known for pool in pools if installed and (known := limits_of(pool.name, installed))}
+    limits = {
+        pool.name: known
+        for pool in pools
+        if installed and (known := limits_of(pool.name, installed))
+    }
     pools = [
-        pool._replace(min=limits[pool.name][0], max=limits[pool.name][1]) if pool.name in limits else pool
+        pool._replace(min=limits[pool.name][0], max=limits[pool.name][1])
+        if pool.name in limits
+        else pool
         for pool in pools
     ]
     if unknown := [pool.name for pool in pools if pool.name not in limits and not pool.provisioned]:
-        notes.append(f"minimum 0 and no maximum for {listing(unknown, 5)}, unless given (--pool NAME=MIN:MAX)")
+        notes.append(
+            f"minimum 0 and no maximum for {listing(unknown, 5)}, unless given (--pool NAME=MIN:MAX)"
+        )
     loose = [node for node in nodes if not pool_named_by(node)]
     karpenter = sum(any(label in node.labels for label in keys.KARPENTER_LABELS) for node in loose)
     if karpenter:
@@ -115,7 +143,9 @@ def with_nodes(
         )
     if len(loose) > karpenter:
         unlabelled = count(len(loose) - karpenter, "node")
-        notes.append(f"{unlabelled} with no pool label that is known, and so never scaled (--pool-label KEY)")
+        notes.append(
+            f"{unlabelled} with no pool label that is known, and so never scaled (--pool-label KEY)"
+        )
     timing = setup.timing
     notes.append(
         f"no timer or cooldown is running yet; a node boots in {length(timing.node_boot_s)} (a Scenario's timing)"
@@ -135,7 +165,11 @@ def _missing_claims(items: tuple[Held, ...]) -> list[str]:
         if volume.type == "persistentVolumeClaim"
     }
     missing = len(wanted - given)
-    return [f"the input lacks {count(missing, 'volume claim')}, whose pods wait (add them with -f)"] if missing else []
+    return (
+        [f"the input lacks {count(missing, 'volume claim')}, whose pods wait (add them with -f)"]
+        if missing
+        else []
+    )
 
 
 def _missing_kinds(items: tuple[Held, ...]) -> list[str]:
@@ -144,8 +178,14 @@ def _missing_kinds(items: tuple[Held, ...]) -> list[str]:
     if not pods:
         notes.append("the input has no pods, so every node looks empty (add `pods` to kubectl get)")
     if not any(isinstance(item, Budget) for item in items):
-        notes.append("the input has no PodDisruptionBudgets, so none holds a node (add `pdb` to kubectl get)")
-    claiming = any(volume.type == "persistentVolumeClaim" for pod in pods for volume in pod.template.spec.volumes)
+        notes.append(
+            "the input has no PodDisruptionBudgets, so none holds a node (add `pdb` to kubectl get)"
+        )
+    claiming = any(
+        volume.type == "persistentVolumeClaim"
+        for pod in pods
+        for volume in pod.template.spec.volumes
+    )
     if claiming and not any(isinstance(item, Claim) for item in items):
         notes.append(
             "the input has no volume claims, so each is taken to be in its pod's zone (add `pv,pvc` to kubectl get)"

@@ -3,14 +3,22 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sandbox.autoscaler.settings import SETTINGS
+from sandbox.autoscalers.settings import SETTINGS
+from sandbox.documents.fields import Fields, scalar_text
 from sandbox.engine.state import State
-from sandbox.manifests.fields import Fields, scalar_text
-from sandbox.manifests.write import given
+from sandbox.kinds.write import given
 from sandbox.model.times import length
 from sandbox.scenario.measures import MEASURES, Subject
 
-__all__ = ["COMPARISONS", "MEASURES", "Expectation", "Outcome", "expectation_data", "judge", "read_expectation"]
+__all__ = [
+    "COMPARISONS",
+    "MEASURES",
+    "Expectation",
+    "Outcome",
+    "expectation_data",
+    "judge",
+    "read_expectation",
+]
 
 COMPARISONS = {"is": "", "atLeast": "at least ", "atMost": "at most "}
 _UNORDERED = ("node", "blockers", "admission", "field")
@@ -29,7 +37,10 @@ class Expectation(NamedTuple):
         return " and ".join(COMPARISONS[comparison] + text for comparison, text in self.bounds)
 
     def __str__(self) -> str:
-        return self.say or f"{self.measure} of {' '.join(filter(None, (self.subject, self.part)))} is {self.wanted}"
+        return (
+            self.say
+            or f"{self.measure} of {' '.join(filter(None, (self.subject, self.part)))} is {self.wanted}"
+        )
 
 
 class Outcome(NamedTuple):
@@ -38,7 +49,9 @@ class Outcome(NamedTuple):
     found: str
 
 
-def read_expectation(fields: Fields, others: tuple[str, ...] = (), bounded: bool = True) -> Expectation:
+def read_expectation(
+    fields: Fields, others: tuple[str, ...] = (), bounded: bool = True
+) -> Expectation:
     fields.only((*MEASURES, *COMPARISONS, "container", "path", "at", "say", *others))
     names = [name for name in MEASURES if name in fields]
     if len(names) != 1:
@@ -49,7 +62,11 @@ def read_expectation(fields: Fields, others: tuple[str, ...] = (), bounded: bool
         fields.need("path")
     known = fields.parsed(name, measure.check_subject, None) is not None
     expectation = Expectation(
-        name, fields.text(name), (), fields.text("container") or fields.text("path"), say=fields.text("say")
+        name,
+        fields.text(name),
+        (),
+        fields.text("container") or fields.text("path"),
+        say=fields.text("say"),
     )
     bounds = [comparison for comparison in COMPARISONS if comparison in fields]
     if bounded and not bounds:
@@ -59,12 +76,16 @@ def read_expectation(fields: Fields, others: tuple[str, ...] = (), bounded: bool
         if comparison != "is" and name in _UNORDERED:
             fields.error(comparison, f"{name} can only be compared with is")
     written = tuple((comparison, scalar_text(fields.data[comparison])) for comparison in bounds)
-    return expectation._replace(bounds=written, at_s=fields.duration("at") if "at" in fields else None)
+    return expectation._replace(
+        bounds=written, at_s=fields.duration("at") if "at" in fields else None
+    )
 
 
 def _parser(expectation: Expectation) -> Callable[[str], Any]:
     return (
-        SETTINGS[expectation.subject].parse if expectation.measure == "setting" else MEASURES[expectation.measure].parse
+        SETTINGS[expectation.subject].parse
+        if expectation.measure == "setting"
+        else MEASURES[expectation.measure].parse
     )
 
 
@@ -72,7 +93,11 @@ def expectation_data(expectation: Expectation) -> dict[str, Any]:
     at = None if expectation.at_s is None else length(expectation.at_s)
     part = {"path" if expectation.measure == "field" else "container": expectation.part}
     return given(
-        at=at, **{expectation.measure: expectation.subject}, **part, **dict(expectation.bounds), say=expectation.say
+        at=at,
+        **{expectation.measure: expectation.subject},
+        **part,
+        **dict(expectation.bounds),
+        say=expectation.say,
     )
 
 
@@ -82,7 +107,9 @@ def judge(state: State, expectation: Expectation) -> Outcome:
     if value is None:
         return Outcome(expectation, False, "not there")
     found = parse(value) if expectation.measure == "setting" else value
-    if expectation.measure == "setting" and hasattr(found, "most"):  # a total is compared by its maximum
+    if expectation.measure == "setting" and hasattr(
+        found, "most"
+    ):  # a total is compared by its maximum
         found, parse = _most(found), lambda text: _most(_parser(expectation)(text))
     tests = {
         "is": lambda bound: found == bound,
@@ -90,7 +117,9 @@ def judge(state: State, expectation: Expectation) -> Outcome:
         "atMost": lambda bound: found <= bound,
     }
     return Outcome(
-        expectation, all(tests[comparison](parse(text)) for comparison, text in expectation.bounds), measure.show(value)
+        expectation,
+        all(tests[comparison](parse(text)) for comparison, text in expectation.bounds),
+        measure.show(value),
     )
 
 

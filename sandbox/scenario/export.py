@@ -3,30 +3,40 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from sandbox.autoscaler.provisioning import NODE_AGENTS
+from sandbox.autoscalers.provisioning import NODE_AGENTS
 from sandbox.cluster.pods import Pod
-from sandbox.engine.commands import Apply, Command, Fault
+from sandbox.commands import Apply, Command, Fault
 from sandbox.engine.lookup import as_object
 from sandbox.engine.pods import revision_of
 from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
+from sandbox.kinds import Held, Life, Workload
+from sandbox.kinds.load import Load
 from sandbox.model import keys
-from sandbox.model.load import Load
-from sandbox.model.objects import Held, Life, Workload
 from sandbox.model.pod import Volume
-from sandbox.scenario.owners import marked
+from sandbox.scenario.dumps.owners import marked
 
 
 def present_setup(state: State) -> Setup:
     cluster, now = state.cluster, state.now
-    nodes = [node for node in cluster.nodes.values() if not node.coming and node.life is not Life.DELETING]
+    nodes = [
+        node
+        for node in cluster.nodes.values()
+        if not node.coming and node.life is not Life.DELETING
+    ]
     names = {node.name for node in nodes}
-    items: list[Held] = [item for kind in cluster.objects for item in cluster.objects[kind].values()]
+    items: list[Held] = [
+        item for kind in cluster.objects for item in cluster.objects[kind].values()
+    ]
     items += [
-        node._replace(life=Life.UP, taints=tuple(t for t in node.taints if t.key != keys.TO_BE_DELETED))
+        node._replace(
+            life=Life.UP, taints=tuple(t for t in node.taints if t.key != keys.TO_BE_DELETED)
+        )
         for node in nodes
     ]
-    workloads = state.denied | {ref: w for ref, w in cluster.workloads.items() if not w.inferred and w != NODE_AGENTS}
+    workloads = state.denied | {
+        ref: w for ref, w in cluster.workloads.items() if not w.inferred and w != NODE_AGENTS
+    }
     items += workloads.values()
     for pod in cluster.pods.values():
         if pod.gone_s is None and (not (home := pod.node or pod.pinned) or home in names):
@@ -39,7 +49,9 @@ def present_setup(state: State) -> Setup:
         calendar=state.setup.calendar + timedelta(seconds=now),
         pools=tuple((pool, 0) for pool in cluster.pools.values()),
         objects=tuple(items),
-        loads=tuple(_shifted(load, now) for load in state.loads.values() if load.target in cluster.workloads),
+        loads=tuple(
+            _shifted(load, now) for load in state.loads.values() if load.target in cluster.workloads
+        ),
         timeline=tuple((at_s - now, _shifted_command(command, now)) for at_s, command in rest),
     )
 
@@ -49,7 +61,11 @@ def _pod_object(pod: Pod, outdated: bool) -> Workload:
     item = as_object(pod, admitted=bool(pod.node))
     item = marked(item, keys.OUTDATED, "true") if outdated else item
     spec = item.template.spec
-    own = tuple(Volume(name, "persistentVolumeClaim", name) for name in pod.claims if name not in pod.shape.claims)
+    own = tuple(
+        Volume(name, "persistentVolumeClaim", name)
+        for name in pod.claims
+        if name not in pod.shape.claims
+    )
     template = item.template._replace(spec=spec._replace(volumes=spec.volumes + own))
     return item._replace(template=template, pinned="" if pod.node else pod.pinned)
 

@@ -7,23 +7,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sandbox.admission.admit import admit
-from sandbox.autoscaler.profiles import PROFILES
+from sandbox.autoscalers.profiles import PROFILES
 from sandbox.catalog.prices import Prices
-from sandbox.engine.commands import Apply
+from sandbox.commands import Apply
+from sandbox.documents import files
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Findings, Problem
+from sandbox.documents.versions import own_kind
 from sandbox.engine.setup import Setup
-from sandbox.manifests import files
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput, Findings, Problem
-from sandbox.manifests.read import ObjectReader, check_limits, read_documents
-from sandbox.manifests.versions import own_kind
+from sandbox.kinds import MOST_NODES, MOST_PODS, SCALABLE, Held, Node, Other, Ref, Workload
+from sandbox.kinds.pool import Rule
+from sandbox.kinds.read import ObjectReader, check_limits, read_documents
 from sandbox.model import keys
 from sandbox.model.collector import collector_paused
 from sandbox.model.frozen import EMPTY, FrozenMap
-from sandbox.model.objects import MOST_NODES, MOST_PODS, SCALABLE, Held, Node, Other, Ref, Workload
-from sandbox.model.pool import Rule
 from sandbox.model.text import count, hint, listing
-from sandbox.scenario import defaults, dumps, owners, presets
-from sandbox.scenario.installed import Installed, installed_autoscaler
+from sandbox.scenario import defaults, presets
+from sandbox.scenario.dumps import nodes as dumps
+from sandbox.scenario.dumps import owners
+from sandbox.scenario.dumps.installed import Installed, installed_autoscaler
 from sandbox.scenario.pools import read_node_policy, rules_fault
 from sandbox.scenario.prices import read_prices
 from sandbox.scenario.scenario import Scenario, read_scenario
@@ -48,7 +50,9 @@ def load(name: str | None, paths: Sequence[str] = (), options: Options = Options
     findings = Findings()
     with collector_paused():
         reading = Reading(findings, options)
-        reading.take(read_documents([*sources, *paths], findings, dumps.UNREAD), may_read_files=True)
+        reading.take(
+            read_documents([*sources, *paths], findings, dumps.UNREAD), may_read_files=True
+        )
         first = Path((sources or paths)[0])
         return reading.finish("stdin" if first.name == "-" else first.resolve().stem)
 
@@ -90,8 +94,14 @@ class Reading:
             elif item:
                 self.items[item.ref], self.places[item.ref] = item, (document.file, document.line)
                 if isinstance(item, Workload):
-                    check_limits(item, Fields(document.data, document.file, self.over_limits, document.line))
-                    if item.ref.kind == "Pod" and not item.node_name and (what := dumps.waits_for(document)):
+                    check_limits(
+                        item, Fields(document.data, document.file, self.over_limits, document.line)
+                    )
+                    if (
+                        item.ref.kind == "Pod"
+                        and not item.node_name
+                        and (what := dumps.waits_for(document))
+                    ):
                         self.waiting[item.ref] = what
                     if item.ref.kind == "Deployment" or not self.installed:
                         self.installed = installed_autoscaler(item, document) or self.installed
@@ -118,15 +128,21 @@ class Reading:
         items = dumps.with_common_zones(owners.link_owners(list(self.items.values())))
         if options.pool_label:
             items = [
-                dumps.with_pool_label(item, options.pool_label) if isinstance(item, Node) else item for item in items
+                dumps.with_pool_label(item, options.pool_label) if isinstance(item, Node) else item
+                for item in items
             ]
-            if not any(isinstance(item, Node) and options.pool_label in item.labels for item in items):
+            if not any(
+                isinstance(item, Node) and options.pool_label in item.labels for item in items
+            ):
                 raise BadInput(f"--pool-label: no node has the label {options.pool_label}")
         setup, notes = self._choose_cluster(
             (self.scenario.setup if self.scenario else Setup(name))._replace(objects=tuple(items))
         )
         setup = self._with_pool_details(
-            setup._replace(settings=setup.settings.changed(options.settings), prices=self.prices or setup.prices)
+            setup._replace(
+                settings=setup.settings.changed(options.settings),
+                prices=self.prices or setup.prices,
+            )
         )
         setup = self._with_known_nodes(setup, notes)
         self._check(setup)
@@ -137,7 +153,11 @@ class Reading:
             )
         expectations = self.scenario.expectations if self.scenario else ()
         return Scenario(
-            setup, expectations, tuple(notes), tuple(dict.fromkeys(findings.warnings)), FrozenMap(self.companions)
+            setup,
+            expectations,
+            tuple(notes),
+            tuple(dict.fromkeys(findings.warnings)),
+            FrozenMap(self.companions),
         )
 
     def _choose_cluster(self, setup: Setup) -> tuple[Setup, list[str]]:
@@ -145,11 +165,17 @@ class Reading:
         nodes = [item for item in setup.objects if isinstance(item, Node)]
         if not self.scenario:
             if nodes:
-                setup, notes = defaults.with_nodes(setup, options.rules, options.profile, self.installed)
+                setup, notes = defaults.with_nodes(
+                    setup, options.rules, options.profile, self.installed
+                )
                 return self._as_observed(setup, notes), notes
             return defaults.without_nodes(setup, options.rules, options.profile)
-        setup = setup._replace(rules=options.rules or setup.rules, profile=options.profile or setup.profile)
-        found = dumps.pools_found(nodes, (pool.name for pool, _ in setup.pools), setup.profile == "autopilot")
+        setup = setup._replace(
+            rules=options.rules or setup.rules, profile=options.profile or setup.profile
+        )
+        found = dumps.pools_found(
+            nodes, (pool.name for pool, _ in setup.pools), setup.profile == "autopilot"
+        )
         return setup._replace(pools=(*setup.pools, *((pool, 0) for pool in found))), []
 
     def _as_observed(self, setup: Setup, notes: list[str]) -> Setup:
@@ -175,7 +201,8 @@ class Reading:
             for name in names:
                 if name not in pools:
                     document.child("spec").warn(
-                        "targetNodepoolIds", f"no pool has the name {name}, so the rules are skipped"
+                        "targetNodepoolIds",
+                        f"no pool has the name {name}, so the rules are skipped",
                     )
                     continue
                 pools[name] = pools[name]._replace(rules=pools[name].rules + rules)
@@ -189,15 +216,25 @@ class Reading:
         for pool, number in setup.pools:
             free = (name for n in itertools.count(1) if (name := f"{pool.name}-{n}") not in names)
             names.update(list(itertools.islice(free, min(number, MOST_NODES))))
-        pods = (item for item in setup.objects if isinstance(item, Workload) and item.ref.kind == "Pod")
-        lost = {pod.ref: node for pod in pods if (node := pod.node_name or pod.pinned) and node not in names}
+        pods = (
+            item for item in setup.objects if isinstance(item, Workload) and item.ref.kind == "Pod"
+        )
+        lost = {
+            pod.ref: node
+            for pod in pods
+            if (node := pod.node_name or pod.pinned) and node not in names
+        }
         if self.scenario:
             for ref, node in lost.items():
                 message = f"there is no node {node}; {hint(node, sorted(names)[:500])}"
                 self.findings.errors.append(self._problem(ref, message, "spec.nodeName"))
         elif lost:
             notes.append(f"left out: {count(len(lost), 'pod')} on nodes that are not in the input")
-        return setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost)) if lost else setup
+        return (
+            setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost))
+            if lost
+            else setup
+        )
 
     def _check(self, setup: Setup) -> None:
         findings, profile = self.findings, PROFILES[setup.profile]
@@ -212,15 +249,25 @@ class Reading:
                 message = f"the load {load_.name} is on {load_.target}, which does not exist"
                 findings.errors.append(self._problem(_SCENARIO, message, "spec.loads"))
         own = [name for pool, _ in setup.pools for name in pool.settings]
-        warnings = [warning for name in (*setup.settings, *own) if (warning := profile.unheeded(name))]
-        if any(pool.rules for pool, _ in setup.pools) and not profile.has("scale-up-utilization-enabled"):
-            warnings.append(f"a pool's rules are CCE's, and have no effect under the profile {profile.name}")
+        warnings = [
+            warning for name in (*setup.settings, *own) if (warning := profile.unheeded(name))
+        ]
+        if any(pool.rules for pool, _ in setup.pools) and not profile.has(
+            "scale-up-utilization-enabled"
+        ):
+            warnings.append(
+                f"a pool's rules are CCE's, and have no effect under the profile {profile.name}"
+            )
         if profile.provisions and not all(pool.provisioned for pool, _ in setup.pools):
-            warnings.append("Autopilot makes its own pools: those given here may shrink to nothing, and never grow")
+            warnings.append(
+                "Autopilot makes its own pools: those given here may shrink to nothing, and never grow"
+            )
         findings.warnings += [self._problem(_SCENARIO, warning) for warning in warnings]
         for other in self.others:
             for violation in admit(other, setup.rules).violations:
-                findings.warnings.append(self._problem(other.ref, f"{other.ref} would be denied: {violation.message}"))
+                findings.warnings.append(
+                    self._problem(other.ref, f"{other.ref} would be denied: {violation.message}")
+                )
 
 
 _SCENARIO = Ref("Scenario", "", "")
@@ -229,7 +276,9 @@ _SCENARIO = Ref("Scenario", "", "")
 def excesses(setup: Setup) -> list[str]:
     """Where a setup is larger than the sandbox holds."""
     workloads = [item for item in setup.objects if isinstance(item, Workload)]
-    nodes = sum(number for _, number in setup.pools) + sum(isinstance(item, Node) for item in setup.objects)
+    nodes = sum(number for _, number in setup.pools) + sum(
+        isinstance(item, Node) for item in setup.objects
+    )
     wanted = sum(w.replicas for w in workloads if w.ref.kind in (*SCALABLE, "Job"))
     wanted += nodes * sum(w.ref.kind == "DaemonSet" for w in workloads)
     given = sum(w.ref.kind == "Pod" for w in workloads)

@@ -6,21 +6,27 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sandbox.manifests.files import read_text
-from sandbox.manifests.problems import BadInput, Problem
+from sandbox.documents.files import read_text
+from sandbox.documents.problems import BadInput, Problem
 from sandbox.model.times import parse_duration
 
 Points = tuple[tuple[int, int], ...]
 _FIGURE = re.compile(r"[-+−]?\.?[0-9]")
-_TIME_ALONE = re.compile(r"[0-9][-+0-9:./TZhms ]*")  # a first row whose value is missing is no title
+_TIME_ALONE = re.compile(
+    r"[0-9][-+0-9:./TZhms ]*"
+)  # a first row whose value is missing is no title
 _TIME_HEADING = re.compile(r"\b(time|timestamp|date|datetime|at|seconds)\b", re.IGNORECASE)
 
 
 def read_points(path: Path, value: Callable[[str], int]) -> Points:
     """Two columns, time and value. Titles and a header may stand above them."""
     lines = read_text(path).splitlines()
-    delimiter = max("\t;|,", key=lambda mark: sum(_has_figures(_cells(line, mark)) for line in lines[:50]))
-    decimal_commas = any(re.search(r"[0-9],[0-9]", cell) for line in lines[:1000] for cell in _cells(line, delimiter))
+    delimiter = max(
+        "\t;|,", key=lambda mark: sum(_has_figures(_cells(line, mark)) for line in lines[:50])
+    )
+    decimal_commas = any(
+        re.search(r"[0-9],[0-9]", cell) for line in lines[:1000] for cell in _cells(line, delimiter)
+    )
     points: dict[int, int] = {}
     problems: list[Problem] = []
     origin_s, first_dated, value_first = 0, False, False
@@ -65,7 +71,9 @@ def _has_figures(cells: list[str]) -> bool:
 def _with_point(figure: str, decimal_commas: bool) -> str:
     grouped = re.fullmatch(r"[1-9][0-9]{0,2}([,.])[0-9]{3}[A-Za-z]*", figure)
     if grouped and (grouped[1] == "," or decimal_commas):
-        raise ValueError(f"{figure!r} could be thousands or a decimal; use points for all decimals, and no grouping")
+        raise ValueError(
+            f"{figure!r} could be thousands or a decimal; use points for all decimals, and no grouping"
+        )
     return figure.replace(",", ".")
 
 
@@ -73,7 +81,9 @@ def _seconds(text: str) -> tuple[int, bool]:
     """A time, and whether it is a date, which counts from the first row."""
     if re.fullmatch(r"[0-9]{1,13}([.,]0*)?", text):
         number = int(re.split("[.,]", text)[0])
-        return number // (1000 if number > 10**12 else 1), number > 10**9  # Unix time, in seconds or milliseconds
+        return number // (
+            1000 if number > 10**12 else 1
+        ), number > 10**9  # Unix time, in seconds or milliseconds
     if clock := re.fullmatch(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?", text):
         return int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0), False
     try:
@@ -81,5 +91,7 @@ def _seconds(text: str) -> tuple[int, bool]:
             return parse_duration(text), False
         date = datetime.fromisoformat(text.replace("/", "-"))
     except ValueError:
-        raise ValueError(f"{text!r} is not a time; write seconds, 90m, 08:30 or 2026-01-05T08:30:00") from None
+        raise ValueError(
+            f"{text!r} is not a time; write seconds, 90m, 08:30 or 2026-01-05T08:30:00"
+        ) from None
     return int((date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()), True

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput
-from sandbox.model.load import Load
-from sandbox.model.objects import Ref
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput
+from sandbox.kinds import Ref
+from sandbox.kinds.load import Load
 from sandbox.model.quantity import CPU, MEMORY, format_amount, parse_milli
 from sandbox.model.times import DAY_S, length
 from sandbox.scenario.load_csv import Points, read_points
@@ -26,7 +26,12 @@ def read_load(fields: Fields, folder: Path | None) -> Load:
     target = fields.parsed("target", Ref.parse, Ref("Deployment", "default", ""))
     resource = fields.choice("resource", (CPU, MEMORY, "custom"), CPU)
     load = Load(
-        fields.name("name", target.name), target, resource, "steps", (), fields.integer("percent", 100, most=100_000)
+        fields.name("name", target.name),
+        target,
+        resource,
+        "steps",
+        (),
+        fields.integer("percent", 100, most=100_000),
     )
     value = value_parser(resource)
     match [shape for shape in SHAPES if shape in fields]:
@@ -38,7 +43,9 @@ def read_load(fields: Fields, folder: Path | None) -> Load:
                 step.only(("at", "value"))
                 step.need("at", "value")
             return load._replace(
-                points=tuple(sorted({s.duration("at"): s.parsed("value", value, 0) for s in steps}.items()))
+                points=tuple(
+                    sorted({s.duration("at"): s.parsed("value", value, 0) for s in steps}.items())
+                )
             )
         case ["ramp"]:
             ramp = fields.child("ramp")
@@ -80,13 +87,19 @@ def load_data(load: Load) -> dict[str, Any]:
     def value(amount: int) -> str:
         return format_amount(MEMORY if load.resource == MEMORY else CPU, amount)
 
-    data: dict[str, Any] = {"name": load.name, "target": str(load.target), "resource": load.resource}
+    data: dict[str, Any] = {
+        "name": load.name,
+        "target": str(load.target),
+        "resource": load.resource,
+    }
     if load.percent != 100:
         data["percent"] = load.percent
     if load.shape == "steps":
         if [at_s for at_s, _ in load.points] == [0]:
             return data | {"constant": value(load.points[0][1])}
-        return data | {"steps": [{"at": length(at_s), "value": value(amount)} for at_s, amount in load.points]}
+        return data | {
+            "steps": [{"at": length(at_s), "value": value(amount)} for at_s, amount in load.points]
+        }
     (first_s, first), (second_s, second) = load.points
     if load.shape == "ramp":
         return data | {
@@ -98,5 +111,10 @@ def load_data(load: Load) -> dict[str, Any]:
             }
         }
     return data | {
-        "wave": {"low": value(first), "high": value(second), "period": length(first_s), "peak": length(second_s)}
+        "wave": {
+            "low": value(first),
+            "high": value(second),
+            "period": length(first_s),
+            "peak": length(second_s),
+        }
     }

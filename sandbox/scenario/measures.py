@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sandbox.autoscaler.reasons import Reason
-from sandbox.autoscaler.review import Review
-from sandbox.autoscaler.settings import SETTINGS
+from sandbox.autoscalers.reasons import Reason
+from sandbox.autoscalers.review import Review
+from sandbox.autoscalers.settings import SETTINGS
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
+from sandbox.documents.fields import scalar_text
 from sandbox.engine.applying import admit_here, resized
-from sandbox.engine.events import Kind
 from sandbox.engine.lookup import get
 from sandbox.engine.meter import is_billed
-from sandbox.engine.parsing import whole_number
 from sandbox.engine.state import State
-from sandbox.manifests.fields import scalar_text
-from sandbox.manifests.write import manifest
-from sandbox.model.load import Load
-from sandbox.model.objects import Ref, Workload, node_ref
-from sandbox.model.pool import Pool
+from sandbox.events import EventType
+from sandbox.kinds import Ref, Workload, node_ref
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
+from sandbox.kinds.write import manifest
+from sandbox.kubectl.parsing import whole_number
 from sandbox.model.quantity import CPU, MEMORY, STORAGE, parse_amount, show
 from sandbox.model.text import hint, money
 from sandbox.model.times import length, moment, parse_duration, parse_moment
@@ -46,7 +46,9 @@ def _pods(state: State, subject: str) -> list[Pod] | None:
 
 
 def _counting(test: Callable[[State, Pod], bool]) -> Callable[[State, Subject], int | None]:
-    return lambda state, e: None if (pods := _pods(state, e.name)) is None else sum(test(state, pod) for pod in pods)
+    return lambda state, e: (
+        None if (pods := _pods(state, e.name)) is None else sum(test(state, pod) for pod in pods)
+    )
 
 
 def _workload(state: State, subject: Subject) -> Workload | None:
@@ -57,17 +59,26 @@ def _workload(state: State, subject: Subject) -> Workload | None:
 def _size(resource: str, admitted: bool) -> Measure:
     def take(state: State, subject: Subject) -> Any:
         workload = _workload(state, subject)
-        template = workload and (admit_here(state, workload).template if admitted else workload.template)
+        template = workload and (
+            admit_here(state, workload).template if admitted else workload.template
+        )
         if not template:
             return None
         if not subject.part:
             return template.spec.request().amounts().get(resource, 0)
         containers = template.spec.containers + template.spec.init_containers
-        return next((c.effective_requests.get(resource, 0) for c in containers if c.name == subject.part), None)
+        return next(
+            (c.effective_requests.get(resource, 0) for c in containers if c.name == subject.part),
+            None,
+        )
 
     about = f"a pod's {resource} request, as {'admitted' if admitted else 'asked'}; `container` picks one container"
     return Measure(
-        take, lambda text: parse_amount(resource, text), lambda amount: show(resource, amount), Ref.parse, about
+        take,
+        lambda text: parse_amount(resource, text),
+        lambda amount: show(resource, amount),
+        Ref.parse,
+        about,
     )
 
 
@@ -77,7 +88,9 @@ def _verdict(state: State, subject: Subject) -> str | None:
     result = admit_here(state, workload)
     if result.violations:
         return "denied"
-    return "resized" if result.template and resized(workload.template, result.template) else "as asked"
+    return (
+        "resized" if result.template and resized(workload.template, result.template) else "as asked"
+    )
 
 
 def _monthly(state: State, subject: Subject) -> float | None:
@@ -89,17 +102,30 @@ def _monthly(state: State, subject: Subject) -> float | None:
 
 def _node_state(state: State, subject: Subject) -> str | None:
     node = state.cluster.nodes.get(subject.name)
-    if not node and state.log.latest(node_ref(subject.name)) is None and len(state.log.events) == state.log.next_id:
+    if (
+        not node
+        and state.log.latest(node_ref(subject.name)) is None
+        and len(state.log.events) == state.log.next_id
+    ):
         return None  # it never was
     if not node or node.leaving:
         return "gone"
-    return "booting" if node.coming else "unneeded" if node.name in state.autoscaler.unneeded else "held"
+    return (
+        "booting"
+        if node.coming
+        else "unneeded"
+        if node.name in state.autoscaler.unneeded
+        else "held"
+    )
 
 
 def _blockers(state: State, subject: Subject) -> frozenset[str] | None:
     if subject.name not in state.cluster.nodes:
         return None
-    return frozenset(str(b.reason) for b in Review(state.cluster, state.autoscaler, state.now).blockers(subject.name))
+    return frozenset(
+        str(b.reason)
+        for b in Review(state.cluster, state.autoscaler, state.now).blockers(subject.name)
+    )
 
 
 def _times(state: State, subject: Subject) -> list[int]:
@@ -132,7 +158,10 @@ def _nodes(state: State, subject: Subject) -> int | None:
     cluster, pool = state.cluster, subject.name
     if pool != "all" and pool not in cluster.pools:
         return None
-    return sum(not node.leaving for node in (cluster.nodes.values() if pool == "all" else cluster.nodes_of(pool)))
+    return sum(
+        not node.leaving
+        for node in (cluster.nodes.values() if pool == "all" else cluster.nodes_of(pool))
+    )
 
 
 def _longest_wait(state: State, subject: Subject) -> int | None:
@@ -151,10 +180,18 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(map(known, text.replace(",", " ").split())) - {"none"}
 
 
-_kind, _all = _one_of([str(kind) for kind in Kind]), _one_of(["all"])
+_kind, _all = _one_of([str(kind) for kind in EventType]), _one_of(["all"])
 MEASURES = {
-    "nodes": Measure(_nodes, whole_number, str, str, "the nodes of a pool, or `all`, without those that are leaving"),
-    "peakNodes": Measure(lambda s, _: s.meter.peak_nodes, whole_number, str, _all, "the most nodes so far (`all`)"),
+    "nodes": Measure(
+        _nodes,
+        whole_number,
+        str,
+        str,
+        "the nodes of a pool, or `all`, without those that are leaving",
+    ),
+    "peakNodes": Measure(
+        lambda s, _: s.meter.peak_nodes, whole_number, str, _all, "the most nodes so far (`all`)"
+    ),
     "node": Measure(
         _node_state,
         _one_of(["booting", "held", "unneeded", "gone"]),
@@ -163,7 +200,11 @@ MEASURES = {
         "a node: booting, held, unneeded or gone",
     ),
     "blockers": Measure(
-        _blockers, _names, lambda names: ", ".join(sorted(names)) or "none", str, "a node's reasons, or none"
+        _blockers,
+        _names,
+        lambda names: ", ".join(sorted(names)) or "none",
+        str,
+        "a node's reasons, or none",
     ),
     "pending": Measure(
         _counting(lambda _, pod: not pod.node),
@@ -187,7 +228,11 @@ MEASURES = {
         "how many pods a workload wants",
     ),
     "longestWait": Measure(
-        _longest_wait, parse_duration, length, Ref.parse, "the longest that one of a workload's pods has been pending"
+        _longest_wait,
+        parse_duration,
+        length,
+        Ref.parse,
+        "the longest that one of a workload's pods has been pending",
     ),
     "cpu": _size(CPU, admitted=True),
     "memory": _size(MEMORY, admitted=True),
@@ -195,13 +240,21 @@ MEASURES = {
     "askedCpu": _size(CPU, admitted=False),
     "askedMemory": _size(MEMORY, admitted=False),
     "admission": Measure(
-        _verdict, _one_of(["denied", "resized", "as asked"]), str, Ref.parse, "denied, resized or as asked"
+        _verdict,
+        _one_of(["denied", "resized", "as asked"]),
+        str,
+        Ref.parse,
+        "denied, resized or as asked",
     ),
     "monthly": Measure(
-        _monthly, lambda text: float(text.lstrip("$")), money, _all_or_ref, "dollars a month at Autopilot's pod prices"
+        _monthly,
+        lambda text: float(text.lstrip("$")),
+        money,
+        _all_or_ref,
+        "dollars a month at Autopilot's pod prices",
     ),
     "events": Measure(
-        lambda s, e: s.log.counts.get(Kind(e.name), 0),
+        lambda s, e: s.log.counts.get(EventType(e.name), 0),
         whole_number,
         str,
         _kind,
@@ -221,9 +274,17 @@ MEASURES = {
         _kind,
         "when the last event of a type happened",
     ),
-    "time": Measure(lambda s, _: s.now, parse_moment, moment, _one_of(["now"]), "the clock (`now`)"),
-    "setting": Measure(
-        lambda s, e: s.autoscaler.text_of(e.name), str, str, _one_of(list(SETTINGS)), "an autoscaler setting"
+    "time": Measure(
+        lambda s, _: s.now, parse_moment, moment, _one_of(["now"]), "the clock (`now`)"
     ),
-    "field": Measure(_field, str, str, Ref.parse, "the field of an object at `path`: its value, set or unset"),
+    "setting": Measure(
+        lambda s, e: s.autoscaler.text_of(e.name),
+        str,
+        str,
+        _one_of(list(SETTINGS)),
+        "an autoscaler setting",
+    ),
+    "field": Measure(
+        _field, str, str, Ref.parse, "the field of an object at `path`: its value, set or unset"
+    ),
 }

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from sandbox.autoscaler.settings import check_setting
+from sandbox.autoscalers.settings import check_setting
 from sandbox.catalog.machines import DISK_BYTES, machine_named
-from sandbox.manifests.fields import MOST_INT32, Fields, label_fault
-from sandbox.manifests.read import read_taints
-from sandbox.manifests.read_pod import read_amounts
-from sandbox.manifests.write import given, resources_data, taints_data
+from sandbox.documents.fields import MOST_INT32, Fields, label_fault
+from sandbox.kinds import MOST_NODES
+from sandbox.kinds.pool import Pool, Rule, Spec
+from sandbox.kinds.read import read_taints
+from sandbox.kinds.read_pod import read_amounts
+from sandbox.kinds.write import given, resources_data, taints_data
 from sandbox.model import keys
 from sandbox.model.cron import valid_schedule
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import MOST_NODES
-from sandbox.model.pool import Pool, Rule, Spec
 from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE
 from sandbox.model.resources import Resources
 
@@ -55,7 +55,11 @@ def read_pool(fields: Fields) -> tuple[Pool, int]:
         fields.error("name", fault)
     zones = fields.texts("zones") or (labels.get(keys.ZONE, ""),)
     if "specifications" in fields:
-        specs = [spec for item in fields.each("specifications") for spec in _specs(item, zones, own_priority=True)]
+        specs = [
+            spec
+            for item in fields.each("specifications")
+            for spec in _specs(item, zones, own_priority=True)
+        ]
         for key in ("machine", "capacity", "allocatable", "autoscaling"):
             if key in fields:
                 fields.error(key, "with specifications, this belongs in each of them")
@@ -64,7 +68,8 @@ def read_pool(fields: Fields) -> tuple[Pool, int]:
         specs = _specs(fields, zones, own_priority=False)
     if len({spec.name for spec in specs}) < len(specs):
         fields.error(
-            "specifications" if "specifications" in fields else "zones", "the same machine and zone stand twice"
+            "specifications" if "specifications" in fields else "zones",
+            "the same machine and zone stand twice",
         )
     least = fields.integer("min", most=MOST_NODES)
     pool = Pool(
@@ -96,7 +101,9 @@ def rules_fault(rules: tuple[Rule, ...]) -> str | None:
 def _specs(fields: Fields, zones: tuple[str, ...], own_priority: bool) -> list[Spec]:
     if own_priority:
         fields.only(SPEC_FIELDS)
-    capacity, allocatable = (read_amounts(fields, key, of_node=True) for key in ("capacity", "allocatable"))
+    capacity, allocatable = (
+        read_amounts(fields, key, of_node=True) for key in ("capacity", "allocatable")
+    )
     name = fields.text("machine")
     if capacity or allocatable:
         usual = {STORAGE: DISK_BYTES, PODS: 110}
@@ -117,7 +124,10 @@ def _specs(fields: Fields, zones: tuple[str, ...], own_priority: bool) -> list[S
     for zone in zones:
         if fault := label_fault(keys.ZONE, zone):
             fields.error("zones", fault)
-    return [Spec(name, sizes[0], sizes[1], zone, priority, fields.flag("autoscaling", True)) for zone in zones]
+    return [
+        Spec(name, sizes[0], sizes[1], zone, priority, fields.flag("autoscaling", True))
+        for zone in zones
+    ]
 
 
 def _rule(fields: Fields) -> Rule:
@@ -147,7 +157,9 @@ def read_node_policy(document: Fields) -> tuple[tuple[str, ...], tuple[Rule, ...
             rules.append(
                 Rule(
                     "schedule",
-                    schedule=fields.child("cronTrigger").parsed("schedule", valid_schedule, "@daily"),
+                    schedule=fields.child("cronTrigger").parsed(
+                        "schedule", valid_schedule, "@daily"
+                    ),
                     add=max(1, add),
                 )
             )
@@ -155,7 +167,9 @@ def read_node_policy(document: Fields) -> tuple[tuple[str, ...], tuple[Rule, ...
         trigger = fields.child("metricTrigger")
         trigger.need("metricName", "metricValue")
         name = trigger.choice("metricName", ("Cpu", "Memory")).lower()
-        rules.append(Rule(name, trigger.parsed("metricValue", _percentage, 1), add=add if add > 0 else None))
+        rules.append(
+            Rule(name, trigger.parsed("metricValue", _percentage, 1), add=add if add > 0 else None)
+        )
     return spec.texts("targetNodepoolIds"), tuple(rules)
 
 
@@ -174,7 +188,9 @@ def _spec_data(spec: Spec, zones: list[str]) -> dict[str, Any]:
     return given(
         machine=spec.machine,
         capacity=not standard and absent | resources_data(spec.capacity),
-        allocatable=not standard and spec.allocatable != spec.capacity and absent | resources_data(spec.allocatable),
+        allocatable=not standard
+        and spec.allocatable != spec.capacity
+        and absent | resources_data(spec.allocatable),
         zones=zones if any(zones) else None,
     ) | ({} if spec.autoscaling else {"autoscaling": False})
 
@@ -190,9 +206,15 @@ def pool_data(pool: Pool, nodes: int = 0) -> dict[str, Any]:
         machines = _spec_data(*runs[0])
     else:
         machines = {
-            "specifications": [_spec_data(spec, zones) | given(priority=spec.priority or None) for spec, zones in runs]
+            "specifications": [
+                _spec_data(spec, zones) | given(priority=spec.priority or None)
+                for spec, zones in runs
+            ]
         }
-    rules = [{rule.trigger: rule.schedule or rule.above_percent, "add": rule.add or "auto"} for rule in pool.rules]
+    rules = [
+        {rule.trigger: rule.schedule or rule.above_percent, "add": rule.add or "auto"}
+        for rule in pool.rules
+    ]
     return (
         {"name": pool.name}
         | machines

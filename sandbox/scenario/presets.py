@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sandbox.manifests.problems import BadInput
+from sandbox.documents.problems import BadInput
 from sandbox.model.text import closest
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -24,7 +24,9 @@ def shipped(subfolder: str = "") -> dict[str, Path]:
 def description_of(path: Path) -> str:
     """Read from the text, since parsing every preset would slow a mere listing."""
     match = re.search(
-        r"^  description: (?:>-\n)?((?:.+\n)(?:    .+\n)*)", path.read_text(encoding="utf-8"), re.MULTILINE
+        r"^  description: (?:>-\n)?((?:.+\n)(?:    .+\n)*)",
+        path.read_text(encoding="utf-8"),
+        re.MULTILINE,
     )
     return " ".join(match[1].split()) if match else ""
 
@@ -37,5 +39,9 @@ def locate(name: str, subfolder: str = "") -> str:
     if name == "-" or Path(name).exists():
         return name
     near = closest(name, known)
-    advice = f"did you mean {near}?" if near else f"`autopilot-sandbox presets` lists the {subfolder or 'presets'}"
+    advice = (
+        f"did you mean {near}?"
+        if near
+        else f"`autopilot-sandbox presets` lists the {subfolder or 'presets'}"
+    )
     raise BadInput(f"{name}: no such file or preset; {advice}")

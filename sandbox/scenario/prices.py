@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from sandbox.catalog.prices import LIST_PRICES, Prices, Rate
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import Findings
-from sandbox.manifests.read import read_documents
-from sandbox.manifests.versions import API_VERSION, own_kind
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import Findings
+from sandbox.documents.versions import API_VERSION, own_kind
+from sandbox.kinds.read import read_documents
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.text import closest
 
@@ -47,7 +47,9 @@ def read_prices(document: Fields) -> Prices:
         _rates(spec, "pods", LIST_PRICES.pods),
         spec.parsed("storageGib", _dollars, LIST_PRICES.storage_gib),
         _rates(spec, "families", LIST_PRICES.families),
-        LIST_PRICES.machines.changed({name: machines.parsed(name, _dollars, 0.0) for name in machines.data}),
+        LIST_PRICES.machines.changed(
+            {name: machines.parsed(name, _dollars, 0.0) for name in machines.data}
+        ),
         _rate(spec.child("standIn")) if "standIn" in spec else LIST_PRICES.stand_in,
     )
 
@@ -58,7 +60,9 @@ def load_prices(path: str | None, findings: Findings | None = None) -> Prices:
     found: list[Prices] = []
     for document in read_documents([path] if path else [], findings):
         if own_kind(document) != "Prices":
-            document.error("kind", f"a file of prices has apiVersion: {API_VERSION} and kind: Prices")
+            document.error(
+                "kind", f"a file of prices has apiVersion: {API_VERSION} and kind: Prices"
+            )
         elif found:
             document.error("kind", "a second Prices document; put all the prices in one")
         else:

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.admission.rules import valid_rules
-from sandbox.autoscaler.profiles import PROFILES, valid_profile
-from sandbox.autoscaler.settings import SETTINGS
+from sandbox.autoscalers.profiles import PROFILES, valid_profile
+from sandbox.autoscalers.settings import SETTINGS
 from sandbox.catalog.prices import LIST_PRICES
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import Problem
+from sandbox.documents.versions import API_VERSION
 from sandbox.engine.setup import Setup, Timing
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import Problem
-from sandbox.manifests.versions import API_VERSION
-from sandbox.manifests.write import given, manifest
+from sandbox.kinds.write import given, manifest
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.times import length
@@ -22,16 +22,30 @@ from sandbox.scenario.pools import pool_data, read_pool, read_settings
 from sandbox.scenario.prices import prices_document
 from sandbox.scenario.timeline import entry_data, read_timeline
 
-SPEC_FIELDS = ("description", "admission", "autoscaler", "timing", "start", "nodePools", "loads", "timeline", "expect")
+SPEC_FIELDS = (
+    "description",
+    "admission",
+    "autoscaler",
+    "timing",
+    "start",
+    "nodePools",
+    "loads",
+    "timeline",
+    "expect",
+)
 TIMING_FIELDS = ("nodeBoot", "nodeDelete", "podStart", "podStop")
 
 
 class Scenario(NamedTuple):
     setup: Setup
     expectations: tuple[Expectation, ...] = ()
-    assumptions: tuple[str, ...] = ()  # what had to be chosen for input without a Scenario, and how to supply it
+    assumptions: tuple[
+        str, ...
+    ] = ()  # what had to be chosen for input without a Scenario, and how to supply it
     warnings: tuple[Problem, ...] = ()
-    companions: FrozenMap[str, Fields] = EMPTY  # a Workspace, Lesson or Demo document that stood beside it
+    companions: FrozenMap[str, Fields] = (
+        EMPTY  # a Workspace, Lesson or Demo document that stood beside it
+    )
 
 
 def _date(text: str) -> datetime:
@@ -77,10 +91,17 @@ def _check_rules(spec: Fields, setup: Setup) -> None:
     """CCE asks for a rule's trigger to be above the scale-in threshold, or a pool grows and shrinks in turn."""
     name = "scale-down-utilization-threshold"
     for pool, _ in setup.pools:
-        text = pool.settings.get(name) or setup.settings.get(name) or PROFILES[setup.profile].default(name)
+        text = (
+            pool.settings.get(name)
+            or setup.settings.get(name)
+            or PROFILES[setup.profile].default(name)
+        )
         for rule in pool.rules:
             if not rule.schedule and rule.above_percent <= 100 * SETTINGS[name].parse(text.strip()):
-                spec.warn("nodePools", f"{pool.name}'s rule, {rule}, is not above the scale-in threshold of {text}")
+                spec.warn(
+                    "nodePools",
+                    f"{pool.name}'s rule, {rule}, is not above the scale-in threshold of {text}",
+                )
 
 
 def scenario_documents(scenario: Scenario) -> list[dict[str, Any]]:
@@ -96,6 +117,11 @@ def scenario_documents(scenario: Scenario) -> list[dict[str, Any]]:
         timeline=[{"at": length(at_s)} | entry_data(command) for at_s, command in setup.timeline],
         expect=[expectation_data(expectation) for expectation in scenario.expectations],
     )
-    head = {"apiVersion": API_VERSION, "kind": "Scenario", "metadata": {"name": setup.name}, "spec": spec}
+    head = {
+        "apiVersion": API_VERSION,
+        "kind": "Scenario",
+        "metadata": {"name": setup.name},
+        "spec": spec,
+    }
     prices = [prices_document(setup.prices)] if setup.prices != LIST_PRICES else []
     return [head, *prices, *map(manifest, setup.objects)]

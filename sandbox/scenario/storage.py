@@ -78,11 +78,17 @@ class Autosave:
 
     def latest(self) -> Path | None:
         return max(
-            (path for path in self.folder.glob("*.yaml") if path != self.path), key=os.path.getmtime, default=None
+            (path for path in self.folder.glob("*.yaml") if path != self.path),
+            key=os.path.getmtime,
+            default=None,
         )
 
     def _tidy(self) -> None:
-        closed = [path for path in sorted(self.folder.glob("*.yaml")) if not path.with_suffix(".open").exists()]
+        closed = [
+            path
+            for path in sorted(self.folder.glob("*.yaml"))
+            if not path.with_suffix(".open").exists()
+        ]
         for path in closed[:-MOST_AUTOSAVES]:
             path.unlink(missing_ok=True)
 
@@ -96,7 +102,9 @@ def _lock_of(path: Path) -> "FileLock":
 def scenario_name(path: Path) -> str:
     """For a question about an autosave, before it is read as a whole."""
     with path.open(encoding="utf-8", errors="replace") as stream:
-        match = re.search(r"^kind: Scenario\nmetadata:\n  name: (.+)", stream.read(1_000_000), re.MULTILINE)
+        match = re.search(
+            r"^kind: Scenario\nmetadata:\n  name: (.+)", stream.read(1_000_000), re.MULTILINE
+        )
     return match[1][:40] if match else "an unknown scenario"
 
 

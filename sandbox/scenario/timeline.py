@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from sandbox.engine import commands
-from sandbox.engine.commands import Command, Fault
+from sandbox import commands
+from sandbox.commands import Command, Fault
+from sandbox.documents.fields import Fields
 from sandbox.engine.faults import check_fault
-from sandbox.engine.parsing import parse
-from sandbox.engine.wording import words_of
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.read import ObjectReader
-from sandbox.manifests.write import manifest
-from sandbox.model.load import Load
-from sandbox.model.objects import MOST_PODS, Other, Ref
-from sandbox.model.pool import Pool
+from sandbox.kinds import MOST_PODS, Other, Ref
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
+from sandbox.kinds.read import ObjectReader
+from sandbox.kinds.write import manifest
+from sandbox.kubectl.parsing import parse
+from sandbox.kubectl.wording import words_of
 from sandbox.scenario.loads import load_data, read_load
 from sandbox.scenario.pools import pool_data, read_pool
 
@@ -43,18 +43,24 @@ def read_entry(fields: Fields, folder: Path | None, others: tuple[str, ...] = ()
         case "scale":
             fields.need("replicas")
             return [
-                commands.Scale(fields.parsed(verb, Ref.parse, _NOWHERE), fields.integer("replicas", most=MOST_PODS))
+                commands.Scale(
+                    fields.parsed(verb, Ref.parse, _NOWHERE),
+                    fields.integer("replicas", most=MOST_PODS),
+                )
             ]
         case "delete" | "finish":
             return [
-                (commands.Delete if verb == "delete" else commands.Finish)(fields.parsed(verb, Ref.parse, _NOWHERE))
+                (commands.Delete if verb == "delete" else commands.Finish)(
+                    fields.parsed(verb, Ref.parse, _NOWHERE)
+                )
             ]
         case "fault":
             return [_fault(fields)]
         case "nodePool":
             if "nodes" in fields.child(verb):
                 fields.child(verb).error(
-                    "nodes", "only a pool at the start has this; later, use: do: pool NAME --nodes=N"
+                    "nodes",
+                    "only a pool at the start has this; later, use: do: pool NAME --nodes=N",
                 )
             return [commands.Apply(read_pool(fields.child(verb))[0])]
         case "load":
@@ -84,7 +90,9 @@ def read_timeline(holder: Fields, key: str, folder: Path | None) -> tuple[tuple[
     entries = []
     for fields in holder.each(key):
         fields.need("at")
-        entries += [(fields.duration("at"), command) for command in read_entry(fields, folder, ("at",))]
+        entries += [
+            (fields.duration("at"), command) for command in read_entry(fields, folder, ("at",))
+        ]
     return tuple(sorted(entries, key=lambda entry: entry[0]))
 
 
@@ -93,4 +101,8 @@ def entry_data(command: Command) -> dict[str, Any]:
         return {"do": words_of(command)}
     if isinstance(command.item, Pool):
         return {"nodePool": pool_data(command.item)}
-    return {"load": load_data(command.item)} if isinstance(command.item, Load) else {"apply": manifest(command.item)}
+    return (
+        {"load": load_data(command.item)}
+        if isinstance(command.item, Load)
+        else {"apply": manifest(command.item)}
+    )

@@ -1,26 +1,30 @@
 """A workspace: a scenario with the edits of every branch, as one readable file."""
 
-from sandbox.engine.commands import Refused
-from sandbox.engine.history import Branch, Edit, History
-from sandbox.engine.state import Moment, Stage
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput, Problem
-from sandbox.manifests.versions import API_VERSION
-from sandbox.manifests.write import given, to_yaml
+from sandbox.commands import Refused
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Problem
+from sandbox.documents.versions import API_VERSION
+from sandbox.kinds.write import given, to_yaml
+from sandbox.model.moments import Moment, Stage
 from sandbox.model.times import length
 from sandbox.scenario.scenario import Scenario, scenario_documents
 from sandbox.scenario.timeline import entry_data, read_entry
+from sandbox.simulation.history import Branch, Edit, History
 
 STAGES = ("before-scan", "health", "pending-pods", "scale-out", "scale-in-check", "done")
 
 
 def _moment_data(moment: Moment) -> dict[str, str]:
-    return given(at=length(moment.time_s), stage=moment.stage is not Stage.DONE and STAGES[moment.stage])
+    return given(
+        at=length(moment.time_s), stage=moment.stage is not Stage.DONE and STAGES[moment.stage]
+    )
 
 
 def _moment(fields: Fields) -> Moment:
     fields.need("at")
-    return Moment(fields.duration("at"), Stage(STAGES.index(fields.choice("stage", STAGES, "done"))))
+    return Moment(
+        fields.duration("at"), Stage(STAGES.index(fields.choice("stage", STAGES, "done")))
+    )
 
 
 def scenario_text(scenario: Scenario) -> str:
@@ -42,10 +46,17 @@ def workspace_text(history: History, base_text: str, objects: int) -> str:
         )
         for branch in history.branches.values()
     ]
-    position = _moment_data(history.engine.moment) | {"branch": history.current, "edits": history.applied}
+    position = _moment_data(history.engine.moment) | {
+        "branch": history.current,
+        "edits": history.applied,
+    }
     # It comes first and counts what follows, so that a file cut short is noticed.
     spec = {"objects": objects, "position": position, "branches": branches}
-    return to_yaml([{"apiVersion": API_VERSION, "kind": "Workspace", "spec": spec}]) + "---\n" + base_text
+    return (
+        to_yaml([{"apiVersion": API_VERSION, "kind": "Workspace", "spec": spec}])
+        + "---\n"
+        + base_text
+    )
 
 
 def open_history(scenario: Scenario) -> History:
@@ -57,7 +68,10 @@ def open_history(scenario: Scenario) -> History:
     spec.only(("objects", "position", "branches"))
     spec.need("position", "branches")
     if spec.integer("objects") > len(scenario.setup.objects):
-        spec.error("objects", f"only {len(scenario.setup.objects)} of these objects follow; was the file cut short?")
+        spec.error(
+            "objects",
+            f"only {len(scenario.setup.objects)} of these objects follow; was the file cut short?",
+        )
     branches: dict[str, Branch] = {}
     for branch in map(_branch, spec.each("branches")):
         if branch.name in branches:
@@ -80,7 +94,14 @@ def open_history(scenario: Scenario) -> History:
         history.seek(moment, applied)
     except Refused as refusal:
         raise BadInput(
-            [Problem(document.file, document.line, "spec.branches", f"an edit cannot be replayed: {refusal}")]
+            [
+                Problem(
+                    document.file,
+                    document.line,
+                    "spec.branches",
+                    f"an edit cannot be replayed: {refusal}",
+                )
+            ]
         ) from None
     return history
 
@@ -91,7 +112,9 @@ def _branch(fields: Fields) -> Branch:
     edits: list[Edit] = []
     for edit in fields.each("edits"):
         edit.only(("at", "stage", "commands"))
-        commands = [command for entry in edit.each("commands") for command in read_entry(entry, None)]
+        commands = [
+            command for entry in edit.each("commands") for command in read_entry(entry, None)
+        ]
         edits.append(Edit(_moment(edit), tuple(commands)))
     if [edit.moment for edit in edits] != sorted(edit.moment for edit in edits):
         fields.error("edits", "the edits are not in order of time")

@@ -15,7 +15,9 @@ from sandbox.scheduler.filters import Fit, node_refusal
 from sandbox.scheduler.scores import Scoring, preference, shuns_unneeded, soft_taints
 
 Column = NDArray[np.int64]
-Table = NDArray[np.float64]  # a row for each quantity; floats divide several times faster than integers
+Table = NDArray[
+    np.float64
+]  # a row for each quantity; floats divide several times faster than integers
 TOP_SCORE = 200
 _LARGEST_EXACT = 2**46  # above this, a percentage in floats may differ from one in integers
 _BATCH = 64
@@ -23,7 +25,14 @@ _SHALLOW = 8  # a node seldom gets more of one batch
 
 
 def _usage(state: NodeState) -> tuple[int, ...]:
-    return state.cpu, state.memory, state.storage, len(state.pods), state.scoring_cpu, state.scoring_memory
+    return (
+        state.cpu,
+        state.memory,
+        state.storage,
+        len(state.pods),
+        state.scoring_cpu,
+        state.scoring_memory,
+    )
 
 
 def _usage_of(shape: Shape) -> Table:
@@ -43,7 +52,9 @@ class Board:
         columns = np.array(rows, dtype=np.float64).reshape(-1, 10).T.copy()
         self.room, self.used = columns[:4], columns[4:]
         self.exact = bool(rows and self.room[:2].all() and columns.max() < _LARGEST_EXACT)
-        self.hosts = {state.node.labels.get(keys.HOSTNAME): position for position, state in enumerate(states)}
+        self.hosts = {
+            state.node.labels.get(keys.HOSTNAME): position for position, state in enumerate(states)
+        }
         self.hosts_unique = len(self.hosts) == len(self.names) and None not in self.hosts
         self._order = np.arange(len(self.names))
         self._stale: set[str] = set()
@@ -59,7 +70,9 @@ class Board:
         """For each node its entry, and whether it has a slot and the pod's CPU, memory and storage."""
         if self._stale:
             stale = [self.positions[name] for name in self._stale]
-            self.used[:, stale] = np.array([_usage(self.layout.states[name]) for name in self._stale]).T
+            self.used[:, stale] = np.array(
+                [_usage(self.layout.states[name]) for name in self._stale]
+            ).T
             self._stale.clear()
         return self._entries(shape, 1, self.used, self.room, self._order)
 
@@ -72,14 +85,19 @@ class Board:
         if request.storage_bytes:
             fits &= used[2] + pods * request.storage_bytes <= room[2]
         shares, percents = [], []
-        cpu, memory = (request.cpu_milli, scoring.cpu_milli), (request.memory_bytes, scoring.memory_bytes)
+        cpu, memory = (
+            (request.cpu_milli, scoring.cpu_milli),
+            (request.memory_bytes, scoring.memory_bytes),
+        )
         for row, (requested, scored) in enumerate((cpu, memory)):
             asked = used[row] + pods * requested
             if requested:
                 fits &= asked <= room[row]
             shares.append(np.minimum(1.0, asked / room[row]))
             taken = np.minimum(used[4 + row] + pods * scored, room[row])
-            percents.append(np.floor((taken if self.scoring.pack else room[row] - taken) * 100 / room[row]))
+            percents.append(
+                np.floor((taken if self.scoring.pack else room[row] - taken) * 100 / room[row])
+            )
         score = ((percents[0] + percents[1]) * 0.5).astype(np.int64)
         if request.cpu_milli or request.memory_bytes:
             score += ((1 - np.abs(shares[0] - shares[1]) * 0.5) * 100).astype(np.int64)
@@ -111,7 +129,9 @@ class Board:
         used, room = self.used[:, nodes, None], self.room[:, nodes, None]
         for depth in (min(pods, _SHALLOW), pods):
             # Each of those nodes' entries for its first pod, its second, and so on.
-            entries, fits = self._entries(shape, np.arange(1, depth + 1), used, room, nodes[:, None])
+            entries, fits = self._entries(
+                shape, np.arange(1, depth + 1), used, room, nodes[:, None]
+            )
             # A node's later pod waits for its earlier ones, so its turn comes with the worst of their entries.
             turns = np.maximum.accumulate(entries, axis=1)[fits]
             chosen: Column = np.sort(turns)[:pods] % len(self.names)
@@ -119,13 +139,23 @@ class Board:
                 break
         return chosen
 
-    def tiers(self, rules: NodeRules, label_keys: tuple[str, ...]) -> tuple[list[int], list[Column]]:
+    def tiers(
+        self, rules: NodeRules, label_keys: tuple[str, ...]
+    ) -> tuple[list[int], list[Column]]:
         """Each node's tier (negative where the node itself refuses the pod), and the nodes of each tier."""
         if (rules, label_keys) not in self._tiers:
             fact = ("tiers", rules, label_keys)
-            tiers = 2 * self.layout.node_fact(fact, lambda: _numbered(self.layout, rules, label_keys))
+            tiers = 2 * self.layout.node_fact(
+                fact, lambda: _numbered(self.layout, rules, label_keys)
+            )
             if shuns_unneeded(rules):  # the odd tiers
-                tiers[[self.positions[name] for name in self.scoring.unneeded if name in self.positions]] += 1
+                tiers[
+                    [
+                        self.positions[name]
+                        for name in self.scoring.unneeded
+                        if name in self.positions
+                    ]
+                ] += 1
             groups = [np.flatnonzero(tiers == tier) for tier in np.unique(tiers[tiers >= 0])]
             self._tiers[rules, label_keys] = tiers.tolist(), groups
         return self._tiers[rules, label_keys]
@@ -141,6 +171,10 @@ def _numbered(layout: Layout, rules: NodeRules, label_keys: tuple[str, ...]) -> 
             found.append(-1)
         else:
             shunned = soft_taints(rules, node) if node.taints else 0
-            traits = (shunned, preference(rules, node) if rules.preferred else 0, *map(node.labels.get, label_keys))
+            traits = (
+                shunned,
+                preference(rules, node) if rules.preferred else 0,
+                *map(node.labels.get, label_keys),
+            )
             found.append(numbers.setdefault(traits, len(numbers)))
     return np.array(found, dtype=np.int64)

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import NodeRules, Pod
+from sandbox.kinds import Node
 from sandbox.model import keys
-from sandbox.model.objects import Node
 from sandbox.model.pod import Port
 from sandbox.model.selectors import Taint
 from sandbox.scheduler.topology import Topology
@@ -48,10 +48,19 @@ class Fit:
 
     __slots__ = ("layout", "pinned", "rules", "shape", "topology", "volumes")
 
-    def __init__(self, layout: Layout, pod: Pod, absent: Collection[str] = (), scored: bool = True) -> None:
+    def __init__(
+        self, layout: Layout, pod: Pod, absent: Collection[str] = (), scored: bool = True
+    ) -> None:
         """`absent` nodes are no spread domains. Unless it is `scored`, mere preferences are not worked out."""
-        self.layout, self.shape, self.rules, self.pinned = layout, pod.shape, pod.shape.rules, pod.pinned
-        self.volumes = [layout.claims.get(f"{pod.shape.namespace}/{name}", ()) for name in pod.claims]
+        self.layout, self.shape, self.rules, self.pinned = (
+            layout,
+            pod.shape,
+            pod.shape.rules,
+            pod.pinned,
+        )
+        self.volumes = [
+            layout.claims.get(f"{pod.shape.namespace}/{name}", ()) for name in pod.claims
+        ]
         watchers = layout.watchers(pod.shape)
         if scored:
             related = pod.shape.has_terms or bool(watchers)
@@ -81,7 +90,15 @@ class Fit:
     def clashing_port(self, state: NodeState) -> tuple[str, Port] | None:
         if not (state.ports and self.shape.ports):
             return None
-        return next((held for held in state.ports for port in self.shape.ports if ports_clash(port, held[1])), None)
+        return next(
+            (
+                held
+                for held in state.ports
+                for port in self.shape.ports
+                if ports_clash(port, held[1])
+            ),
+            None,
+        )
 
     def shortages(self, state: NodeState) -> dict[str, tuple[int, int]]:
         """For each resource that falls short, what is asked and what is free."""
@@ -94,7 +111,11 @@ class Fit:
         }
         for name, amount in request.extended.items():
             pairs[name] = amount, room.extended.get(name, 0) - state.extended.get(name, 0)
-        return {name: (asked, free) for name, (asked, free) in pairs.items() if asked > 0 and asked > free}
+        return {
+            name: (asked, free)
+            for name, (asked, free) in pairs.items()
+            if asked > 0 and asked > free
+        }
 
     def has_room(self, state: NodeState) -> bool:
         """The node's own filters, ports and resources at once. A node that fails stays failed while pods only come."""
@@ -108,7 +129,10 @@ class Fit:
             or len(state.pods) >= most_pods
             or (extended and self.shortages(state))
             or (state.ports and self.clashing_port(state))
-            or ((node.taints or node.cordoned or self.rules.choosy) and node_refusal(self.rules, node))
+            or (
+                (node.taints or node.cordoned or self.rules.choosy)
+                and node_refusal(self.rules, node)
+            )
         )
 
     def copies_on(self, state: NodeState) -> int:
@@ -153,7 +177,9 @@ def kind_of(pod: Pod) -> object:
 
 
 def missing_claim(layout: Layout, pod: Pod) -> str | None:
-    return next((name for name in pod.claims if f"{pod.shape.namespace}/{name}" not in layout.claims), None)
+    return next(
+        (name for name in pod.claims if f"{pod.shape.namespace}/{name}" not in layout.claims), None
+    )
 
 
 def early_refusal(layout: Layout, pod: Pod) -> str | None:

@@ -19,19 +19,33 @@ class Preemption(NamedTuple):
     def harm(self) -> tuple[int, ...]:
         priorities = [victim.shape.priority for victim in self.victims]
         top = max(priorities)
-        earliest = min(victim.ready_s or 0 for victim in self.victims if victim.shape.priority == top)
-        return self.violations, top, sum(priority + 2**31 for priority in priorities), len(priorities), -earliest
+        earliest = min(
+            victim.ready_s or 0 for victim in self.victims if victim.shape.priority == top
+        )
+        return (
+            self.violations,
+            top,
+            sum(priority + 2**31 for priority in priorities),
+            len(priorities),
+            -earliest,
+        )
 
 
 def find_preemption(fit: Fit, breaks_budget: BreaksBudget) -> Preemption | None:
     states = fit.layout.states.values()
-    reachable = (s for s in states if fit.pinned in ("", s.node.name) and not node_refusal(fit.rules, s.node))
+    reachable = (
+        s for s in states if fit.pinned in ("", s.node.name) and not node_refusal(fit.rules, s.node)
+    )
     options = [option for state in reachable if (option := _on_node(fit, state, breaks_budget))]
     return min(options, key=Preemption.harm, default=None)
 
 
 def _on_node(fit: Fit, original: NodeState, breaks_budget: BreaksBudget) -> Preemption | None:
-    lower = [pod for pod in original.pods.values() if pod.shape.priority < fit.shape.priority and not pod.shape.mirror]
+    lower = [
+        pod
+        for pod in original.pods.values()
+        if pod.shape.priority < fit.shape.priority and not pod.shape.mirror
+    ]
     if not lower:
         return None
     state = original.copy()

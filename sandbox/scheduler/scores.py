@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import NodeRules, Shape
+from sandbox.kinds import Node
 from sandbox.model import keys
-from sandbox.model.objects import Node
 from sandbox.model.selectors import Taint
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.topology import SpreadCount, total_at
@@ -47,7 +47,9 @@ def balance_score(shape: Shape, state: NodeState) -> int:
 
 
 def soft_taints(rules: NodeRules, node: Node) -> int:
-    return sum(taint.effect == "PreferNoSchedule" and not rules.tolerates(taint) for taint in node.taints)
+    return sum(
+        taint.effect == "PreferNoSchedule" and not rules.tolerates(taint) for taint in node.taints
+    )
 
 
 def shuns_unneeded(rules: NodeRules) -> bool:
@@ -65,7 +67,9 @@ def score_table(
     shape, rules = fit.shape, fit.rules
     nodes = [state.node for state in states]
     unneeded = scoring.unneeded if scoring.unneeded and shuns_unneeded(rules) else ()
-    taints = [(soft_taints(rules, node) if node.taints else 0) + (node.name in unneeded) for node in nodes]
+    taints = [
+        (soft_taints(rules, node) if node.taints else 0) + (node.name in unneeded) for node in nodes
+    ]
     preferences = [preference(rules, node) if rules.preferred else 0 for node in nodes]
     most_taints, most_preferred = max(taints) or 1, max(preferences) or 1
     allocation = "most allocated" if scoring.pack else "least allocated"
@@ -78,18 +82,26 @@ def score_table(
     if fit.topology:
         sums = [total_at(fit.topology.weights, node.labels) for node in nodes]
         least, span = min(sums), max(sums) - min(sums)
-        table["pod affinity"] = [2 * int(100 * ((total - least) / span)) if span else 0 for total in sums]
+        table["pod affinity"] = [
+            2 * int(100 * ((total - least) / span)) if span else 0 for total in sums
+        ]
         soft = [count for count in fit.topology.spreads if not count.spread.hard]
         table["spread"] = [2 * score for score in _spread_scores(soft, nodes, hosts)]
     return table
 
 
-def _spread_scores(soft: list[SpreadCount], nodes: Sequence[Node], hosts: Sequence[int] | None) -> list[int]:
+def _spread_scores(
+    soft: list[SpreadCount], nodes: Sequence[Node], hosts: Sequence[int] | None
+) -> list[int]:
     """A node that lacks one of the labels scores nothing, and is no domain."""
     scores = [0] * len(nodes)
     if not soft:
         return scores
-    labelled = {n: node.labels for n, node in enumerate(nodes) if all(count.key in node.labels for count in soft)}
+    labelled = {
+        n: node.labels
+        for n, node in enumerate(nodes)
+        if all(count.key in node.labels for count in soft)
+    }
     sums = dict.fromkeys(labelled, 0.0)
     for count in soft:
         if hosts and count.key == keys.HOSTNAME:
@@ -106,11 +118,16 @@ def _spread_scores(soft: list[SpreadCount], nodes: Sequence[Node], hosts: Sequen
     return scores
 
 
-def best(fit: Fit, states: Sequence[NodeState], scoring: Scoring, hosts: Sequence[int] | None = None) -> NodeState:
+def best(
+    fit: Fit, states: Sequence[NodeState], scoring: Scoring, hosts: Sequence[int] | None = None
+) -> NodeState:
     """The highest total. The real scheduler breaks a tie at random; here the earliest node wins."""
     if len(states) == 1:
         return states[0]
-    totals = [sum(column) for column in zip(*score_table(fit, states, scoring, hosts).values(), strict=True)]
+    totals = [
+        sum(column)
+        for column in zip(*score_table(fit, states, scoring, hosts).values(), strict=True)
+    ]
     return states[totals.index(max(totals))]
 
 

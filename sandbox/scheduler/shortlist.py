@@ -35,10 +35,15 @@ class Shortlist:
         self.tier_of, groups = board.tiers(fit.rules, tuple(sorted(label_keys)))
 
         entries, fits = board.entries(fit.shape)
-        if fit.shape.ports or fit.shape.request.extended or fit.volumes:  # the board has no columns for these
+        if (
+            fit.shape.ports or fit.shape.request.extended or fit.volumes
+        ):  # the board has no columns for these
             for position in np.flatnonzero(fits).tolist():
                 fits[position] = self._takes(self.states[self.names[position]])
-        counted = [board.hosts[host] for host in {host: None for table in self.host_tables for host in table}]
+        counted = [
+            board.hosts[host]
+            for host in {host: None for table in self.host_tables for host in table}
+        ]
         fits[counted] = False
         self.heaps: dict[Hashable, list[int]] = {}
         for group in groups:
@@ -48,18 +53,26 @@ class Shortlist:
             self._enter(position, self.states[self.names[position]])
 
     def _takes(self, state: NodeState) -> bool:
-        return self.fit.has_room(state) and (not self.fit.volumes or self.fit.reaches_volumes(state.node))
+        return self.fit.has_room(state) and (
+            not self.fit.volumes or self.fit.reaches_volumes(state.node)
+        )
 
     def _tier(self, position: int, host: str | None) -> Hashable:
         if not self.host_tables:
             return self.tier_of[position]
-        return self.tier_of[position], *[table.get(host, 0) if host is not None else 0 for table in self.host_tables]
+        return self.tier_of[position], *[
+            table.get(host, 0) if host is not None else 0 for table in self.host_tables
+        ]
 
     def _enter(self, position: int, state: NodeState) -> None:
         if self._takes(state):
             shape = self.fit.shape
-            score = allocation_score(shape, state, self.board.scoring.pack) + balance_score(shape, state)
-            heap = self.heaps.setdefault(self._tier(position, state.node.labels.get(keys.HOSTNAME)), [])
+            score = allocation_score(shape, state, self.board.scoring.pack) + balance_score(
+                shape, state
+            )
+            heap = self.heaps.setdefault(
+                self._tier(position, state.node.labels.get(keys.HOSTNAME)), []
+            )
             heappush(heap, (TOP_SCORE - score) * self.size + position)
 
     def _first(self, heap: list[int]) -> NodeState:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Shape
-from sandbox.model.objects import Node
+from sandbox.kinds import Node
 from sandbox.model.pod import PodTerm, Spread
 
 SPREAD = "node(s) didn't match pod topology spread constraints"
@@ -35,7 +35,9 @@ def total_at(domains: Domains, labels: Mapping[str, str]) -> int:
 class SpreadCount:
     """One constraint's matching pods in each domain."""
 
-    def __init__(self, layout: Layout, shape: Shape, spread: Spread, absent: Collection[str]) -> None:
+    def __init__(
+        self, layout: Layout, shape: Shape, spread: Spread, absent: Collection[str]
+    ) -> None:
         self.spread, self.key, self.namespace = spread, spread.topology_key, shape.namespace
         needed = tuple(other.topology_key for other in shape.spread if other.hard == spread.hard)
         rules = shape.rules
@@ -61,7 +63,10 @@ class SpreadCount:
     def selects(self, other: Shape) -> bool:
         selector = self.spread.selector
         return bool(
-            selector and selector.requirements and other.namespace == self.namespace and selector.matches(other.labels)
+            selector
+            and selector.requirements
+            and other.namespace == self.namespace
+            and selector.matches(other.labels)
         )
 
     def add(self, node: str, amount: int) -> None:
@@ -79,7 +84,9 @@ class SpreadCount:
 
 
 class Topology:
-    def __init__(self, layout: Layout, shape: Shape, watchers: Iterable[Shape], absent: Collection[str] = ()) -> None:
+    def __init__(
+        self, layout: Layout, shape: Shape, watchers: Iterable[Shape], absent: Collection[str] = ()
+    ) -> None:
         self.layout, self.shape = layout, shape
         self.required = [term for term in shape.affinity if not term.weight]
         self.attracted: Domains = {}  # pods that match all of this pod's required affinity terms
@@ -91,7 +98,11 @@ class Topology:
         self._effects: dict[Shape, tuple[list[tuple[Domains, str, int]], list[SpreadCount]]] = {}
         selectors = [term.selector for term in shape.affinity + shape.anti_affinity]
         selectors += [spread.selector for spread in shape.spread]
-        others = {other: None for selector in dict.fromkeys(selectors) for other in layout.selected(selector)}
+        others = {
+            other: None
+            for selector in dict.fromkeys(selectors)
+            for other in layout.selected(selector)
+        }
         for other in others | dict.fromkeys(watchers):
             if any(self._effects_of(other)):
                 for key, node in layout.placed[other].items():
@@ -104,7 +115,10 @@ class Topology:
             effects = []
             if self.required and all(matches(term, other) for term in self.required):
                 effects += [(self.attracted, term.topology_key, 1) for term in self.required]
-            for holder, seen, barred in ((shape, other, self.repelled), (other, shape, self.unwelcome)):
+            for holder, seen, barred in (
+                (shape, other, self.repelled),
+                (other, shape, self.unwelcome),
+            ):
                 for term in holder.anti_affinity:
                     if matches(term, seen):
                         effects.append(
@@ -112,15 +126,24 @@ class Topology:
                             if term.weight
                             else (barred, term.topology_key, 1)
                         )
-            effects += self._attractions(shape.affinity, other, 0) + self._attractions(other.affinity, shape, 1)
-            self._effects[other] = effects, [count for count in self.spreads if count.selects(other)]
+            effects += self._attractions(shape.affinity, other, 0) + self._attractions(
+                other.affinity, shape, 1
+            )
+            self._effects[other] = (
+                effects,
+                [count for count in self.spreads if count.selects(other)],
+            )
         return self._effects[other]
 
     def _attractions(
         self, terms: tuple[PodTerm, ...], seen: Shape, required_weight: int
     ) -> list[tuple[Domains, str, int]]:
         weighted = ((term, term.weight or required_weight) for term in terms)
-        return [(self.weights, t.topology_key, w) for t, w in weighted if w and self.layout.term_matches(t, seen)]
+        return [
+            (self.weights, t.topology_key, w)
+            for t, w in weighted
+            if w and self.layout.term_matches(t, seen)
+        ]
 
     def count(self, other: Shape, node: Node, sign: int, stopping: bool = False) -> None:
         """Tells the tables that a pod has come to a node, or left it."""
@@ -134,12 +157,20 @@ class Topology:
         """The node labels that the filters and scores here depend on."""
         shape = self.shape
         own = {term.topology_key for term in shape.affinity + shape.anti_affinity}
-        return own | {count.key for count in self.spreads} | self.weights.keys() | self.unwelcome.keys()
+        return (
+            own
+            | {count.key for count in self.spreads}
+            | self.weights.keys()
+            | self.unwelcome.keys()
+        )
 
     def tables_for(self, key: str) -> list[dict[str, int]]:
         """Every count that is kept by the values of one label. They stay current as pods come."""
         tables = [count.counts for count in self.spreads if count.key == key]
-        return tables + [d.setdefault(key, {}) for d in (self.attracted, self.repelled, self.unwelcome, self.weights)]
+        return tables + [
+            d.setdefault(key, {})
+            for d in (self.attracted, self.repelled, self.unwelcome, self.weights)
+        ]
 
     def refusal(self, labels: Mapping[str, str]) -> str | None:
         for spread in self.hard_spreads:
@@ -151,7 +182,9 @@ class Topology:
             return AFFINITY
         if self.repelled and total_at(self.repelled, labels):
             return ANTI_AFFINITY
-        return EXISTING_ANTI_AFFINITY if self.unwelcome and total_at(self.unwelcome, labels) else None
+        return (
+            EXISTING_ANTI_AFFINITY if self.unwelcome and total_at(self.unwelcome, labels) else None
+        )
 
     def _attracts(self, labels: Mapping[str, str]) -> bool:
         keys = [term.topology_key for term in self.required]

@@ -1,7 +1,7 @@
 """A filter's refusal in plain words, with the numbers that the scheduler's own sentence leaves out."""
 
 from sandbox.cluster.layout import NodeState
-from sandbox.model.objects import Node
+from sandbox.kinds import Node
 from sandbox.model.quantity import show
 from sandbox.scheduler import filters, topology
 from sandbox.scheduler.filters import Fit
@@ -27,13 +27,21 @@ def in_words(fit: Fit, state: NodeState) -> str:
     if reasons[0] == filters.NOT_SELECTED:
         return _unmet(fit, node)
     if reasons[0] == filters.VOLUME_ELSEWHERE:
-        zones = [value for terms in fit.volumes for term in terms for r in term.expressions for value in r.values]
+        zones = [
+            value
+            for terms in fit.volumes
+            for term in terms
+            for r in term.expressions
+            for value in r.values
+        ]
         return f"its volume is in {', '.join(dict.fromkeys(zones)) or 'another place'}"
     if reasons[0] == filters.PORT_TAKEN and (held := fit.clashing_port(state)):
         return f"host port {held[1].host_port} is taken"
     if reasons[0] in _PLAIN:
         return _PLAIN[reasons[0]]
-    return " and ".join(_short(node, name, *amounts) for name, amounts in fit.shortages(state).items())
+    return " and ".join(
+        _short(node, name, *amounts) for name, amounts in fit.shortages(state).items()
+    )
 
 
 def _unmet(fit: Fit, node: Node) -> str:
@@ -50,5 +58,7 @@ def _short(node: Node, resource: str, asked: int, free: int) -> str:
     if resource == "pods":
         return f"all {node.allocatable.pods} pod slots are taken"
     free = max(0, free)
-    short, asked_text, free_text = (show(resource, amount) for amount in (asked - free, asked, free))
+    short, asked_text, free_text = (
+        show(resource, amount) for amount in (asked - free, asked, free)
+    )
     return f"{resource} is {short} short ({asked_text} asked, {free_text} free)"

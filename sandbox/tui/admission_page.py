@@ -12,12 +12,21 @@ from textual.widgets import Button, Checkbox, Input, Label, Select
 
 from sandbox.admission.result import Admitted
 from sandbox.engine.applying import admit_here
+from sandbox.kinds import Ref, Workload
 from sandbox.model import keys
-from sandbox.model.objects import Ref, Workload
 from sandbox.model.quantity import SIZED
 from sandbox.tui.base import Page
 from sandbox.tui.dialogs import Field, Note, Switch
-from sandbox.tui.draft import KINDS, SWITCHES, Builder, Built, ContainerDraft, Draft, draft_of, new_draft
+from sandbox.tui.draft import (
+    KINDS,
+    SWITCHES,
+    Builder,
+    Built,
+    ContainerDraft,
+    Draft,
+    draft_of,
+    new_draft,
+)
 from sandbox.tui.look import Spans
 from sandbox.tui.preview import draw_plot, preview_lines, rule_set_lines
 from sandbox.tui.rows import Canvas, Panel, set_title
@@ -32,7 +41,13 @@ class AdmissionPage(Page):
         "A budget from here keeps one pod available. F2 edits the same workload as YAML, and F3 compares rule sets. "
         "What you typed stays until you apply it; ctrl+r starts afresh."
     )
-    HINTS = (("enter", "apply"), ("tab", "next field"), ("f2", "YAML"), ("f3", "rule sets"), ("esc", "back"))
+    HINTS = (
+        ("enter", "apply"),
+        ("tab", "next field"),
+        ("f2", "YAML"),
+        ("f3", "rule sets"),
+        ("esc", "back"),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f2", "screen.do('editing.yaml')", show=False),
         Binding("f3", "screen.do('asking.rule_sets')", show=False),
@@ -42,7 +57,9 @@ class AdmissionPage(Page):
     ]
     draft: Draft | None = None
     built = Built(None, [], {}, {})
-    last: tuple[Workload, Admitted] | None = None  # the latest that made sense, which stays on screen
+    last: tuple[Workload, Admitted] | None = (
+        None  # the latest that made sense, which stays on screen
+    )
 
     def compose(self) -> ComposeResult:
         self._untouched: Draft | None = None
@@ -96,7 +113,9 @@ class AdmissionPage(Page):
             return Field(draft.texts[key], key, classes=key, disabled=editing and key != "replicas")
 
         kinds = KINDS if draft.kind in KINDS.values() else {draft.kind: draft.kind}
-        kind = Select(kinds.items(), value=draft.kind, allow_blank=False, compact=True, disabled=editing)
+        kind = Select(
+            kinds.items(), value=draft.kind, allow_blank=False, compact=True, disabled=editing
+        )
         widgets: list[Widget] = [
             Horizontal(Label("name"), text("name"), Label("kind"), kind),
             Note("name"),
@@ -104,15 +123,26 @@ class AdmissionPage(Page):
             Note("namespace"),
             Note("replicas"),
             Horizontal(
-                *(Label(name, classes="cell") for name in ("container", "cpu", "memory", "storage")), classes="heads"
+                *(
+                    Label(name, classes="cell")
+                    for name in ("container", "cpu", "memory", "storage")
+                ),
+                classes="heads",
             ),
         ]
         for position, container in enumerate(draft.containers):
             cells = [
-                Field(container.amounts.get(name, ""), f"{position}.{name}", classes="cell", placeholder="none")
+                Field(
+                    container.amounts.get(name, ""),
+                    f"{position}.{name}",
+                    classes="cell",
+                    placeholder="none",
+                )
                 for name in SIZED
             ]
-            remove = Button("×", name=str(position), compact=True, classes="remove", disabled=position == 0)
+            remove = Button(
+                "×", name=str(position), compact=True, classes="remove", disabled=position == 0
+            )
             widgets.append(
                 Horizontal(
                     Field(container.name, f"{position}.name", classes="cell"),
@@ -122,7 +152,10 @@ class AdmissionPage(Page):
                 )
             )
             widgets += [Note(f"{position}.{name}") for name in ("name", *SIZED)]
-        boxes = [Switch(label, draft.switches[key], name=key, compact=True) for key, label in SWITCHES.items()]
+        boxes = [
+            Switch(label, draft.switches[key], name=key, compact=True)
+            for key, label in SWITCHES.items()
+        ]
         buttons = (("+ container", "app"), ("+ init container", "init"), ("Apply", "apply"))
         return [
             *widgets,
@@ -163,7 +196,10 @@ class AdmissionPage(Page):
             set_title(self.result, f"Under {engine.rules}: {verdict}")
             width, height = self.result.size
             lines = preview_lines(engine, *self.last, (width or 80) - 2)
-            self.result.show(lines + (rule_set_lines(engine, self.last[0]) if height >= 24 and width >= 64 else []))
+            self.result.show(
+                lines
+                + (rule_set_lines(engine, self.last[0]) if height >= 24 and width >= 64 else [])
+            )
         self.plot.redraw()
 
     def _draw_plot(self, width: int, height: int) -> list[Spans]:
@@ -193,7 +229,9 @@ class AdmissionPage(Page):
             return
         self.draft.switches[event.checkbox.name or ""] = event.value
         if event.checkbox.name == "system" and not self.draft.base:
-            self.form.query_one(".namespace", Field).value = keys.KUBE_SYSTEM if event.value else "default"
+            self.form.query_one(".namespace", Field).value = (
+                keys.KUBE_SYSTEM if event.value else "default"
+            )
         self.show()
 
     async def on_button_pressed(self, event: Button.Pressed) -> None:
@@ -206,9 +244,18 @@ class AdmissionPage(Page):
             del containers[int(name) : int(name) + 1]
             await self._rebuild("0.cpu")
         elif len(containers) < MOST_CONTAINERS:
-            position = len(containers) if name == "init" else sum(not container.init for container in containers)
-            stem, taken = "init" if name == "init" else "side", {container.name for container in containers}
-            free = next(f"{stem}{n}" for n in range(1, MOST_CONTAINERS + 1) if f"{stem}{n}" not in taken)
+            position = (
+                len(containers)
+                if name == "init"
+                else sum(not container.init for container in containers)
+            )
+            stem, taken = (
+                "init" if name == "init" else "side",
+                {container.name for container in containers},
+            )
+            free = next(
+                f"{stem}{n}" for n in range(1, MOST_CONTAINERS + 1) if f"{stem}{n}" not in taken
+            )
             containers.insert(position, ContainerDraft(free, init=name == "init"))
             await self._rebuild(f"{position}.cpu")
 

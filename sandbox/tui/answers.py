@@ -8,14 +8,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from sandbox.engine.engine import Engine
-from sandbox.explain import diagnosis as words
 from sandbox.explain.comparison import comparison_lines
 from sandbox.explain.describe import describe, title
+from sandbox.explain.diagnosis import report as words
 from sandbox.explain.lines import Line, Tone
-from sandbox.explain.mends import Diagnosis, Proof
 from sandbox.explain.view import View
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.model.text import count
+from sandbox.simulation.fixes import Diagnosis, Proof
 from sandbox.tui.charts import LABEL_WIDTH, Axis, Series, chart, sampled
 from sandbox.tui.dialogs import Reader
 from sandbox.tui.look import Spans
@@ -48,10 +48,16 @@ class WhyScreen(Reader):
 
 
 class FixesScreen(Reader):
-    hints: Sequence[tuple[str, str]] = (("↑↓", "move"), ("enter", "try this mend as a what-if"), ("esc", "close"))
+    hints: Sequence[tuple[str, str]] = (
+        ("↑↓", "move"),
+        ("enter", "try this mend as a what-if"),
+        ("esc", "close"),
+    )
 
     def __init__(self, try_mend: Callable[[Proof], object]) -> None:
-        super().__init__("What holds nodes and pods", [Line("Running each mend on a copy…", Tone.DIM)])
+        super().__init__(
+            "What holds nodes and pods", [Line("Running each mend on a copy…", Tone.DIM)]
+        )
         self.try_mend = try_mend
         self.proofs: list[Proof] = []
 
@@ -60,10 +66,15 @@ class FixesScreen(Reader):
         for number, finding in enumerate(found.findings[:30], 1):
             link = len(self.proofs) if finding.proof else None
             self.proofs += [finding.proof] if finding.proof else []
-            block = [Line(f"{number}. {words.finding_title(finding)}", Tone.HEAD), *words.finding_lines(finding)]
+            block = [
+                Line(f"{number}. {words.finding_title(finding)}", Tone.HEAD),
+                *words.finding_lines(finding),
+            ]
             lines += [Line(""), *(line._replace(link=link) for line in block)]
         if not found.findings:
-            lines.append(Line("Nothing holds a node that is not in use, or a pod that waits.", Tone.GOOD))
+            lines.append(
+                Line("Nothing holds a node that is not in use, or a pod that waits.", Tone.GOOD)
+            )
         if not engine.by_pod:
             autopilot = words.on_autopilot(engine)
             lines += [
@@ -74,7 +85,9 @@ class FixesScreen(Reader):
         self.hints = FixesScreen.hints if self.proofs else Reader.hints
         self.query_one(Canvas).redraw()
         self.present(self.heading, lines)
-        self.panel.place_cursor(next((n for n, piece in enumerate(self.panel.items) if piece.line.link is not None), 0))
+        self.panel.place_cursor(
+            next((n for n, piece in enumerate(self.panel.items) if piece.line.link is not None), 0)
+        )
 
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         if message.item.line.link is not None and self.is_active:
@@ -119,7 +132,10 @@ class CompareScreen(Reader):
             )
             for (name, engine), style in zip(self.runs, ("bar", "wait"), strict=True)
         ]
-        return [*(line for series in found for line in chart(series, max(1, (height - 1) // 2))), axis.labels()]
+        return [
+            *(line for series in found for line in chart(series, max(1, (height - 1) // 2))),
+            axis.labels(),
+        ]
 
     def action_adopt(self) -> None:
         if self.is_active:

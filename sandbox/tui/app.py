@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
 
+from sandbox.documents.problems import BadInput
 from sandbox.explain.lines import Line
-from sandbox.manifests.problems import BadInput
 from sandbox.scenario import storage
 from sandbox.scenario.load import load
 from sandbox.scenario.scenario import Scenario
@@ -63,7 +63,9 @@ class SandboxApp(TypeaheadApp):
     COMMANDS: ClassVar = {KeyCommands}
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
-    def __init__(self, scenario: Scenario | None, options: Options, course: Course | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario | None, options: Options, course: Course | None = None
+    ) -> None:
         """With a course, its lesson is the scenario."""
         self.options, self._ascii = options, [AsciiOnly()] * options.ascii
         super().__init__()
@@ -72,7 +74,9 @@ class SandboxApp(TypeaheadApp):
             self.register_theme(theme)
         self.theme = THEMES[options.theme].name
         self.course = course
-        self.session = self.new_session(course.lesson.scenario if course else scenario or load(None))
+        self.session = self.new_session(
+            course.lesson.scenario if course else scenario or load(None)
+        )
         self.main, self.runner, self.saver = (
             MainScreen(self),
             Runner(self),
@@ -86,7 +90,9 @@ class SandboxApp(TypeaheadApp):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Every colour here is RGB already, so converting ANSI colours would only cost time.
-        wanted = [item for item in super().get_line_filters() if not isinstance(item, ANSIToTruecolor)]
+        wanted = [
+            item for item in super().get_line_filters() if not isinstance(item, ANSIToTruecolor)
+        ]
         return [*wanted, *self._ascii]
 
     def action_command_palette(self) -> None:
@@ -112,7 +118,9 @@ class SandboxApp(TypeaheadApp):
         scenario = self.session.scenario
         if scenario.assumptions or scenario.warnings:
             return "Some things were assumed: i lists them. Press . to step, or space to play."
-        return scenario.setup.description.partition(". ")[0].rstrip(".") + ". (i)" * bool(scenario.setup.description)
+        return scenario.setup.description.partition(". ")[0].rstrip(".") + ". (i)" * bool(
+            scenario.setup.description
+        )
 
     def started(self) -> None:
         self.saver.begin(self.session)
@@ -128,7 +136,11 @@ class SandboxApp(TypeaheadApp):
         if not self.options.scripted:
             self.set_interval(FRAME_S, self.runner.frame)
             self.set_interval(saver.EVERY_S, self._save)
-        if self.options.offers_resume and self.saver.autosave and (path := self.saver.autosave.abandoned()):
+        if (
+            self.options.offers_resume
+            and self.saver.autosave
+            and (path := self.saver.autosave.abandoned())
+        ):
             self._offer_resume(path)
 
     def _first_run(self) -> bool:
@@ -154,13 +166,20 @@ class SandboxApp(TypeaheadApp):
 
         options = [
             ("Resume it", resume),
-            (f"Go on with {self.session.scenario.setup.name} (O can still open it)", lambda: storage.dismiss(path)),
+            (
+                f"Go on with {self.session.scenario.setup.name} (O can still open it)",
+                lambda: storage.dismiss(path),
+            ),
         ]
         self.push_screen(
             Choice(
                 "Resume?",
                 options,
-                [Line(f"A workspace on {storage.scenario_name(path)} was open when the app was cut off.")],
+                [
+                    Line(
+                        f"A workspace on {storage.scenario_name(path)} was open when the app was cut off."
+                    )
+                ],
             )
         )
 

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from functools import partial
 
 from sandbox.admission.rules import RULE_SETS
-from sandbox.autoscaler.settings import SETTINGS
-from sandbox.engine.commands import Command, Refused, SetRules
+from sandbox.autoscalers.settings import SETTINGS
+from sandbox.commands import Command, Refused, SetRules
 from sandbox.engine.engine import Engine
-from sandbox.engine.history import History
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Moment
-from sandbox.engine.wording import named, words_of
 from sandbox.explain.lines import Line, Tone, table
-from sandbox.explain.mends import Diagnosis, Proof, Stopped, diagnose
 from sandbox.explain.view import View
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
+from sandbox.kubectl.parsing import parse
+from sandbox.kubectl.wording import named, words_of
+from sandbox.model.moments import Moment
 from sandbox.model.text import count
 from sandbox.model.times import DAY_S, length, moment
+from sandbox.simulation.fixes import Diagnosis, Proof, Stopped, diagnose
+from sandbox.simulation.history import History
 from sandbox.tui.answers import CompareScreen, FixesScreen, WhyScreen
 from sandbox.tui.base import Actions
 from sandbox.tui.command_bar import CommandBar
@@ -27,16 +27,23 @@ from sandbox.tui.session import Goal, advance
 _AFTERMATH_S = 600  # how long two runs are watched after the last has settled
 
 
-def run_both(runs: list[tuple[str, History]], go_on: Callable[[], bool]) -> list[tuple[str, Engine]] | None:
+def run_both(
+    runs: list[tuple[str, History]], go_on: Callable[[], bool]
+) -> list[tuple[str, Engine]] | None:
     """Each to the same moment: a little after both have settled, or a day on."""
     limit_s = max(history.engine.now for _, history in runs) + DAY_S
-    if not all(advance(history, Goal(Moment(limit_s), stops_settled=True), go_on) for _, history in runs):
+    if not all(
+        advance(history, Goal(Moment(limit_s), stops_settled=True), go_on) for _, history in runs
+    ):
         return None
     end = Goal(
         Moment(
             min(
                 limit_s,
-                max(history.engine.log.events[-1].at if history.engine.log.events else 0 for _, history in runs)
+                max(
+                    history.engine.log.events[-1].at if history.engine.log.events else 0
+                    for _, history in runs
+                )
                 + _AFTERMATH_S,
             )
         )
@@ -54,7 +61,9 @@ class AskActions(Actions):
             main.say("Move to a node, a pod, a pool or an event, and d explains it.", "wait")
             return
         session.stop()
-        self.app.push_screen(WhyScreen(View(session.frontier) if isinstance(target, int) else session.view, target))
+        self.app.push_screen(
+            WhyScreen(View(session.frontier) if isinstance(target, int) else session.view, target)
+        )
 
     def about(self) -> None:
         scenario, engine = self.session.scenario, self.session.engine
@@ -65,20 +74,31 @@ class AskActions(Actions):
             Line(f"Autoscaler {profile.name}: {profile.summary}."),
         ]
         lines.append(
-            Line(f"A node boots in {length(timing.node_boot_s)}, and a pod starts in {length(timing.pod_start_s)}.")
+            Line(
+                f"A node boots in {length(timing.node_boot_s)}, and a pod starts in {length(timing.pod_start_s)}."
+            )
         )
         if coming := engine.setup.timeline[engine.played :]:
             lines += [Line(""), Line("Events to come, which forecasts count on", Tone.HEAD)]
-            lines += [Line(f"{moment(at_s):>7}  {words_of(command)}") for at_s, command in coming[:30]]
+            lines += [
+                Line(f"{moment(at_s):>7}  {words_of(command)}") for at_s, command in coming[:30]
+            ]
         if scenario.assumptions:
-            lines += [Line(""), Line("Assumed", Tone.HEAD), *(Line(note, Tone.WAIT) for note in scenario.assumptions)]
+            lines += [
+                Line(""),
+                Line("Assumed", Tone.HEAD),
+                *(Line(note, Tone.WAIT) for note in scenario.assumptions),
+            ]
         if scenario.warnings:
             lines += [
                 Line(""),
                 Line("Warnings", Tone.HEAD),
                 *(Line(str(warning), Tone.WAIT) for warning in scenario.warnings[:50]),
             ]
-        lines += [Line(""), Line("This is a model. It is not affiliated with Google or Huawei.", Tone.DIM)]
+        lines += [
+            Line(""),
+            Line("This is a model. It is not affiliated with Google or Huawei.", Tone.DIM),
+        ]
         self.app.push_screen(Reader(scenario.setup.name, lines))
 
     def fixes(self) -> None:
@@ -116,7 +136,11 @@ class AskActions(Actions):
     def what_if(self) -> None:
         self.session.stop()
         engine, workload = self.session.engine, self.main.editing.workload()
-        resources = f"set resources {named(workload.ref)} --requests=cpu=" if workload else "set resources deployment/"
+        resources = (
+            f"set resources {named(workload.ref)} --requests=cpu="
+            if workload
+            else "set resources deployment/"
+        )
         starts = {
             "A request": resources,
             "A pool's limits or priority": "pool ",
@@ -128,7 +152,11 @@ class AskActions(Actions):
         def ask(text: str) -> None:
             self.app.push_screen(
                 CommandBar(
-                    "What if…", engine, self.main.typed, lambda line: self._compare_with(_what_if_commands(line)), text
+                    "What if…",
+                    engine,
+                    self.main.typed,
+                    lambda line: self._compare_with(_what_if_commands(line)),
+                    text,
                 )
             )
 
@@ -138,11 +166,17 @@ class AskActions(Actions):
             for name, setting in SETTINGS.items()
             if engine.autoscaler.profile.has(name)
         ]
-        options: list[Option] = [("A setting", lambda: self.app.push_screen(Choice("What if: a setting", settings)))]
-        options = options * bool(settings) + [(label, partial(ask, text)) for label, text in starts.items()]
+        options: list[Option] = [
+            ("A setting", lambda: self.app.push_screen(Choice("What if: a setting", settings)))
+        ]
+        options = options * bool(settings) + [
+            (label, partial(ask, text)) for label, text in starts.items()
+        ]
         self.app.push_screen(Choice("What if", options, lines))
 
-    def _compare_with(self, commands: list[Command], ahead: History | None = None) -> Callable[[], None]:
+    def _compare_with(
+        self, commands: list[Command], ahead: History | None = None
+    ) -> Callable[[], None]:
         """Raises ValueError if the change is refused; otherwise returns what opens the comparison."""
         session = self.session
         one, other = (ahead or session.history).copy(), (ahead or session.history).copy()
@@ -171,19 +205,30 @@ class AskActions(Actions):
         self.session.stop()
         history = self.session.history
         if len(history.branches) == 1:
-            self.main.say("There is one branch. An edit in the past, or a what-if (w), starts another.", "wait")
+            self.main.say(
+                "There is one branch. An edit in the past, or a what-if (w), starts another.",
+                "wait",
+            )
             return
         options: list[Option] = []
         for branch in history.branches.values():
-            last = f": {words_of(branch.edits[-1].commands[0])}" if branch.edits and branch.edits[-1].commands else ""
+            last = (
+                f": {words_of(branch.edits[-1].commands[0])}"
+                if branch.edits and branch.edits[-1].commands
+                else ""
+            )
             origin = (
                 f"from {branch.parent} at {moment(branch.forked_s)}"
                 if branch.parent
                 else count(len(branch.edits), "edit")
             )
             if branch.name != history.current:
-                options += [(f"Go to {branch.name} ({origin}{last})", partial(self._switch, branch.name))]
-                options += [(f"  compare with {branch.name}", partial(self._compare_branch, branch.name))]
+                options += [
+                    (f"Go to {branch.name} ({origin}{last})", partial(self._switch, branch.name))
+                ]
+                options += [
+                    (f"  compare with {branch.name}", partial(self._compare_branch, branch.name))
+                ]
         self.app.push_screen(Choice(f"Branches: you are on {history.current}", options))
 
     def _switch(self, name: str) -> None:
@@ -195,36 +240,62 @@ class AskActions(Actions):
         history = self.session.history
         other = history.copy()
         other.switch(name)
-        screen = CompareScreen(f"{history.current} against {name}", partial(self._switch, name), f"go to {name}")
+        screen = CompareScreen(
+            f"{history.current} against {name}", partial(self._switch, name), f"go to {name}"
+        )
         self.app.runner.for_screen(
-            screen, partial(run_both, [(history.current, history.copy()), (name, other)]), screen.answer
+            screen,
+            partial(run_both, [(history.current, history.copy()), (name, other)]),
+            screen.answer,
         )
 
     def rule_sets(self) -> None:
         main, engine = self.main, self.session.engine
         workload = (
-            main.admission.last[0] if main.page is main.admission and main.admission.last else main.editing.workload()
+            main.admission.last[0]
+            if main.page is main.admission and main.admission.last
+            else main.editing.workload()
         )
         workload = workload or next(
-            (w for w in engine.cluster.workloads.values() if not w.managed and w.ref.kind != "DaemonSet"), None
+            (
+                w
+                for w in engine.cluster.workloads.values()
+                if not w.managed and w.ref.kind != "DaemonSet"
+            ),
+            None,
         )
-        summaries = [["rule set", ""], *([name, rules.summary] for name, rules in RULE_SETS.items())]
+        summaries = [
+            ["rule set", ""],
+            *([name, rules.summary] for name, rules in RULE_SETS.items()),
+        ]
         head, *body = table(rule_set_rows(engine, workload) if workload else summaries)
-        options = [(text, partial(self._switch_rules, name)) for text, name in zip(body, RULE_SETS, strict=True)]
+        options = [
+            (text, partial(self._switch_rules, name))
+            for text, name in zip(body, RULE_SETS, strict=True)
+        ]
         about = f"One pod of {workload.ref}" if workload else "The rule sets"
         self.app.push_screen(Choice(f"{about}, under each rule set", options, [Line(f" {head}")]))
 
     def _switch_rules(self, name: str) -> None:
         if name != self.session.engine.rules:
             options = [
-                ("Switch, and recreate the running pods", partial(self.main.submit, [SetRules(name, recreate=True)])),
-                ("Switch; running pods keep their size", partial(self.main.submit, [SetRules(name)])),
+                (
+                    "Switch, and recreate the running pods",
+                    partial(self.main.submit, [SetRules(name, recreate=True)]),
+                ),
+                (
+                    "Switch; running pods keep their size",
+                    partial(self.main.submit, [SetRules(name)]),
+                ),
             ]
-            self.app.push_screen(Choice(f"Switch to {name}?", options, [Line(f"{RULE_SETS[name].summary}.")]))
+            self.app.push_screen(
+                Choice(f"Switch to {name}?", options, [Line(f"{RULE_SETS[name].summary}.")])
+            )
 
 
 def _what_if_commands(line: str) -> list[Command]:
     """Another rule set makes no difference until the pods are made again."""
     return [
-        SetRules(command.name, recreate=True) if isinstance(command, SetRules) else command for command in parse(line)
+        SetRules(command.name, recreate=True) if isinstance(command, SetRules) else command
+        for command in parse(line)
     ]

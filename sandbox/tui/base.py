@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.containers import Vertical
 
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.tui.rows import Panel, Rows
 from sandbox.tui.session import Session
 
@@ -62,7 +62,11 @@ class Actions:
     def chosen(self, *kinds: str, otherwise: str) -> Ref | None:
         """The object under the cursor if it is of one of these kinds; if not, the user is told what to pick."""
         target = self.main.page.target
-        if isinstance(target, Ref) and (target.kind in kinds or not kinds) and target.kind != "Group":
+        if (
+            isinstance(target, Ref)
+            and (target.kind in kinds or not kinds)
+            and target.kind != "Group"
+        ):
             return target
         self.main.say(otherwise, "wait")
         return None

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sandbox.engine.events import Kind
 from sandbox.engine.hpa import load_in_words
 from sandbox.engine.meter import Sample
 from sandbox.engine.state import State
+from sandbox.events import EventType
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
 from sandbox.tui.look import Spans, fit, hue_of
@@ -15,12 +15,14 @@ from sandbox.tui.look import Spans, fit, hue_of
 LABEL_WIDTH = 21
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _MARKS = {
-    Kind.COMMAND: ("•", "bar"),
-    Kind.HPA: ("h", "plain"),
-    Kind.PREEMPTED: ("p", "wait"),
-    Kind.SCALE_OUT: ("▲", "wait"),
-    Kind.SCALE_IN: ("▼", "good"),
-    **dict.fromkeys((Kind.FAULT, Kind.SCALE_OUT_FAILED, Kind.SCALE_IN_FAILED), ("✗", "bad")),
+    EventType.COMMAND: ("•", "bar"),
+    EventType.HPA: ("h", "plain"),
+    EventType.PREEMPTED: ("p", "wait"),
+    EventType.SCALE_OUT: ("▲", "wait"),
+    EventType.SCALE_IN: ("▼", "good"),
+    **dict.fromkeys(
+        (EventType.FAULT, EventType.SCALE_OUT_FAILED, EventType.SCALE_IN_FAILED), ("✗", "bad")
+    ),
 }
 LEGEND = "▲ out  ▼ in  h HPA  ✗ fault  • edit    ░ boot  ━ up  ╌ unneeded  ▒ leaving"
 
@@ -62,7 +64,9 @@ def sampled(state: State, axis: Axis, read: Callable[[Sample], float]) -> list[f
     samples, values = state.meter.samples, []
     times = [sample.at for sample in samples]
     for column in range(axis.column(state.now) + 1):
-        first, last = (bisect_right(times, at_s) for at_s in (axis.second(column), axis.second(column + 1) - 1))
+        first, last = (
+            bisect_right(times, at_s) for at_s in (axis.second(column), axis.second(column + 1) - 1)
+        )
         values.append(max(map(read, samples[first - 1 : max(first, last)])))
     return values
 
@@ -78,7 +82,9 @@ def chart(series: Series, height: int) -> list[Spans]:
             else [(" " * LABEL_WIDTH, "dim")]
         )
         cells = [
-            (_BLOCKS[max(0, min(8, level - 8 * row))], series.style) if level or row else ("▁", "faint")
+            (_BLOCKS[max(0, min(8, level - 8 * row))], series.style)
+            if level or row
+            else ("▁", "faint")
             for level in eighths
         ]
         lines.append([*label, *cells])
@@ -90,7 +96,11 @@ def all_series(state: State, axis: Axis, now_s: int) -> list[Series]:
     here = samples[bisect_right(samples, now_s, key=lambda sample: sample.at) - 1]
 
     def series(
-        label: str, read: Callable[[Sample], float], shown: Callable[[float], str], style: str, top: float = 0
+        label: str,
+        read: Callable[[Sample], float],
+        shown: Callable[[float], str],
+        style: str,
+        top: float = 0,
     ) -> Series:
         return Series(label, sampled(state, axis, read), shown(read(here)), style, top)
 
@@ -111,18 +121,32 @@ def all_series(state: State, axis: Axis, now_s: int) -> list[Series]:
     found.append(series("pending", lambda s: s.pending, lambda n: count(int(n), "pod"), "wait"))
     found.append(
         series(
-            "cpu asked", lambda s: 100 * s.asked_milli / (s.allocatable_milli or 1), lambda n: f"{int(n)}%", "bar", 100
+            "cpu asked",
+            lambda s: 100 * s.asked_milli / (s.allocatable_milli or 1),
+            lambda n: f"{int(n)}%",
+            "bar",
+            100,
         )
     )
     for name in list(state.loads)[:3]:
         changes = [(at_s, load) for at_s, load in state.meter.load_history if load.name == name]
         moments = [*map(axis.second, range(axis.column(state.now) + 1)), now_s]
-        loads = [changes[max(0, bisect_right(changes, at_s, key=lambda change: change[0]) - 1)][1] for at_s in moments]
+        loads = [
+            changes[max(0, bisect_right(changes, at_s, key=lambda change: change[0]) - 1)][1]
+            for at_s in moments
+        ]
         values = [float(load.at(at_s)) for load, at_s in zip(loads, moments, strict=True)]
-        found.append(Series(f"load {name}", values[:-1], load_in_words(loads[-1], now_s).split()[0], "hue2"))
+        found.append(
+            Series(f"load {name}", values[:-1], load_in_words(loads[-1], now_s).split()[0], "hue2")
+        )
     return [
         *found,
-        series("cost by pod" if state.by_pod else "node cost", lambda s: s.hourly, lambda d: f"{money(d)}/h", "hue1"),
+        series(
+            "cost by pod" if state.by_pod else "node cost",
+            lambda s: s.hourly,
+            lambda d: f"{money(d)}/h",
+            "hue1",
+        ),
     ]
 
 
@@ -134,7 +158,9 @@ def marks(state: State, axis: Axis) -> list[Spans]:
     events, bands = [(" ", "dim")] * axis.columns, [(" ", "dim")] * axis.columns
     for event in state.log.events:
         column = axis.column(event.at)
-        if event.kind in _MARKS and (event.kind is not Kind.COMMAND or events[column][0] == " "):
+        if event.kind in _MARKS and (
+            event.kind is not EventType.COMMAND or events[column][0] == " "
+        ):
             events[column] = _MARKS[event.kind]
         if event.data.get("cooldown"):
             for covered in range(column, axis.column(event.at + event.data["cooldown"]) + 1):
@@ -144,11 +170,16 @@ def marks(state: State, axis: Axis) -> list[Spans]:
 
 def lanes(state: State, axis: Axis, most: int) -> list[Spans]:
     up, gone = ("━", "bar"), (" ", "dim")
-    looks = {Kind.NODE_READY: up, Kind.NEEDED: up, Kind.DRAIN_FAILED: up, Kind.NODE_GONE: gone}
-    looks |= {Kind.UNNEEDED: ("╌", "good"), Kind.SCALE_IN: ("▒", "wait")}
+    looks = {
+        EventType.NODE_READY: up,
+        EventType.NEEDED: up,
+        EventType.DRAIN_FAILED: up,
+        EventType.NODE_GONE: gone,
+    }
+    looks |= {EventType.UNNEEDED: ("╌", "good"), EventType.SCALE_IN: ("▒", "wait")}
     changes: dict[str, list[tuple[int, tuple[str, str]]]] = {}
     for event in state.log.events:
-        if event.kind is Kind.SCALE_OUT:
+        if event.kind is EventType.SCALE_OUT:
             changes |= {name: [(event.at, ("░", "wait"))] for name in event.data["nodes"]}
         elif event.kind in looks:
             changes.setdefault(event.data["node"], [(0, up)]).append((event.at, looks[event.kind]))
@@ -159,7 +190,9 @@ def lanes(state: State, axis: Axis, most: int) -> list[Spans]:
         for at_s, look in changes.get(name, [(0, up)]):
             cells[axis.column(at_s) : end] = [look] * (end - axis.column(at_s))
         rows.append(_row(name, cells))
-    return rows + [_row(f"and {len(names) - shown:,} more nodes", [])] * (shown < min(most, len(names)))
+    return rows + [_row(f"and {len(names) - shown:,} more nodes", [])] * (
+        shown < min(most, len(names))
+    )
 
 
 def draw_timeline(state: State, now_s: int, axis: Axis, height: int) -> list[Spans]:
@@ -167,7 +200,11 @@ def draw_timeline(state: State, now_s: int, axis: Axis, height: int) -> list[Spa
     room = height - 4
     node_lanes = lanes(state, axis, max(0, min(room - len(found), max(6, room // 3))))
     each = max(1, min(4, (room - len(node_lanes)) // len(found)))
-    lines = [line for series in found[: max(1, room)] for line in chart(series, each)] + marks(state, axis) + node_lanes
+    lines = (
+        [line for series in found[: max(1, room)] for line in chart(series, each)]
+        + marks(state, axis)
+        + node_lanes
+    )
     cursor = axis.column(now_s)
     for line in lines:
         start = next(n for n in (1, 2) if sum(len(text) for text, _ in line[:n]) >= LABEL_WIDTH)

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.scanning import PHASE_NAMES
-from sandbox.engine.state import Stage, State
+from sandbox.engine.state import State
 from sandbox.model.cron import DEFAULT_START
+from sandbox.model.moments import Stage
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
 from sandbox.tui.dialogs import hint_spans
@@ -43,7 +44,12 @@ def title_line(session: Session, width: int) -> Spans:
     name = engine.setup.name
     left = [(" " + fit(name, min(len(name), room)), "key"), (rules, "plain")]
     history = session.history
-    where = [(f"{history.current} " * (len(history.branches) > 1) + "← rewound  " * history.in_past, "wait")]
+    where = [
+        (
+            f"{history.current} " * (len(history.branches) > 1) + "← rewound  " * history.in_past,
+            "wait",
+        )
+    ]
     back = [("← " * history.in_past, "wait")]
     day = [(f"{_time_of_day(engine)}  ", "dim")] * (engine.setup.calendar != DEFAULT_START)
     return _ends(left, [[*where, *day, *clock], [*where, *clock], [*back, *clock], clock], width)
@@ -58,7 +64,11 @@ def _time_of_day(state: State) -> str:
 def tabs_line(session: Session, current: str, width: int) -> Spans:
     tabs: Spans = []
     for number, name in enumerate(VIEWS, 1):
-        tabs += [(f"[{number} {name}]", "tab")] if name == current else [(f" {number}", "key"), (f" {name} ", "dim")]
+        tabs += (
+            [(f"[{number} {name}]", "tab")]
+            if name == current
+            else [(f" {number}", "key"), (f" {name} ", "dim")]
+        )
     engine = session.engine
     cluster = engine.cluster
     pending = [(f"{len(cluster.pending):,} pending ", "wait")] * bool(cluster.pending)
@@ -73,7 +83,9 @@ def tabs_line(session: Session, current: str, width: int) -> Spans:
         else "by node" + " (stand-in)" * bool(first and engine.meter.prices.node(first).stand_in)
     )
     cost = [(f"{money(engine.meter.samples[-1].hourly * MONTH_HOURS)} a month {basis}  ", "dim")]
-    return _ends(tabs, [[*cost, *nodes, *pods, *pending], [*nodes, *pods, *pending], pending or nodes], width)
+    return _ends(
+        tabs, [[*cost, *nodes, *pods, *pending], [*nodes, *pods, *pending], pending or nodes], width
+    )
 
 
 def tab_at(x: int) -> str | None:

@@ -1,10 +1,10 @@
 """The keys that move the clock, and undo."""
 
-from sandbox.engine.events import Kind
-from sandbox.engine.history import Edit
-from sandbox.engine.state import Moment, Stage
-from sandbox.engine.wording import words_of
+from sandbox.events import EventType
+from sandbox.kubectl.wording import words_of
+from sandbox.model.moments import Moment, Stage
 from sandbox.model.times import MINUTE_S, moment, parse_moment
+from sandbox.simulation.history import Edit
 from sandbox.tui.base import Actions
 from sandbox.tui.dialogs import Entry, Form
 from sandbox.tui.session import SPEEDS
@@ -21,7 +21,7 @@ class ClockActions(Actions):
         self.app.runner.work()
 
     def event(self) -> None:
-        self.session.head_for(Kind)
+        self.session.head_for(EventType)
         self.app.runner.work()
 
     def phase(self) -> None:
@@ -52,7 +52,12 @@ class ClockActions(Actions):
     def go_to(self) -> None:
         entry = Entry("time", "time", moment(self.session.engine.now), "12:30, or 45m")
         self.app.push_screen(
-            Form("Go to", [entry], lambda values: Moment(parse_moment(values["time"].strip())), self.travel)
+            Form(
+                "Go to",
+                [entry],
+                lambda values: Moment(parse_moment(values["time"].strip())),
+                self.travel,
+            )
         )
 
     def faster(self) -> None:

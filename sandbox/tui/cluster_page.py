@@ -6,7 +6,7 @@ from textual.containers import Horizontal
 from sandbox.explain.countdowns import Countdown, countdowns
 from sandbox.explain.describe import describe, title
 from sandbox.explain.lines import Line, Tone
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.model.times import length
 from sandbox.tui import cluster_rows
 from sandbox.tui.base import Page
@@ -44,12 +44,16 @@ class ClusterPage(Page):
         self._built: object = None
         self._explained: object = None
         self._mapped: object = None
-        self.nodes = Rows(self._draw_row, "nodes", "No pools, nodes or pods. Press a to add a workload.")
+        self.nodes = Rows(
+            self._draw_row, "nodes", "No pools, nodes or pods. Press a to add a workload."
+        )
         self.map = Canvas(self._draw_map, "map")
         self.why = Panel("why")
         self.clocks = Rows(self._draw_countdown, "clocks", "No timer is running.")
         self.clocks.marks_cursor = False
-        self.log_list = EventList(lambda: self.session.engine, lambda: self.session.engine.now, "log")
+        self.log_list = EventList(
+            lambda: self.session.engine, lambda: self.session.engine.now, "log"
+        )
         yield Horizontal(self.nodes, self.map, id="top")
         yield Horizontal(self.why, self.clocks, id="middle")
         yield self.log_list
@@ -72,7 +76,9 @@ class ClusterPage(Page):
             self._built = key
             nodes.set_items(self.model.items(session.view, nodes))
             if first:
-                nodes.place_cursor(next((n for n, ref in enumerate(nodes.items) if ref.kind in ("Node", "Pod")), 0))
+                nodes.place_cursor(
+                    next((n for n, ref in enumerate(nodes.items) if ref.kind in ("Node", "Pod")), 0)
+                )
         nodes.redraw()
         set_title(nodes, nodes.titled("Pools and nodes", *cluster_rows.ORDERS[1:]))
         set_title(self.map, "Map")
@@ -84,11 +90,20 @@ class ClusterPage(Page):
         self._show_why()
 
     def _show_countdowns(self) -> None:
-        running = [countdown for countdown in countdowns(self.session.engine) if self.clocks.matches(countdown.label)]
+        running = [
+            countdown
+            for countdown in countdowns(self.session.engine)
+            if self.clocks.matches(countdown.label)
+        ]
         if self.clocks.order % 2:
             running.sort(key=lambda countdown: countdown.until_s)
         self.clocks.set_items(
-            [(countdown, note) for countdown in running for note in (False, True) if countdown.note or not note]
+            [
+                (countdown, note)
+                for countdown in running
+                for note in (False, True)
+                if countdown.note or not note
+            ]
         )
         set_title(self.clocks, self.clocks.titled("Countdowns", "time left"))
 
@@ -103,14 +118,23 @@ class ClusterPage(Page):
         elif target is None or (isinstance(target, Ref) and target.kind == "Group"):
             set_title(self.why, "Why")
             self.why.show(
-                [Line("Move to a node or a pod to see why it stays, goes or waits. Enter opens a group.", Tone.DIM)]
+                [
+                    Line(
+                        "Move to a node or a pod to see why it stays, goes or waits. Enter opens a group.",
+                        Tone.DIM,
+                    )
+                ]
             )
         elif session.large and session.running:
             self.why.show([Line("Pause to see the reasons.", Tone.DIM)])
         else:
             set_title(self.why, title(session.view, target))
             self.why.show(
-                describe(session.view, target, whole=self.why.size.height >= _ROOMY_ROWS and not session.large)
+                describe(
+                    session.view,
+                    target,
+                    whole=self.why.size.height >= _ROOMY_ROWS and not session.large,
+                )
             )
 
     def _draw_row(self, ref: Ref, width: int) -> Spans:
@@ -125,7 +149,12 @@ class ClusterPage(Page):
     def _draw_countdown(self, item: tuple[Countdown, bool], width: int) -> Spans:
         (label, since_s, until_s, _, note), is_note = item
         if is_note:
-            return [(f"  {note}" if len(note) + 2 <= width else f"  {note.partition(' after ')[0]}", "wait")]
+            return [
+                (
+                    f"  {note}" if len(note) + 2 <= width else f"  {note.partition(' after ')[0]}",
+                    "wait",
+                )
+            ]
         left_s = until_s - self.session.engine.now
         text = length(left_s) if left_s > 0 else "now" if label == "next scan" else "due"
         bars = min(24, width - 34) if width >= 38 else 0

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from sandbox.autoscaler.reasons import LABELS
+from sandbox.autoscalers.reasons import LABELS
 from sandbox.cluster.pods import Pod
 from sandbox.explain import nodes, pods
 from sandbox.explain.view import View
-from sandbox.model.objects import MOST_NODES, Life, Node, Ref, node_ref, pod_ref, pool_ref
-from sandbox.model.pool import Pool
+from sandbox.kinds import MOST_NODES, Life, Node, Ref, node_ref, pod_ref, pool_ref
+from sandbox.kinds.pool import Pool
 from sandbox.model.quantity import format_cpu, show_bytes
 from sandbox.model.text import count, percent
 from sandbox.tui.look import Spans, bar, fit, hue_of, width_of
@@ -48,7 +48,9 @@ class ClusterRows:
         items: list[Ref] = []
         pending = [key for key in cluster.pending if rows.matches(key, "pending")]
         if pending:
-            items += [PENDING] + ([] if PENDING in self.toggled else list(map(pod_ref, pending[:MOST_PENDING])))
+            items += [PENDING] + (
+                [] if PENDING in self.toggled else list(map(pod_ref, pending[:MOST_PENDING]))
+            )
         self.sizes = Counter({PENDING: len(pending)})
         pools = sorted(cluster.pools.values(), key=lambda pool: -pool.priority)
         for head, name in [*((pool.ref, pool.name) for pool in pools), (DEFAULT_POOL, "")]:
@@ -59,7 +61,9 @@ class ClusterRows:
             ]
             self.sizes[head] = len(members)
             if members or (name and rows.matches(name)):
-                items += [head] + ([] if head in self.toggled else self._members(view, name, members, rows))
+                items += [head] + (
+                    [] if head in self.toggled else self._members(view, name, members, rows)
+                )
         return items
 
     def _members(self, view: View, pool: str, members: list[Node], rows: Rows) -> list[Ref]:
@@ -73,7 +77,9 @@ class ClusterRows:
             head = Ref("Group", pool or "-", reason)
             self.sizes[head] = len(group)
             items += [head] * bool(reason)
-            for node in self._sorted(view, group, rows.order) if not reason or head in self.toggled else ():
+            for node in (
+                self._sorted(view, group, rows.order) if not reason or head in self.toggled else ()
+            ):
                 items.append(ref := node_ref(node.name))
                 if ref in self.toggled:
                     items += [pod.ref for pod in view.cluster.pods_on(node.name)]
@@ -92,7 +98,9 @@ class ClusterRows:
         return (
             members
             if by == "age"
-            else sorted(members, key=lambda node: node.name if by == "name" else _reason(view, node))
+            else sorted(
+                members, key=lambda node: node.name if by == "name" else _reason(view, node)
+            )
         )
 
     def draw(self, view: View, ref: Ref, width: int, thorough: bool) -> Spans:
@@ -104,7 +112,12 @@ class ClusterRows:
         if ref.kind == "Pool" and ref.name in cluster.pools:
             return self._pool(view, cluster.pools[ref.name], width)
         if ref.namespace:
-            return [(f"  {'▾' if ref in self.toggled else '+'} {self.sizes[ref]:>5,} {ref.name}", "plain")]
+            return [
+                (
+                    f"  {'▾' if ref in self.toggled else '+'} {self.sizes[ref]:>5,} {ref.name}",
+                    "plain",
+                )
+            ]
         what = count(self.sizes[ref], "pod" if ref == PENDING else "node")
         return [
             (f"{self._fold(ref)} {ref.name}", "head"),
@@ -117,8 +130,12 @@ class ClusterRows:
     def _pool(self, view: View, pool: Pool, width: int) -> Spans:
         size, spec = len(view.cluster.members[pool.name]), pool.specs[0]
         machines = {other.capacity for other in pool.specs}
-        machine = f"{spec.capacity.cpu_milli / 1000:g} vCPU {show_bytes(spec.capacity.memory_bytes)}"
-        facts = [f"{size} of {pool.min}–{pool.max}" if pool.max < MOST_NODES else count(size, "node")]
+        machine = (
+            f"{spec.capacity.cpu_milli / 1000:g} vCPU {show_bytes(spec.capacity.memory_bytes)}"
+        )
+        facts = [
+            f"{size} of {pool.min}–{pool.max}" if pool.max < MOST_NODES else count(size, "node")
+        ]
         facts.append(spec.machine if pool.provisioned else f"priority {pool.priority}")
         facts += [machine if len(machines) == 1 else f"{len(machines)} sizes"] * (width > 50)
         faults = ", ".join(fault.kind for fault in view.state.faults if fault.pool == pool.name)
@@ -136,17 +153,25 @@ class ClusterRows:
         if width < 30:  # beside the map
             return spans
         if state := view.cluster.layout.states.get(node.name):
-            spans += [(f"{fit(node.zone, self.zone_width)} ", "dim")] * bool(self.zone_width and width > 66)
+            spans += [(f"{fit(node.zone, self.zone_width)} ", "dim")] * bool(
+                self.zone_width and width > 66
+            )
             # The verdict matters more than the bars, so it gets its room first.
             bars = min(16, (width - width_of(spans) - max(44, width * 6 // 10)) // 2)
-            threshold = float(view.autoscaler.settings_of(view.cluster.pools.get(node.pool)).threshold)
+            threshold = float(
+                view.autoscaler.settings_of(view.cluster.pools.get(node.pool)).threshold
+            )
             for label, used, most in (
                 ("cpu", state.cpu, node.allocatable.cpu_milli),
                 ("mem", state.memory, node.allocatable.memory_bytes),
             ):
                 drawn = [(" ", "dim"), *bar(used, most, bars, mark=threshold)] if bars >= 4 else []
                 spans += (
-                    [(f" {label}", "dim"), *drawn, (f"{percent(used, most):>{4 if drawn else 5}} ", "plain")]
+                    [
+                        (f" {label}", "dim"),
+                        *drawn,
+                        (f"{percent(used, most):>{4 if drawn else 5}} ", "plain"),
+                    ]
                     if width > 56 or label == "cpu"
                     else []
                 )

@@ -12,14 +12,14 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Label
 
 from sandbox.admission.rules import RULE_SETS
-from sandbox.autoscaler.profiles import PROFILES
-from sandbox.autoscaler.settings import SETTINGS
-from sandbox.engine.commands import FAULTS
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.settings import SETTINGS
+from sandbox.commands import FAULTS
 from sandbox.engine.lookup import refs_of
-from sandbox.engine.parsing import USAGE
 from sandbox.engine.state import State
+from sandbox.kinds import KINDS
+from sandbox.kubectl.parsing import USAGE
 from sandbox.model import keys
-from sandbox.model.objects import KINDS
 from sandbox.scenario.presets import shipped
 from sandbox.tui import getting
 from sandbox.tui.dialogs import Dialog, Field
@@ -58,7 +58,9 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
         "get": (*map(str.lower, KINDS), "events"),
     }
     if typed.startswith(("--pool=", "--node=")):
-        yield from (typed[:7] + name for name in (cluster.pools if "pool" in typed[:7] else cluster.nodes))
+        yield from (
+            typed[:7] + name for name in (cluster.pools if "pool" in typed[:7] else cluster.nodes)
+        )
     elif typed.startswith("-"):
         yield from (
             word.strip("[]").partition("=")[0] + "=" * ("=" in word)
@@ -70,9 +72,14 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
     elif len(words) == 1 and verb in first_words:
         yield from first_words[verb]
     elif verb == "set" and words[1:2] != ["resources"]:
-        yield from ("resources", *(f"{name}=" for name in SETTINGS if state.autoscaler.profile.has(name)))
+        yield from (
+            "resources",
+            *(f"{name}=" for name in SETTINGS if state.autoscaler.profile.has(name)),
+        )
     elif verb == "annotate" and len(words) > 1:
-        yield from (f"{key}=" for key in (keys.SAFE_TO_EVICT, keys.SCALE_DOWN_DISABLED, keys.SAFE_VOLUMES))
+        yield from (
+            f"{key}=" for key in (keys.SAFE_TO_EVICT, keys.SCALE_DOWN_DISABLED, keys.SAFE_VOLUMES)
+        )
     elif "/" in usage and len(words) <= 1 + (verb == "set"):
         for kind in KINDS:
             prefix = f"{kind.lower()}/"
@@ -85,7 +92,11 @@ def _choices(state: State, words: list[str], typed: str) -> Iterator[str]:
 def completions(state: State, line: str) -> tuple[str, list[str]]:
     """The word being typed, and what it may become."""
     *words, typed = line.removeprefix("kubectl ").split(" ")
-    found = (choice for choice in _choices(state, [word for word in words if word], typed) if choice.startswith(typed))
+    found = (
+        choice
+        for choice in _choices(state, [word for word in words if word], typed)
+        if choice.startswith(typed)
+    )
     return typed, list(dict.fromkeys(islice(found, _MOST)))
 
 
@@ -123,7 +134,11 @@ class CommandBar(Dialog):
     def _draw_advice(self, width: int, height: int) -> list[Spans]:
         def wrapped(text: str, most: int, style: str) -> list[Spans]:
             parts = textwrap.wrap(
-                text, max(10, width - 2), max_lines=max(1, most), placeholder=" …", break_on_hyphens=False
+                text,
+                max(10, width - 2),
+                max_lines=max(1, most),
+                placeholder=" …",
+                break_on_hyphens=False,
             )
             return [[(f" {part}", style)] for part in parts]
 
@@ -131,7 +146,10 @@ class CommandBar(Dialog):
             return wrapped(f"✗ {self.error}", height, "bad")
         line = self.field.value.removeprefix("kubectl ")
         usage = wrapped(ALL_USAGE.get(line.partition(" ")[0], "") * (" " in line), 2, "dim")
-        return wrapped("  ".join(completions(self.state, line)[1][:60]), height - len(usage), "plain") + usage
+        return (
+            wrapped("  ".join(completions(self.state, line)[1][:60]), height - len(usage), "plain")
+            + usage
+        )
 
     def _set(self, text: str) -> None:
         self.field.value = text

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sandbox.engine.commands import Refused
-from sandbox.engine.state import Moment, Stage
+from sandbox.commands import Refused
+from sandbox.documents.problems import BadInput
 from sandbox.explain.lines import Line
-from sandbox.manifests.problems import BadInput
+from sandbox.model.moments import Moment, Stage
 from sandbox.tui.base import Actions
 from sandbox.tui.dialogs import Choice, Option
 from sandbox.tui.rows import set_title
@@ -30,7 +30,9 @@ class CourseActions(Actions):
     def __init__(self, main: "MainScreen") -> None:
         super().__init__(main)
         self.course: Course | None = None
-        self.failed: tuple[int, Verdict] | None = None  # the last check, for as long as nothing is edited
+        self.failed: tuple[int, Verdict] | None = (
+            None  # the last check, for as long as nothing is edited
+        )
         self._saved: object = None
 
     @property
@@ -40,7 +42,11 @@ class CourseActions(Actions):
     def hints(self) -> list[tuple[str, str]]:
         if not self.course:
             return []
-        return [("l", _NEXT[self.course.step]), *[("h", "hint")] * (self.course.step is Step.TASK), ("M", "lessons")]
+        return [
+            ("l", _NEXT[self.course.step]),
+            *[("h", "hint")] * (self.course.step is Step.TASK),
+            ("M", "lessons"),
+        ]
 
     def begin(self, course: Course) -> None:
         """Opens the course's present lesson where it was left."""
@@ -87,13 +93,19 @@ class CourseActions(Actions):
         if course.step is Step.PREDICT and (session.running or session.engine.now):
             session.go_to(Moment(0, Stage.BEFORE_SCAN))
             self.main.say("Predict first: press l.", "wait")
-        if course.step is Step.RUN and session.history.settled:  # the rest of the run is only waiting
+        if (
+            course.step is Step.RUN and session.history.settled
+        ):  # the rest of the run is only waiting
             session.history.seek(max(session.engine.moment, Moment(course.lesson.run_s)))
         if course.step is Step.RUN and session.engine.moment >= Moment(course.lesson.run_s):
             session.stop()
             self._turn(Step.EXPLAIN)
-        failed = self.failed[1] if self.failed and self.failed[0] == session.history.revision else None
-        set_title(self.main.lesson, f"{course.position + 1}/{len(course.lessons)} {course.lesson.title}")
+        failed = (
+            self.failed[1] if self.failed and self.failed[0] == session.history.revision else None
+        )
+        set_title(
+            self.main.lesson, f"{course.position + 1}/{len(course.lessons)} {course.lesson.title}"
+        )
         self.main.lesson.show(panel.lesson_lines(course, session.engine, failed))
 
     @property
@@ -113,8 +125,13 @@ class CourseActions(Actions):
             main.say("No lesson is open. M lists them.", "wait")
         elif course.step is Step.PREDICT:
             prediction = course.lesson.prediction
-            options = [(choice.say, partial(self._predict, number)) for number, choice in enumerate(prediction.choices)]
-            self.app.push_screen(Choice("Your prediction", options, [Line(prediction.question), Line("")]))
+            options = [
+                (choice.say, partial(self._predict, number))
+                for number, choice in enumerate(prediction.choices)
+            ]
+            self.app.push_screen(
+                Choice("Your prediction", options, [Line(prediction.question), Line("")])
+            )
         elif course.step is Step.RUN:
             main.clock.travel(Moment(course.lesson.run_s))
         elif course.step is Step.EXPLAIN:
@@ -164,7 +181,9 @@ class CourseActions(Actions):
         else:
             options: list[Option] = [("Let me do it", lambda: None), ("Do it for me", self._solve)]
             course.see_solution()
-            self.app.push_screen(Choice("The solution", options, [*panel.solution_lines(course.lesson), Line("")]))
+            self.app.push_screen(
+                Choice("The solution", options, [*panel.solution_lines(course.lesson), Line("")])
+            )
 
     def _solve(self) -> None:
         if self.course:
@@ -197,11 +216,21 @@ class CourseActions(Actions):
             )
         for position, lesson in enumerate(course.lessons):
             done = lesson.name in course.records and course.records[lesson.name].step is Step.DONE
-            options.append((f"{'✓' if done else ' '} {position + 1:>2} {lesson.title}", partial(self._open, position)))
+            options.append(
+                (
+                    f"{'✓' if done else ' '} {position + 1:>2} {lesson.title}",
+                    partial(self._open, position),
+                )
+            )
         options.append(
             (
                 "Export my results",
-                partial(self.main.filing.offer, "Export results", f"results-{course.learner}.yaml", course.results),
+                partial(
+                    self.main.filing.offer,
+                    "Export results",
+                    f"results-{course.learner}.yaml",
+                    course.results,
+                ),
             )
         )
         self.app.push_screen(Choice("Lessons", options))

@@ -63,7 +63,11 @@ class Note(Label):
 
     def tell(self, error: str | None, warning: str | None = None) -> None:
         field = (self.name or "").rpartition(".")[2]
-        text = printable(f"{'✗' if error else '•'} {field}: {error or warning}") if error or warning else ""
+        text = (
+            printable(f"{'✗' if error else '•'} {field}: {error or warning}")
+            if error or warning
+            else ""
+        )
         if text != self.text:
             self.text, self.display = text, bool(text)
             self.set_class(not error, "warning")
@@ -84,27 +88,40 @@ class Dialog(ModalScreen[None]):
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
             self.action_close()
-        elif event.widget and event.widget.id == "dialog-keys" and (key := key_at(self.hints, event.x)):
+        elif (
+            event.widget
+            and event.widget.id == "dialog-keys"
+            and (key := key_at(self.hints, event.x))
+        ):
             self.app.simulate_key(key)
 
 
 class Choice(Dialog):
     """A list of things to do, under some lines of explanation."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "filter", show=False), Binding("o", "order", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "filter", show=False),
+        Binding("o", "order", show=False),
+    ]
 
     def __init__(self, title: str, options: Sequence[Option], lines: Sequence[Line] = ()) -> None:
         super().__init__()
         self.heading, self.options, self.lines = title, options, list(lines)
         finding = (("/", "filter"), ("o", "sort")) if len(options) >= _LONG_MENU else ()
         self.hints = (("enter", "choose"), *finding, ("esc", "cancel"))
-        self.rows = Rows(lambda position, _: [(f" {options[position][0]}", "plain")], "choices", "Nothing matches.")
+        self.rows = Rows(
+            lambda position, _: [(f" {options[position][0]}", "plain")],
+            "choices",
+            "Nothing matches.",
+        )
 
     def compose(self) -> ComposeResult:
         self.rows.styles.height = min(len(self.options), 16)
         with Vertical(classes="dialog") as self.box:
             if self.lines:
-                yield Label(printable("\n".join(map(str, self.lines))), markup=False, classes="preamble")
+                yield Label(
+                    printable("\n".join(map(str, self.lines))), markup=False, classes="preamble"
+                )
             yield from (self.rows, self.footer())
         self._list()
 
@@ -151,7 +168,11 @@ class Form(Dialog, Generic[T]):
     hints = (("enter", "apply"), ("esc", "cancel"))
 
     def __init__(
-        self, title: str, entries: Sequence[Entry], build: Callable[[dict[str, str]], T], use: Callable[[T], object]
+        self,
+        title: str,
+        entries: Sequence[Entry],
+        build: Callable[[dict[str, str]], T],
+        use: Callable[[T], object],
     ) -> None:
         super().__init__()
         self.heading, self.entries, self.build, self.use = title, entries, build, use
@@ -163,7 +184,8 @@ class Form(Dialog, Generic[T]):
             with VerticalScroll(can_focus=False):
                 for entry in self.entries:
                     yield Horizontal(
-                        Label(entry.label.ljust(width)), Field(entry.value, entry.key, placeholder=entry.placeholder)
+                        Label(entry.label.ljust(width)),
+                        Field(entry.value, entry.key, placeholder=entry.placeholder),
                     )
                     yield Note(entry.key)
             if any(entry.help for entry in self.entries):
@@ -171,7 +193,11 @@ class Form(Dialog, Generic[T]):
             yield self.footer()
 
     def _draw_help(self, width: int, _: int) -> list[Spans]:
-        return [[(f" {e.help}", "dim")] for e in self.entries if self.focused and e.key == self.focused.name]
+        return [
+            [(f" {e.help}", "dim")]
+            for e in self.entries
+            if self.focused and e.key == self.focused.name
+        ]
 
     def on_descendant_focus(self) -> None:
         for canvas in self.query(Canvas):
@@ -212,7 +238,9 @@ def filter_form(rows: Rows, changed: Callable[[], object], placeholder: str) -> 
         rows.filter = values["filter"].strip()
         changed()
 
-    return Form("Filter", [Entry("filter", "/", rows.filter, placeholder)], narrow, lambda _: None).add_class("at-foot")
+    return Form(
+        "Filter", [Entry("filter", "/", rows.filter, placeholder)], narrow, lambda _: None
+    ).add_class("at-foot")
 
 
 class Reader(Dialog):

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
+from sandbox.commands import Apply, Command, Delete, Dial, Scale, SetPool
 from sandbox.engine.actions import NODES_ARE_MANAGED
-from sandbox.engine.commands import Apply, Command, Delete, Dial, Scale, SetPool
 from sandbox.engine.lookup import get
-from sandbox.engine.parsing import parse, whole_number
-from sandbox.engine.wording import named, words_of
 from sandbox.explain.lines import Line
-from sandbox.model.load import Load
-from sandbox.model.objects import KINDS, SCALABLE, Ref, Workload
-from sandbox.model.pool import Pool
+from sandbox.kinds import KINDS, SCALABLE, Ref, Workload
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
+from sandbox.kubectl.parsing import parse, whole_number
+from sandbox.kubectl.wording import named, words_of
 from sandbox.tui.base import Actions
 from sandbox.tui.dialogs import Choice, Entry, Form
 from sandbox.tui.load_form import load_form
@@ -29,23 +29,34 @@ class EditActions(Actions):
             return engine.loads[ref.name].target
         return (
             pod.owner
-            if pod and pod.owner and pod.owner.kind in KINDS and pod.owner in engine.cluster.workloads
+            if pod
+            and pod.owner
+            and pod.owner.kind in KINDS
+            and pod.owner in engine.cluster.workloads
             else ref
         )
 
     def workload(self, otherwise: str | None = None) -> Workload | None:
         """The workload under the cursor. With `otherwise`, the user is told if there is none."""
         target, engine = self.main.page.target, self.session.engine
-        if isinstance(target, Ref) and target.kind not in KINDS and (pods := engine.cluster.pods_of(target)):
+        if (
+            isinstance(target, Ref)
+            and target.kind not in KINDS
+            and (pods := engine.cluster.pods_of(target))
+        ):
             target = pods[0].ref  # a third party's controller has no form; its pod has
         found = get(engine, self._owner(target)) if isinstance(target, Ref) else None
         if isinstance(found, Workload) and found.ref.kind in KINDS:
             return found
         if otherwise:
-            self.main.say(f"{otherwise}: 3 lists the workloads, and enter opens a node's pods.", "wait")
+            self.main.say(
+                f"{otherwise}: 3 lists the workloads, and enter opens a node's pods.", "wait"
+            )
         return None
 
-    def _form(self, title: str, entries: list[Entry], build: Callable[[dict[str, str]], list[Command]]) -> None:
+    def _form(
+        self, title: str, entries: list[Entry], build: Callable[[dict[str, str]], list[Command]]
+    ) -> None:
         self.app.push_screen(Form(title, entries, build, self.main.submit))
 
     def add(self) -> None:
@@ -63,13 +74,19 @@ class EditActions(Actions):
         if self.session.engine.by_pod:
             self.main.say(f"Refused: {NODES_ARE_MANAGED}.", "bad")
         else:
-            self._form(f"Edit pool {pool.name}" if pool else "Add a node pool", *pool_form(self.session.engine, pool))
+            self._form(
+                f"Edit pool {pool.name}" if pool else "Add a node pool",
+                *pool_form(self.session.engine, pool),
+            )
 
     def edit(self) -> None:
         if self.main.page is self.main.settings:
             self.main.settings.edit()
             return
-        ref, engine = self.chosen(otherwise="Move to a pool, a pod or a workload to edit it."), self.session.engine
+        ref, engine = (
+            self.chosen(otherwise="Move to a pool, a pod or a workload to edit it."),
+            self.session.engine,
+        )
         if not ref:
             return
         if isinstance(found := get(engine, ref), Load):
@@ -77,8 +94,14 @@ class EditActions(Actions):
         elif workload := self.workload():
             self._open_in_form(workload)
             if workload.ref != ref:
-                self.main.say(f"{ref.name} belongs to {workload.ref}, so that is what you edit.", "wait")
-        elif pool := found if isinstance(found, Pool) else engine.cluster.pools.get(getattr(found, "pool", "")):
+                self.main.say(
+                    f"{ref.name} belongs to {workload.ref}, so that is what you edit.", "wait"
+                )
+        elif (
+            pool := found
+            if isinstance(found, Pool)
+            else engine.cluster.pools.get(getattr(found, "pool", ""))
+        ):
             self.add_pool(pool)
         else:
             self.yaml()
@@ -90,7 +113,11 @@ class EditActions(Actions):
             item = main.admission.last[0] if main.admission.last else None
         elif ref := self.chosen(otherwise="Move to an object to see its YAML."):
             item = self.workload() if ref.kind != "Load" else None
-            item = item._replace(node_name="") if item and item.ref.kind == "Pod" else item or get(engine, ref)  # type: ignore[assignment]
+            item = (
+                item._replace(node_name="")
+                if item and item.ref.kind == "Pod"
+                else item or get(engine, ref)
+            )
         else:
             return
 
@@ -102,7 +129,11 @@ class EditActions(Actions):
             return done
 
         if item:
-            self.app.push_screen(YamlScreen(f"{item.ref}, as far as the sandbox models it", as_yaml(item), engine, use))
+            self.app.push_screen(
+                YamlScreen(
+                    f"{item.ref}, as far as the sandbox models it", as_yaml(item), engine, use
+                )
+            )
 
     def scale(self) -> None:
         target, cluster = self.main.page.target, self.session.engine.cluster
@@ -112,7 +143,10 @@ class EditActions(Actions):
                 f"Resize {target} by hand",
                 [entry],
                 lambda v: [
-                    SetPool(target.name, nodes=whole_number(v["nodes"], 0, self.session.engine.setup.most_nodes))
+                    SetPool(
+                        target.name,
+                        nodes=whole_number(v["nodes"], 0, self.session.engine.setup.most_nodes),
+                    )
                 ],
             )
         elif workload := self.workload("Move to a workload, a pod or a pool to scale it"):
@@ -120,7 +154,12 @@ class EditActions(Actions):
             self._form(
                 f"Scale {workload.ref}",
                 [entry],
-                lambda v: [Scale(workload.ref, whole_number(v["replicas"], 0, self.session.engine.setup.most_pods))],
+                lambda v: [
+                    Scale(
+                        workload.ref,
+                        whole_number(v["replicas"], 0, self.session.engine.setup.most_pods),
+                    )
+                ],
             )
 
     def delete(self) -> None:
@@ -128,18 +167,27 @@ class EditActions(Actions):
         if ref and ref.kind in ("Node", "Pool") and self.session.engine.by_pod:
             self.main.say(f"Refused: {NODES_ARE_MANAGED}.", "bad")
         elif ref:
-            options = [(f"Delete {ref}", lambda: self.main.submit([Delete(ref)])), ("Keep it", lambda: None)]
-            self.app.push_screen(Choice("Delete?", options, [Line(f"{words_of(Delete(ref))}  (z undoes it)")]))
+            options = [
+                (f"Delete {ref}", lambda: self.main.submit([Delete(ref)])),
+                ("Keep it", lambda: None),
+            ]
+            self.app.push_screen(
+                Choice("Delete?", options, [Line(f"{words_of(Delete(ref))}  (z undoes it)")])
+            )
 
     def _load_on(self, workload: Workload | None) -> Load | None:
         loads, target = self.session.engine.loads, self.main.page.target
         if isinstance(target, Ref) and target.kind == "Load":
             return loads.get(target.name)
-        return next((load for load in loads.values() if workload and load.target == workload.ref), None)
+        return next(
+            (load for load in loads.values() if workload and load.target == workload.ref), None
+        )
 
     def load(self) -> None:
         if workload := self.workload("Move to a workload to put load on it"):
-            form = load_form(self.session.engine, workload.ref, self._load_on(workload), self.main.filing.path)
+            form = load_form(
+                self.session.engine, workload.ref, self._load_on(workload), self.main.filing.path
+            )
             self._form(f"Load on {workload.ref}", *form)
 
     def autoscale(self) -> None:
@@ -156,7 +204,9 @@ class EditActions(Actions):
             self._form(
                 f"HPA for {workload.ref}",
                 entries,
-                lambda v: parse(words + "".join(f" --{key}={whole_number(text)}" for key, text in v.items())),
+                lambda v: parse(
+                    words + "".join(f" --{key}={whole_number(text)}" for key, text in v.items())
+                ),
             )
 
     def load_up(self, by: int = _DIAL_STEP) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from sandbox.engine.events import ACTIONS, Event, Kind
 from sandbox.engine.state import State
+from sandbox.events import ACTIONS, Event, EventType
 from sandbox.model.times import moment
 from sandbox.tui.look import Spans
 from sandbox.tui.rows import Rows, set_title
@@ -11,12 +11,23 @@ from sandbox.tui.rows import Rows, set_title
 _TONES = {
     **dict.fromkeys(ACTIONS, "head"),
     **dict.fromkeys(
-        (Kind.DENIED, Kind.FAULT, Kind.SCALE_OUT_FAILED, Kind.SCALE_IN_FAILED, Kind.DRAIN_FAILED, Kind.HEALTH), "bad"
+        (
+            EventType.DENIED,
+            EventType.FAULT,
+            EventType.SCALE_OUT_FAILED,
+            EventType.SCALE_IN_FAILED,
+            EventType.DRAIN_FAILED,
+            EventType.HEALTH,
+        ),
+        "bad",
     ),
-    **dict.fromkeys((Kind.UNSCHEDULABLE, Kind.NO_SCALE_OUT, Kind.WARNING, Kind.NEEDED), "wait"),
-    **dict.fromkeys((Kind.CREATED, Kind.SCHEDULED), "dim"),
-    Kind.UNNEEDED: "good",
-    Kind.COMMAND: "bar",
+    **dict.fromkeys(
+        (EventType.UNSCHEDULABLE, EventType.NO_SCALE_OUT, EventType.WARNING, EventType.NEEDED),
+        "wait",
+    ),
+    **dict.fromkeys((EventType.CREATED, EventType.SCHEDULED), "dim"),
+    EventType.UNNEEDED: "good",
+    EventType.COMMAND: "bar",
 }
 ORDERS = ("time", "type")
 
@@ -36,7 +47,12 @@ class EventList(Rows):
         by_type = self.order % len(ORDERS)
         if self.filter or by_type:
             found = [event for event in log.events if self.matches(event.message, event.kind)]
-            self.set_items([event.id for event in (sorted(found, key=lambda event: event.kind) if by_type else found)])
+            self.set_items(
+                [
+                    event.id
+                    for event in (sorted(found, key=lambda event: event.kind) if by_type else found)
+                ]
+            )
         else:
             self.set_items(range(log.next_id - len(log.events), log.next_id))
         set_title(self, self.titled(title, *ORDERS[1:]))

@@ -6,10 +6,10 @@ from functools import partial
 from io import StringIO
 from pathlib import Path
 
-from sandbox.engine.commands import Command
+from sandbox.commands import Command
+from sandbox.documents.problems import MOST_SHOWN, BadInput, Findings
 from sandbox.explain.lines import Line, Tone
-from sandbox.manifests.problems import MOST_SHOWN, BadInput, Findings
-from sandbox.manifests.read import read_documents
+from sandbox.kinds.read import read_documents
 from sandbox.model.text import hint
 from sandbox.scenario import presets
 from sandbox.scenario.export import present_setup
@@ -68,7 +68,10 @@ class FileActions(Actions):
                 return partial(self.switch_to, app.new_session(scenario))
             except BadInput as error:
                 return partial(
-                    app.push_screen, Reader("Not opened", [Line(str(p), Tone.BAD) for p in error.problems[:MOST_SHOWN]])
+                    app.push_screen,
+                    Reader(
+                        "Not opened", [Line(str(p), Tone.BAD) for p in error.problems[:MOST_SHOWN]]
+                    ),
                 )
 
         tell(0)
@@ -88,7 +91,9 @@ class FileActions(Actions):
         if not self.app.options.confined:
             options.insert(0, ("A file…", self._ask_for_file))
             if latest := self.app.saver.latest():
-                options.insert(1, ("The workspace before this one", partial(self._open, str(latest))))
+                options.insert(
+                    1, ("The workspace before this one", partial(self._open, str(latest)))
+                )
         self.app.push_screen(Choice("Open", options))
 
     def _open(self, name: str) -> None:
@@ -107,13 +112,17 @@ class FileActions(Actions):
             return True
 
         entry = Entry("path", "path", "", "a scenario, a workspace, manifests or a dump")
-        self.app.push_screen(Form("Open a file", [entry], lambda values: self.path(values["path"]), use))
+        self.app.push_screen(
+            Form("Open a file", [entry], lambda values: self.path(values["path"]), use)
+        )
 
     def writable(self, text: str) -> Path:
         path = self.path(text)
         try:
             if path.is_dir() or not path.parent.is_dir():
-                raise ValueError(f"{path} is a folder" if path.is_dir() else f"there is no folder {path.parent}")
+                raise ValueError(
+                    f"{path} is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+                )
         except OSError as error:
             raise ValueError(error.strerror) from None
         return path
@@ -122,17 +131,25 @@ class FileActions(Actions):
         return scenario_text(Scenario(present_setup(self.session.engine)))
 
     def save(self) -> None:
-        self.offer("Save the workspace", f"{self.session.scenario.setup.name}-workspace.yaml", self.session.workspace)
+        self.offer(
+            "Save the workspace",
+            f"{self.session.scenario.setup.name}-workspace.yaml",
+            self.session.workspace,
+        )
 
     def export(self) -> None:
         self.offer(
-            "Export the present cluster as a scenario", f"{self.session.scenario.setup.name}-now.yaml", self.exported
+            "Export the present cluster as a scenario",
+            f"{self.session.scenario.setup.name}-now.yaml",
+            self.exported,
         )
 
     def offer(self, title: str, name: str, make: Callable[[], str]) -> None:
         """As a file of the user's choosing or, in a browser, as a download."""
         if self.app.options.confined:
-            self.app.deliver_text(StringIO(make()), save_filename=name, encoding="utf-8", mime_type="application/yaml")
+            self.app.deliver_text(
+                StringIO(make()), save_filename=name, encoding="utf-8", mime_type="application/yaml"
+            )
             self.main.say(f"Your browser downloads {name}.", "good")
         else:
             form = Form(

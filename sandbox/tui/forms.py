@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from sandbox.engine.commands import Command
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import Findings
+from sandbox.commands import Command
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import Findings
 from sandbox.tui.dialogs import Entry, FieldError
 
 T = TypeVar("T")
@@ -24,5 +24,7 @@ def read_as(reader: Callable[[Fields], T], data: dict[str, Any], keys: list[str]
     findings = Findings()
     found = reader(Fields(data, "", findings))
     for problem in findings.errors[:1]:
-        raise FieldError(next((key for key in keys if key in problem.field), keys[0]), problem.message)
+        raise FieldError(
+            next((key for key in keys if key in problem.field), keys[0]), problem.message
+        )
     return found

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from sandbox.engine.lookup import find, refs_of
-from sandbox.engine.parsing import Words, parse_labels
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.listing import listing_rows
 from sandbox.explain.view import View
-from sandbox.model.objects import Ref, Workload, kind_named
+from sandbox.kinds import Ref, Workload, kind_named
+from sandbox.kubectl.parsing import Words, parse_labels
 from sandbox.model.times import moment
 from sandbox.tui.yaml_screen import as_yaml
 
@@ -35,7 +35,9 @@ def get_lines(view: View, words: Words) -> list[Line]:
         raise ValueError(f"get does not take {extra} here; write: {USAGE}")
     if words.arguments in (["events"], ["event"], ["ev"]):
         events = view.state.log.events[-_MOST_ROWS:]
-        return [Line(f"{moment(e.at):>5}  {e.message}") for e in events] or [Line("No events.", Tone.DIM)]
+        return [Line(f"{moment(e.at):>5}  {e.message}") for e in events] or [
+            Line("No events.", Tone.DIM)
+        ]
     if len(words.arguments) == 1 and "/" not in words.arguments[0]:
         refs = refs_of(view.state, kind_named(words.next("a kind")))
         refs = [ref for ref in refs if everywhere or ref.namespace in ("", words.namespace)]

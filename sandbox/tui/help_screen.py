@@ -21,7 +21,11 @@ class HelpScreen(Reader):
             if heading != "Lessons" or main.course.active:
                 lines += [Line(""), Line(heading, Tone.HEAD)]
                 lines += [Line(f"{key.shown:>7}  {key.does}", link=KEYS.index(key)) for key in keys]
-        lines += [Line(f"{'ctrl+p':>7}  Search all of these by name"), Line(""), Line("Commands after :", Tone.HEAD)]
+        lines += [
+            Line(f"{'ctrl+p':>7}  Search all of these by name"),
+            Line(""),
+            Line("Commands after :", Tone.HEAD),
+        ]
         lines += [Line(usage, indent=1) for usage in ALL_USAGE.values()]
         super().__init__(f"Help: the {main.page_name} view", lines)
         self.main = main

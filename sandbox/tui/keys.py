@@ -78,7 +78,10 @@ GROUPS = {
         Key("J,shift+down", "nodes.lower_pool", "Lower a pool's priority"),
     ),
     "Getting around": (
-        *(Key(str(number), f"viewing.{name.lower()}", f"The {name} view") for number, name in enumerate(VIEWS, 1)),
+        *(
+            Key(str(number), f"viewing.{name.lower()}", f"The {name} view")
+            for number, name in enumerate(VIEWS, 1)
+        ),
         Key("m", "viewing.map", "The map of nodes"),
         Key("slash", "viewing.filter", "Filter the list"),
         Key("o", "viewing.order", "Sort the list another way"),

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sandbox.engine.commands import Apply, Command
+from sandbox.commands import Apply, Command
+from sandbox.documents.problems import BadInput
 from sandbox.engine.state import State
-from sandbox.manifests.problems import BadInput
-from sandbox.model.load import Load
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
+from sandbox.kinds.load import Load
 from sandbox.model.times import length
 from sandbox.scenario.loads import SHAPES, load_data, read_csv, read_load
 from sandbox.tui.dialogs import Entry
@@ -23,9 +23,17 @@ def _shape(text: str, now_s: int) -> dict[str, Any]:
     if match := re.fullmatch(r"wave (\S+) to (\S+) every (\S+)", text):
         return {"wave": dict(zip(("low", "high", "period"), match.groups(), strict=True))}
     if match := re.fullmatch(r"(\S+) to (\S+) over (\S+)", text):
-        return {"ramp": dict(zip(("from", "to", "over"), match.groups(), strict=True)) | {"start": length(now_s)}}
+        return {
+            "ramp": dict(zip(("from", "to", "over"), match.groups(), strict=True))
+            | {"start": length(now_s)}
+        }
     if "=" in text:
-        return {"steps": [dict(zip(("at", "value"), step.split("=", 1), strict=False)) for step in text.split()]}
+        return {
+            "steps": [
+                dict(zip(("at", "value"), step.split("=", 1), strict=False))
+                for step in text.split()
+            ]
+        }
     if not text or " " in text:
         raise ValueError(f"write one of: {_EXAMPLES}")
     return {"constant": text}
@@ -38,7 +46,9 @@ def _shape_words(data: dict[str, Any]) -> str:
         return "{from} to {to} over {over}".format_map(data["ramp"])
     if len(steps := data.get("steps", ())) > _MOST_STEPS_SHOWN:
         return f"its {len(steps):,} steps"
-    return " ".join(f"{step['at']}={step['value']}" for step in steps) or str(data.get("constant", "1"))
+    return " ".join(f"{step['at']}={step['value']}" for step in steps) or str(
+        data.get("constant", "1")
+    )
 
 
 def load_form(state: State, target: Ref, load: Load | None, path_of: Callable[[str], Path]) -> Made:
@@ -61,12 +71,20 @@ def load_form(state: State, target: Ref, load: Load | None, path_of: Callable[[s
             if not text.lower().endswith((".csv", ".tsv")):
                 return _shape(text, state.now)
             try:
-                points = tuple((state.now + at_s, value) for at_s, value in read_csv(path_of(text), resource))
+                points = tuple(
+                    (state.now + at_s, value) for at_s, value in read_csv(path_of(text), resource)
+                )
             except BadInput as error:
                 raise ValueError(str(error.problems[0])) from None
             return load_data(Load(data["name"], target, resource, "steps", points))
 
         whole = data | parsed(values, "load", shape)
-        return [Apply(read_as(lambda fields: read_load(fields, None), whole, [entry.key for entry in entries]))]
+        return [
+            Apply(
+                read_as(
+                    lambda fields: read_load(fields, None), whole, [entry.key for entry in entries]
+                )
+            )
+        ]
 
     return entries, build

@@ -83,7 +83,11 @@ def hue_of(name: str) -> int:
 
 def fit(text: str, width: int) -> str:
     """Exactly this wide, with a mark where it was cut."""
-    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"
+    return (
+        set_cell_size(text, width)
+        if cell_len(text) <= width
+        else set_cell_size(text, max(0, width - 1)) + "…"
+    )
 
 
 def width_of(spans: Spans) -> int:
@@ -93,14 +97,24 @@ def width_of(spans: Spans) -> int:
 def strip_of(spans: Spans, width: int, dark: bool, base: Style) -> Strip:
     """Users' text is drawn as text: it is never markup, and its control characters are spelt out."""
     palette = styles(dark)
-    runs = ((name, "".join(text for text, _ in run)) for name, run in groupby(spans, key=itemgetter(1)))
-    strip = Strip([Segment(printable(text).replace("\n", " "), base + palette[name]) for name, text in runs if text])
+    runs = (
+        (name, "".join(text for text, _ in run)) for name, run in groupby(spans, key=itemgetter(1))
+    )
+    strip = Strip(
+        [
+            Segment(printable(text).replace("\n", " "), base + palette[name])
+            for name, text in runs
+            if text
+        ]
+    )
     if strip.cell_length > width > 0:
         return Strip.join([strip.crop(0, width - 1), Strip([Segment("…", base + palette["dim"])])])
     return strip.extend_cell_length(width, base)
 
 
-def bar(part: float, whole: float, width: int, style: str = "bar", mark: float | None = None) -> Spans:
+def bar(
+    part: float, whole: float, width: int, style: str = "bar", mark: float | None = None
+) -> Spans:
     """`mark` is the share at which to draw a threshold."""
     if width < 1:
         return []
@@ -137,11 +151,14 @@ _TO_ASCII = {ord(glyph): twin for twin, glyphs in _TWINS.items() for glyph in gl
 class AsciiOnly(LineFilter):
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [
-            segment if segment.text.isascii() else segment._replace(text=_ascii(segment.text)) for segment in segments
+            segment if segment.text.isascii() else segment._replace(text=_ascii(segment.text))
+            for segment in segments
         ]
 
 
 def _ascii(text: str) -> str:
     for glyphs, twin in _WIDE_TWINS.items():
         text = text.replace(glyphs, twin)
-    return "".join(glyph if glyph.isascii() else "?" * cell_len(glyph) for glyph in text.translate(_TO_ASCII))
+    return "".join(
+        glyph if glyph.isascii() else "?" * cell_len(glyph) for glyph in text.translate(_TO_ASCII)
+    )

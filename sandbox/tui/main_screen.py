@@ -9,10 +9,10 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from sandbox.engine.commands import Command, Refused
-from sandbox.engine.events import Kind
-from sandbox.engine.wording import words_of
-from sandbox.model.objects import Ref
+from sandbox.commands import Command, Refused
+from sandbox.events import EventType
+from sandbox.kinds import Ref
+from sandbox.kubectl.wording import words_of
 from sandbox.tui import chrome, keys
 from sandbox.tui.admission_page import AdmissionPage
 from sandbox.tui.ask_actions import AskActions
@@ -47,10 +47,22 @@ class MainScreen(Screen[None]):
     def __init__(self, sandbox: "SandboxApp") -> None:
         super().__init__()
         self.sandbox = sandbox
-        self.clock, self.asking, self.editing = ClockActions(self), AskActions(self), EditActions(self)
-        self.nodes, self.viewing, self.filing = NodeActions(self), ViewActions(self), FileActions(self)
+        self.clock, self.asking, self.editing = (
+            ClockActions(self),
+            AskActions(self),
+            EditActions(self),
+        )
+        self.nodes, self.viewing, self.filing = (
+            NodeActions(self),
+            ViewActions(self),
+            FileActions(self),
+        )
         self.course = CourseActions(self)
-        self.cluster, self.admission, self.workloads = ClusterPage(), AdmissionPage(), WorkloadsPage()
+        self.cluster, self.admission, self.workloads = (
+            ClusterPage(),
+            AdmissionPage(),
+            WorkloadsPage(),
+        )
         self.settings = SettingsPage()
         pages = (self.cluster, self.admission, self.workloads, TimelinePage(), self.settings)
         self.pages: dict[str, Page] = dict(zip(keys.VIEWS, pages, strict=True))
@@ -103,16 +115,26 @@ class MainScreen(Screen[None]):
     def _hints(self) -> list[tuple[str, str]]:
         typing = self.page is self.admission
         hints = [
-            ("space", "pause") if hint[0] == "space" and self.session.running else hint for hint in self.page.HINTS
+            ("space", "pause") if hint[0] == "space" and self.session.running else hint
+            for hint in self.page.HINTS
         ]
         lesson = self.course.hints() if not typing else []
-        return chrome.fitting_hints([*lesson, *hints], self.size.width, (("f1", "help"),) if typing else chrome.ALWAYS)
+        return chrome.fitting_hints(
+            [*lesson, *hints], self.size.width, (("f1", "help"),) if typing else chrome.ALWAYS
+        )
 
     def _draw_top(self, width: int, _: int) -> list[Spans]:
-        return [chrome.title_line(self.session, width), chrome.tabs_line(self.session, self.page_name, width)]
+        return [
+            chrome.title_line(self.session, width),
+            chrome.tabs_line(self.session, self.page_name, width),
+        ]
 
     def _draw_foot(self, width: int, _: int) -> list[Spans]:
-        status = (f" {self.caption} ".center(width), "tab") if self.caption else (f" {self.status[0]}", self.status[1])
+        status = (
+            (f" {self.caption} ".center(width), "tab")
+            if self.caption
+            else (f" {self.status[0]}", self.status[1])
+        )
         return [[status], hint_spans(self._hints())]
 
     def _draw_too_small(self, width: int, height: int) -> list[Spans]:
@@ -165,7 +187,9 @@ class MainScreen(Screen[None]):
         if rows := self.page.rows:
             rows.select(waiting[0] if waiting and self.page is self.cluster else ref)
         if waiting and self.status[1] != "bad":
-            self.say(f"{waiting[0].name} fits no node. Press . to see what the autoscaler does.", "wait")
+            self.say(
+                f"{waiting[0].name} fits no node. Press . to see what the autoscaler does.", "wait"
+            )
         self.update()
 
     def submit(self, commands: Iterable[Command], typed: str = "") -> bool:
@@ -184,8 +208,8 @@ class MainScreen(Screen[None]):
         forked = f"New branch {session.history.current}. " * (session.history.current != branch)
         self.say(f"{forked}$ {typed or '; '.join(map(words_of, commands[:4]))}", "bar")
         for event in session.engine.log.since(seen):
-            if event.kind in (Kind.DENIED, Kind.WARNING):
-                self.say(event.message, "bad" if event.kind is Kind.DENIED else "wait")
+            if event.kind in (EventType.DENIED, EventType.WARNING):
+                self.say(event.message, "bad" if event.kind is EventType.DENIED else "wait")
         self.update()
         return True
 

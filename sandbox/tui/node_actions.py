@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from sandbox.engine.commands import FAULTS, Command, Cordon, Drain, Fault, Mark, Recover, SetPool
+from sandbox.commands import FAULTS, Command, Cordon, Drain, Fault, Mark, Recover, SetPool
 from sandbox.explain.lines import Line
+from sandbox.kinds import Node, pool_ref
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import Node, pool_ref
 from sandbox.model.text import listing
 from sandbox.tui.base import Actions
 from sandbox.tui.dialogs import Choice
@@ -39,14 +39,22 @@ class NodeActions(Actions):
     def drain(self) -> None:
         if not (node := self._node()):
             return
-        bare = [pod.name for pod in self.session.engine.cluster.pods_on(node.name) if not (pod.owner or pod.fixture)]
+        bare = [
+            pod.name
+            for pod in self.session.engine.cluster.pods_on(node.name)
+            if not (pod.owner or pod.daemon_or_mirror)
+        ]
         if bare:
             options = [
                 ("Drain it anyway", lambda: self.main.submit([Drain(node.name, force=True)])),
                 ("Leave it", lambda: None),
             ]
             self.app.push_screen(
-                Choice(f"Drain {node.name}?", options, [Line(f"Nothing would recreate {listing(bare)}.")])
+                Choice(
+                    f"Drain {node.name}?",
+                    options,
+                    [Line(f"Nothing would recreate {listing(bare)}.")],
+                )
             )
         else:
             self.main.submit([Drain(node.name)])
@@ -54,11 +62,24 @@ class NodeActions(Actions):
     def fault(self) -> None:
         engine = self.session.engine
         ref = self.main.page.target
-        node = engine.cluster.nodes.get(getattr(ref, "name", "")) if getattr(ref, "kind", "") == "Node" else None
-        pool = node.pool if node else getattr(ref, "name", "") if getattr(ref, "kind", "") == "Pool" else ""
+        node = (
+            engine.cluster.nodes.get(getattr(ref, "name", ""))
+            if getattr(ref, "kind", "") == "Node"
+            else None
+        )
+        pool = (
+            node.pool
+            if node
+            else getattr(ref, "name", "")
+            if getattr(ref, "kind", "") == "Pool"
+            else ""
+        )
         faults = []
         if node and not node.coming:
-            faults += [Fault(kind, node=node.name) for kind in ("node-down", "delete-fails", "spot-reclaim")]
+            faults += [
+                Fault(kind, node=node.name)
+                for kind in ("node-down", "delete-fails", "spot-reclaim")
+            ]
             faults += [Fault("zone-down", zone=node.zone)] * bool(node.zone)
         faults += [
             Fault(kind, pool="" if engine.by_pod else pool)
@@ -68,9 +89,15 @@ class NodeActions(Actions):
         if node and not node.ready and not engine.fault_on(node, "node-down", "zone-down"):
             active.append(Fault("node-down", node=node.name))
         offers: list[tuple[str, Command]] = [(f"End {fault}", Recover(fault)) for fault in active]
-        offers += [(f"{fault}: {FAULTS[fault.kind]}", fault) for fault in faults if str(fault) not in map(str, active)]
+        offers += [
+            (f"{fault}: {FAULTS[fault.kind]}", fault)
+            for fault in faults
+            if str(fault) not in map(str, active)
+        ]
         self.app.push_screen(
-            Choice("Faults", [(text, partial(self.main.submit, [command])) for text, command in offers])
+            Choice(
+                "Faults", [(text, partial(self.main.submit, [command])) for text, command in offers]
+            )
         )
 
     def _by_priority(self) -> list[str]:
@@ -88,7 +115,9 @@ class NodeActions(Actions):
         order.remove(name)
         order.insert(place, name)
         changes = [
-            SetPool(pool, priority=p) for pool, p in zip(order, priorities, strict=True) if pools[pool].priority != p
+            SetPool(pool, priority=p)
+            for pool, p in zip(order, priorities, strict=True)
+            if pools[pool].priority != p
         ]
         if self.main.submit(changes):
             self.main.cluster.nodes.select(pool_ref(name))

@@ -2,7 +2,7 @@
 
 from sandbox.cluster.pods import Pod
 from sandbox.explain.view import View
-from sandbox.model.objects import Node
+from sandbox.kinds import Node
 from sandbox.tui.look import Spans, fit, hue_of
 
 _LEAST_WIDTH = 22
@@ -12,7 +12,11 @@ _LEGEND = "blocks are cpu requests   ░ planned   ○ will leave"
 def _coming(view: View, with_moves: bool) -> dict[str, list[Pod]]:
     """The pods that are planned on each node: pending ones, and those of unneeded nodes."""
     cluster, planned = view.cluster, dict[str, list[Pod]]()
-    moves = [(cluster.pods[key], node) for key, node in view.autoscaler.promised.items() if key in cluster.pending]
+    moves = [
+        (cluster.pods[key], node)
+        for key, node in view.autoscaler.promised.items()
+        if key in cluster.pending
+    ]
     for name in view.autoscaler.unneeded if with_moves else ():
         moves += view.review.plan(name).moves
     for pod, node in moves:
@@ -27,12 +31,13 @@ def _blocks(view: View, node: Node, planned: list[Pod], cells: int) -> Spans:
     for pod in (*view.cluster.pods_on(node.name), *planned):
         used += pod.shape.request.cpu_milli
         size = min(
-            cells, max(len(spans) + (cells > 30), round(used * cells / (node.allocatable.cpu_milli or 1)))
+            cells,
+            max(len(spans) + (cells > 30), round(used * cells / (node.allocatable.cpu_milli or 1))),
         ) - len(spans)
         name = (pod.owner or pod.ref).name
         if pod.node != node.name:
             text, style = name[:size].ljust(size, "░") if size > len(name) else "░" * size, "hue"
-        elif leaving and not pod.fixture:
+        elif leaving and not pod.daemon_or_mirror:
             text, style = name[: max(0, size - 1)].ljust(size, "○"), "hue"
         else:
             text, style = ("▏" + name)[:size].ljust(size), "block"
@@ -40,9 +45,17 @@ def _blocks(view: View, node: Node, planned: list[Pod], cells: int) -> Spans:
     return spans + [("·", "faint")] * (cells - len(spans))
 
 
-def _box(view: View, node: Node, planned: list[Pod], width: int, height: int, chosen: bool) -> list[Spans]:
+def _box(
+    view: View, node: Node, planned: list[Pod], width: int, height: int, chosen: bool
+) -> list[Spans]:
     unneeded = node.name in view.autoscaler.unneeded
-    word = str(node.life) if node.coming or node.leaving else "down" if not node.ready else "unneeded" * unneeded
+    word = (
+        str(node.life)
+        if node.coming or node.leaving
+        else "down"
+        if not node.ready
+        else "unneeded" * unneeded
+    )
     edge = (
         "key"
         if chosen
@@ -58,8 +71,15 @@ def _box(view: View, node: Node, planned: list[Pod], width: int, height: int, ch
     name = fit("▸" * chosen + node.name, min(inner, len(node.name) + chosen))
     cells = _blocks(view, node, planned, inner * height)
     return [
-        [("╭", edge), (name, "key" if chosen else "plain"), ("─" * (inner - len(name)) + "╮", edge)],
-        *([("│", edge), *cells[row * inner : (row + 1) * inner], ("│", edge)] for row in range(height)),
+        [
+            ("╭", edge),
+            (name, "key" if chosen else "plain"),
+            ("─" * (inner - len(name)) + "╮", edge),
+        ],
+        *(
+            [("│", edge), *cells[row * inner : (row + 1) * inner], ("│", edge)]
+            for row in range(height)
+        ),
         [("╰" + word.rjust(inner, "─") + "╯", edge)],
     ]
 
@@ -67,14 +87,21 @@ def _box(view: View, node: Node, planned: list[Pod], width: int, height: int, ch
 def draw_map(view: View, chosen: str, width: int, height: int, with_moves: bool) -> list[Spans]:
     cluster = view.cluster
     ranks = {
-        name: rank for rank, name in enumerate(sorted(cluster.pools, key=lambda name: -cluster.pools[name].priority))
+        name: rank
+        for rank, name in enumerate(
+            sorted(cluster.pools, key=lambda name: -cluster.pools[name].priority)
+        )
     }
     nodes = sorted(cluster.nodes.values(), key=lambda node: ranks.get(node.pool, len(ranks)))
     if not nodes:
         return [[(" No nodes yet.", "dim")]]
     most_columns = max(1, width // _LEAST_WIDTH)
     columns = next(
-        (n for n in range(min(2, most_columns, len(nodes)), most_columns + 1) if -(-len(nodes) // n) * 3 < height),
+        (
+            n
+            for n in range(min(2, most_columns, len(nodes)), most_columns + 1)
+            if -(-len(nodes) // n) * 3 < height
+        ),
         most_columns,
     )
     needed = -(-len(nodes) // columns)
@@ -93,4 +120,7 @@ def draw_map(view: View, chosen: str, width: int, height: int, with_moves: bool)
     ]
     shown = f" {first + 1}–{first + len(boxes)} of {len(nodes):,}  " * (len(nodes) > page)
     legend = f"{shown} {_LEGEND}"
-    return [*lines, [(legend if len(legend) <= width else f"{shown} ░ planned   ○ will leave", "dim")]]
+    return [
+        *lines,
+        [(legend if len(legend) <= width else f"{shown} ░ planned   ○ will leave", "dim")],
+    ]

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from textual.binding import Binding, BindingType
 from textual.pilot import Pilot
 
-from sandbox.engine.state import Moment
+from sandbox.model.moments import Moment
 from sandbox.tui.app import Options, SandboxApp
 from sandbox.workshop.course import Course
 from sandbox.workshop.script import Script, Step
@@ -20,14 +20,18 @@ _LIVE_WAIT_FRAMES = 30
 class DemoApp(SandboxApp):
     CSS_PATH = "app.tcss"
     # Presenters' clickers send page down.
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("pagedown,ctrl+n", "go_on", show=False, priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("pagedown,ctrl+n", "go_on", show=False, priority=True)
+    ]
 
     def __init__(self, script: Script, live: bool = False) -> None:
         course = Course.shipped(None) if script.lesson else None
         if course:
             course.open(course.find(script.lesson))
             course.learner = "demo"
-        super().__init__(script.scenario, Options(script.theme, script.ascii, scripted=not live), course)
+        super().__init__(
+            script.scenario, Options(script.theme, script.ascii, scripted=not live), course
+        )
         self.script, self.live, self.asked = script, live, asyncio.Event()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -88,9 +92,15 @@ def presenter(app: DemoApp) -> Callable[[Pilot[Any]], Awaitable[None]]:
 def clean_svg(svg: str) -> str:
     """Without the web font, so that a shot needs no network, and with ids that do not depend on a hash."""
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
-    svg = re.sub(r"terminal-[0-9]+", "terminal", svg).replace("font-family: arial", "font-family: sans-serif")
+    svg = re.sub(r"terminal-[0-9]+", "terminal", svg).replace(
+        "font-family: arial", "font-family: sans-serif"
+    )
     return re.sub(
-        r"\n\s+", "\n", svg.replace("Fira Code, monospace", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, monospace")
+        r"\n\s+",
+        "\n",
+        svg.replace(
+            "Fira Code, monospace", "Fira Code, Menlo, Consolas, DejaVu Sans Mono, monospace"
+        ),
     )
 
 
@@ -103,7 +113,9 @@ async def record(script: Script) -> dict[str, str]:
             await play_step(app, pilot, step)
             if step.shot:
                 await settle(pilot)
-                shots[step.shot] = clean_svg(app.export_screenshot(title="autopilot-sandbox", simplify=True))
+                shots[step.shot] = clean_svg(
+                    app.export_screenshot(title="autopilot-sandbox", simplify=True)
+                )
     return shots
 
 
@@ -117,7 +129,9 @@ def animation(shots: list[str], frame_s: int = 3) -> str:
         f"@keyframes frame {{ 0% {{ visibility: visible }} {share:.3f}% {{ visibility: hidden }} }}"
     )
     frames = "".join(
-        f'<g class="frame" style="animation-delay: {n * frame_s}s">' + shot.replace("terminal-", f"frame{n}-") + "</g>"
+        f'<g class="frame" style="animation-delay: {n * frame_s}s">'
+        + shot.replace("terminal-", f"frame{n}-")
+        + "</g>"
         for n, shot in enumerate(shots)
     )
     return f'<svg viewBox="{box[1]}" xmlns="http://www.w3.org/2000/svg"><style>{style}</style>\n{frames}</svg>\n'

@@ -6,22 +6,30 @@ from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.applying import admit_here
 from sandbox.engine.state import State
 from sandbox.explain import admission
-from sandbox.explain.advice import advise
-from sandbox.explain.bill import Biller, Terms
+from sandbox.explain.cost.advice import advise
+from sandbox.explain.cost.bill import Biller, Terms
 from sandbox.explain.lines import Line, Tone, table
-from sandbox.model.objects import Workload
+from sandbox.kinds import Workload
 from sandbox.model.quantity import GI, format_cpu, show_bytes
 from sandbox.model.text import money
 from sandbox.tui.look import Spans
 
 
 def preview_lines(state: State, workload: Workload, result: Admitted, width: int) -> list[Line]:
-    lines = [line for violation in result.violations for line in admission.violation_lines(violation)]
-    rows = [["asked → admitted", "cpu", "memory", "storage"], *admission.size_rows(workload, result)]
+    lines = [
+        line for violation in result.violations for line in admission.violation_lines(violation)
+    ]
+    rows = [
+        ["asked → admitted", "cpu", "memory", "storage"],
+        *admission.size_rows(workload, result),
+    ]
     if len(max(table(rows), key=len)) > width:
         rows = [["", *rows[0][1:3]], *(row[:3] for row in rows[1:])]
     head, *body = table(rows)
-    lines += [Line(head, Tone.DIM), *(Line(text, Tone.HEAD if "→" in text else Tone.PLAIN) for text in body)]
+    lines += [
+        Line(head, Tone.DIM),
+        *(Line(text, Tone.HEAD if "→" in text else Tone.PLAIN) for text in body),
+    ]
     terms = Terms(state.meter.prices, nodes=len(state.cluster.nodes) or 1)
     if result.envelope and (cost := Biller([], terms).cost(workload, result)):
         period = "once" if cost.once else "a month"
@@ -32,9 +40,18 @@ def preview_lines(state: State, workload: Workload, result: Admitted, width: int
             for advice in advise(workload, result, state.rules, terms.prices, cost.pod_hours)
         ]
     if not result.envelope and not result.steps and not result.violations:
-        why = "A system pod skips admission." if workload.managed else f"The rule set {state.rules} changes nothing."
+        why = (
+            "A system pod skips admission."
+            if workload.managed
+            else f"The rule set {state.rules} changes nothing."
+        )
         lines.append(Line(why, Tone.DIM))
-    return [*lines, *admission.caveat_lines(result), Line(""), *admission.step_lines(result, state.rules)]
+    return [
+        *lines,
+        *admission.caveat_lines(result),
+        Line(""),
+        *admission.step_lines(result, state.rules),
+    ]
 
 
 def rule_set_rows(state: State, workload: Workload) -> list[list[str]]:
@@ -63,25 +80,42 @@ def rule_set_rows(state: State, workload: Workload) -> list[list[str]]:
 
 def rule_set_lines(state: State, workload: Workload) -> list[Line]:
     head, *body = table(rule_set_rows(state, workload))
-    return [Line(""), Line("One pod under each rule set", Tone.HEAD), Line(head, Tone.DIM), *map(Line, body)]
+    return [
+        Line(""),
+        Line("One pod under each rule set", Tone.HEAD),
+        Line(head, Tone.DIM),
+        *map(Line, body),
+    ]
 
 
 def draw_plot(workload: Workload, result: Admitted, width: int, height: int) -> list[Spans]:
     """CPU across and memory up. The allowed sizes are shaded; ○ is what was asked and ● what was admitted."""
     envelope, columns, rows = result.envelope, width - 9, height - 2
-    if not (envelope and envelope.gib_per_cpu and envelope.minimum and result.template) or columns < 10 or rows < 3:
+    if (
+        not (envelope and envelope.gib_per_cpu and envelope.minimum and result.template)
+        or columns < 10
+        or rows < 3
+    ):
         return [[(" These rules put no bounds on this pod's size.", "dim")]] if rows >= 3 else []
     asked, admitted = workload.template.spec.request(), result.template.spec.request()
     most_cpu = max(asked.cpu_milli, admitted.cpu_milli, 1) * 3 / 2
     most_memory = max(asked.memory_bytes, admitted.memory_bytes, 1) * 2
-    (low, high), least, step = map(float, envelope.gib_per_cpu), envelope.minimum, envelope.cpu_step_milli
+    (low, high), least, step = (
+        map(float, envelope.gib_per_cpu),
+        envelope.minimum,
+        envelope.cpu_step_milli,
+    )
 
     def cell(cpu: float, memory: float) -> tuple[int, int]:
         return round(cpu / most_cpu * (columns - 1)), round(memory / most_memory * (rows - 1))
 
     grid = [[(" ", "dim")] * columns for _ in range(rows)]
     fine = step * columns < 2 * most_cpu
-    for cpu in (n * most_cpu / (columns - 1) for n in range(columns)) if fine else range(0, int(most_cpu) + 1, step):
+    for cpu in (
+        (n * most_cpu / (columns - 1) for n in range(columns))
+        if fine
+        else range(0, int(most_cpu) + 1, step)
+    ):
         if cpu >= least.cpu_milli and cpu <= (envelope.maximum or least).cpu_milli:
             column, bottom = cell(cpu, max(least.memory_bytes, cpu / 1000 * low * GI))
             for row in range(bottom, min(rows - 1, cell(cpu, cpu / 1000 * high * GI)[1]) + 1):

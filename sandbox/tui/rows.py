@@ -49,7 +49,11 @@ class Painted(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Slow to work out, so once for all rows.
-        self._look = self.rich_style, self.app.current_theme.dark, self.scrollable_content_region.width
+        self._look = (
+            self.rich_style,
+            self.app.current_theme.dark,
+            self.scrollable_content_region.width,
+        )
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -109,7 +113,9 @@ class Rows(Painted, ScrollView, can_focus=True):
         item: Any
         onto: Any
 
-    def __init__(self, draw: Callable[[Any, int], Spans], id: str, empty: str = "", follows: bool = False) -> None:
+    def __init__(
+        self, draw: Callable[[Any, int], Spans], id: str, empty: str = "", follows: bool = False
+    ) -> None:
         """A list that `follows` keeps its cursor at the end, as a log does, until the user moves it."""
         super().__init__(id)
         self._draw, self.empty, self.follows = draw, empty, follows
@@ -146,7 +152,9 @@ class Rows(Painted, ScrollView, can_focus=True):
     def place_cursor(self, position: int) -> None:
         self.cursor = max(0, min(position, len(self.items) - 1))
         if self.size.height:
-            self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, immediate=True, force=True)
+            self.scroll_to_region(
+                Region(0, self.cursor, 1, 1), animate=False, immediate=True, force=True
+            )
         self.redraw()
 
     def select(self, item: Any) -> None:
@@ -216,7 +224,12 @@ class Panel(Rows):
         self.lines: list[Line] = []
 
     def _draw_piece(self, piece: Piece, width: int) -> Spans:
-        follows = self.has_focus and piece.line.link is not None and piece is self.item and len(piece.text) + 9 <= width
+        follows = (
+            self.has_focus
+            and piece.line.link is not None
+            and piece is self.item
+            and len(piece.text) + 9 <= width
+        )
         return [(piece.text, piece.line.tone), ("  enter →" * follows, "key")]
 
     def show(self, lines: list[Line]) -> None:
@@ -231,9 +244,13 @@ class Panel(Rows):
         width, pieces = max(12, self.size.width - 2), []
         for line in self.lines:
             text = printable(str(line))
-            hang = "  " * (line.indent + (line.tone in SIGNS or line.text.startswith(("└", *"123456789"))))
+            hang = "  " * (
+                line.indent + (line.tone in SIGNS or line.text.startswith(("└", *"123456789")))
+            )
             parts = (
-                textwrap.wrap(text, width, subsequent_indent=hang[: width // 2], break_on_hyphens=False)
+                textwrap.wrap(
+                    text, width, subsequent_indent=hang[: width // 2], break_on_hyphens=False
+                )
                 if len(text) > width
                 else [text]
             )

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from textual.screen import Screen
 
-from sandbox.engine.history import History
-from sandbox.engine.state import Moment
 from sandbox.explain.forecast import Forecast, look_ahead
 from sandbox.explain.lines import Line, Tone
+from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S
+from sandbox.simulation.history import History
 from sandbox.tui.session import SPEEDS, Goal, Report, Session, advance, for_about
 
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ class Runner:
         self._advancing = False
         self._forecasting: object = None
 
-    def in_background(self, work: Work[T], done: Callable[[T], object], wanted: Callable[[], bool]) -> None:
+    def in_background(
+        self, work: Work[T], done: Callable[[T], object], wanted: Callable[[], bool]
+    ) -> None:
         """`work` must touch only copies. It is asked to stop, and its result dropped, once it is no longer wanted."""
 
         def go_on() -> bool:
@@ -63,7 +65,9 @@ class Runner:
         """Opens a screen at once, and fills it when its answer is ready."""
         app = self.app
         app.push_screen(screen)
-        screen.call_after_refresh(self.in_background, work, done, lambda: screen in app.screen_stack)
+        screen.call_after_refresh(
+            self.in_background, work, done, lambda: screen in app.screen_stack
+        )
 
     def frame(self) -> None:
         now = time.monotonic()
@@ -92,7 +96,11 @@ class Runner:
             return
         if self.scripted or not session.large:
             self._arrive(
-                session, goal, advance(session.history, goal, (lambda: True) if self.scripted else for_about(SLICE_S))
+                session,
+                goal,
+                advance(
+                    session.history, goal, (lambda: True) if self.scripted else for_about(SLICE_S)
+                ),
             )
             return
         original, stamp, ahead = (
@@ -103,13 +111,22 @@ class Runner:
 
         def adopt(result: tuple[History, bool]) -> None:
             self._advancing = False
-            untouched = session.history is original and stamp == (original.revision, original.engine.moment)
-            if untouched and session is self.app.session and (session.playing or session.goal is goal):
+            untouched = session.history is original and stamp == (
+                original.revision,
+                original.engine.moment,
+            )
+            if (
+                untouched
+                and session is self.app.session
+                and (session.playing or session.goal is goal)
+            ):
                 session.history = result[0]
                 self._arrive(session, goal, result[1])
 
         self._advancing = True
-        self.in_background(lambda _: (ahead, advance(ahead, goal, for_about(THREAD_SLICE_S))), adopt, lambda: True)
+        self.in_background(
+            lambda _: (ahead, advance(ahead, goal, for_about(THREAD_SLICE_S))), adopt, lambda: True
+        )
 
     def _arrive(self, session: Session, goal: Goal, reached: bool) -> None:
         if not reached:
@@ -119,14 +136,23 @@ class Runner:
             session.stop()
             self.app.main.say("Nothing more will happen, unless you change something.", "wait")
         elif goal.stops_at:
-            latest = next((event for event in reversed(session.engine.log.events) if event.kind in goal.stops_at), None)
+            latest = next(
+                (
+                    event
+                    for event in reversed(session.engine.log.events)
+                    if event.kind in goal.stops_at
+                ),
+                None,
+            )
             if not latest or latest.at != session.engine.now:
                 self.app.main.say("A simulated day has passed.", "wait")
                 return
             self.app.main.say(latest.message, "head")
             if details := [Line(text) for text in latest.details if text not in latest.message]:
                 session.report = Report(
-                    session.engine.moment, "The decision", [Line(latest.message, Tone.HEAD), *details]
+                    session.engine.moment,
+                    "The decision",
+                    [Line(latest.message, Tone.HEAD), *details],
                 )
 
     def keep_forecast_current(self) -> None:
@@ -150,7 +176,9 @@ class Runner:
             keep(quick)
         else:
             engine = session.engine.copy()
-            self.in_background(lambda go_on: look_ahead(engine, go_on), keep, lambda: self._forecasting is ticket)
+            self.in_background(
+                lambda go_on: look_ahead(engine, go_on), keep, lambda: self._forecasting is ticket
+            )
 
 
 def _raise(error: Exception) -> None:

@@ -3,8 +3,8 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from sandbox.engine.history import History
 from sandbox.scenario.storage import Autosave
+from sandbox.simulation.history import History
 from sandbox.tui.session import Session
 
 EVERY_S = 1.0
@@ -34,7 +34,9 @@ class Saver:
         busy = self._writing and not self._writing.done()
         if self.autosave and self._saved != _progress(session) and (wait or not busy):
             self._saved = _progress(session)
-            self._writing = self._thread.submit(self._write, self.autosave, session, session.history.copy())
+            self._writing = self._thread.submit(
+                self._write, self.autosave, session, session.history.copy()
+            )
         if wait and self._writing:
             self._writing.result()
 

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from sandbox.engine.commands import Command
+from sandbox.commands import Command
 from sandbox.engine.engine import Engine
-from sandbox.engine.events import DECISIONS, Kind
-from sandbox.engine.history import History
 from sandbox.engine.scanning import PHASE_NAMES
-from sandbox.engine.state import Moment, Stage
+from sandbox.events import DECISIONS, EventType
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line
 from sandbox.explain.view import View
+from sandbox.model.moments import Moment, Stage
 from sandbox.model.times import DAY_S, moment
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import open_history, scenario_text, workspace_text
+from sandbox.simulation.history import History
 
 SPEEDS = (1, 5, 30, 120, 600, None)  # simulated seconds a second; None is as fast as possible
 # From this size a step can outlast a frame, so the engine runs in a thread and lists show the last scan's verdicts.
@@ -27,7 +27,7 @@ class Goal(NamedTuple):
     """Where the clock is heading."""
 
     limit: Moment
-    stops_at: frozenset[Kind] = frozenset()  # sooner, at the first of these events
+    stops_at: frozenset[EventType] = frozenset()  # sooner, at the first of these events
     stops_settled: bool = False
 
 
@@ -35,7 +35,9 @@ def advance(history: History, goal: Goal, go_on: Callable[[], bool]) -> bool:
     """True once the goal is reached; False if `go_on` ran out first."""
     while not (goal.stops_settled and history.settled):
         seen = history.engine.log.next_id
-        if not history.step(goal.limit) or any(e.kind in goal.stops_at for e in history.engine.log.since(seen)):
+        if not history.step(goal.limit) or any(
+            e.kind in goal.stops_at for e in history.engine.log.since(seen)
+        ):
             return True
         if not go_on():
             return False
@@ -86,11 +88,23 @@ class Session:
         """Changes whenever anything but the clock does."""
         engine = self.engine
         mid_scan = engine.stage if engine.scan else None
-        return id(self), self.history.revision, engine.cluster.version, engine.autoscaler.epoch, mid_scan
+        return (
+            id(self),
+            self.history.revision,
+            engine.cluster.version,
+            engine.autoscaler.epoch,
+            mid_scan,
+        )
 
     @property
     def stamp(self) -> tuple[object, ...]:
-        return *self.shape_stamp, self.engine.moment, id(self.engine), self.current_forecast is None, id(self.forecast)
+        return (
+            *self.shape_stamp,
+            self.engine.moment,
+            id(self.engine),
+            self.current_forecast is None,
+            id(self.forecast),
+        )
 
     @property
     def view(self) -> View:
@@ -116,7 +130,9 @@ class Session:
     @property
     def needs_forecast(self) -> bool:
         forecast, engine = self.current_forecast, self.engine
-        if forecast is None or (not forecast.settled and forecast.until_s - engine.now < DAY_S // 2):
+        if forecast is None or (
+            not forecast.settled and forecast.until_s - engine.now < DAY_S // 2
+        ):
             return True
         never = forecast.end.cluster.pending | forecast.deleted
         return (
@@ -133,8 +149,11 @@ class Session:
     def stop(self) -> None:
         self.playing, self.goal = False, None
 
-    def head_for(self, kinds: Iterable[Kind] = DECISIONS) -> None:
-        self.playing, self.goal = False, Goal(Moment(self.engine.now + DAY_S), frozenset(kinds), stops_settled=True)
+    def head_for(self, kinds: Iterable[EventType] = DECISIONS) -> None:
+        self.playing, self.goal = (
+            False,
+            Goal(Moment(self.engine.now + DAY_S), frozenset(kinds), stops_settled=True),
+        )
 
     def go_to(self, target: Moment) -> None:
         self.stop()
@@ -147,7 +166,9 @@ class Session:
     def step_back(self) -> None:
         """To the last earlier second in which something happened."""
         now = self.engine.now
-        earlier = next((event.at for event in reversed(self.engine.log.events) if event.at < now), None)
+        earlier = next(
+            (event.at for event in reversed(self.engine.log.events) if event.at < now), None
+        )
         self.go_to(Moment(0, Stage.BEFORE_SCAN) if earlier is None else Moment(earlier))
 
     def step_phase(self) -> None:
@@ -164,9 +185,7 @@ class Session:
         if history.engine.stage is not Stage.DONE:
             phase, lines = history.engine.step_phase()
             history.moved()
-            title = (
-                f"Scan at {moment(history.engine.now)}, phase {int(phase)} of {len(PHASE_NAMES)}: {PHASE_NAMES[phase]}"
-            )
+            title = f"Scan at {moment(history.engine.now)}, phase {int(phase)} of {len(PHASE_NAMES)}: {PHASE_NAMES[phase]}"
             self.report = Report(history.engine.moment, title, [Line(text) for text in lines])
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
@@ -182,4 +201,6 @@ class Session:
         return scenario_text(self.scenario)
 
     def workspace(self, history: History | None = None) -> str:
-        return workspace_text(history or self.history, self._base_text, len(self.scenario.setup.objects))
+        return workspace_text(
+            history or self.history, self._base_text, len(self.scenario.setup.objects)
+        )

@@ -3,11 +3,11 @@
 from textual.app import ComposeResult
 
 from sandbox.admission.rules import RULE_SETS
-from sandbox.autoscaler.profiles import PROFILES
-from sandbox.autoscaler.settings import GROUPS, SETTINGS
-from sandbox.engine.commands import Command, SetProfile, SetSetting
-from sandbox.engine.parsing import parse_setting
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.settings import GROUPS, SETTINGS
+from sandbox.commands import Command, SetProfile, SetSetting
 from sandbox.explain.lines import Line, Tone
+from sandbox.kubectl.parsing import parse_setting
 from sandbox.tui.base import Page
 from sandbox.tui.dialogs import Choice, Entry, Form
 from sandbox.tui.look import Spans, fit
@@ -42,7 +42,9 @@ class SettingsPage(Page):
         items = [name for name in (RULES, PROFILE) if rows.matches(name)]
         groups = {"By name": sorted(SETTINGS.values())} if rows.order % 2 else GROUPS
         for heading, settings in groups.items():
-            names = [s.name for s in settings if profile.has(s.name) and rows.matches(s.name, s.title)]
+            names = [
+                s.name for s in settings if profile.has(s.name) and rows.matches(s.name, s.title)
+            ]
             items += [heading, *names] if names else []
         rows.set_items(items)
         set_title(rows, rows.titled("Settings", "name"))
@@ -59,14 +61,22 @@ class SettingsPage(Page):
             for pool in engine.cluster.pools.values()
             if name in pool.settings
         ]
-        assumed = "; this default is our assumption, not a published value" * (name in profile.assumed)
-        return [Line(f"--{name}={engine.autoscaler.text_of(name)}{assumed}"), *(Line(text, Tone.DIM) for text in own)]
+        assumed = "; this default is our assumption, not a published value" * (
+            name in profile.assumed
+        )
+        return [
+            Line(f"--{name}={engine.autoscaler.text_of(name)}{assumed}"),
+            *(Line(text, Tone.DIM) for text in own),
+        ]
 
     def _draw(self, name: str, width: int) -> Spans:
         engine = self.session.engine
         autoscaler, wide = engine.autoscaler, min(48, width - 32 if width > 60 else width - 16)
         if name in (RULES, PROFILE):
-            return [(fit(name, wide + 2), "head"), (engine.rules if name == RULES else autoscaler.profile.name, "key")]
+            return [
+                (fit(name, wide + 2), "head"),
+                (engine.rules if name == RULES else autoscaler.profile.name, "key"),
+            ]
         if name not in SETTINGS:
             return [(name, "head")]
         value, default = autoscaler.text_of(name), autoscaler.profile.default(name)
@@ -89,16 +99,26 @@ class SettingsPage(Page):
             main.asking.rule_sets()
         elif name == PROFILE:
             options = [
-                (f"{profile.name:14} {profile.summary}", lambda p=profile: main.submit([SetProfile(p.name)]))
+                (
+                    f"{profile.name:14} {profile.summary}",
+                    lambda p=profile: main.submit([SetProfile(p.name)]),
+                )
                 for profile in PROFILES.values()
             ]
             self.app.push_screen(Choice(PROFILE, options))
         elif name in SETTINGS and SETTINGS[name].is_flag:
-            main.submit([SetSetting(name, str(not SETTINGS[name].parse(autoscaler.text_of(name))).lower())])
+            main.submit(
+                [SetSetting(name, str(not SETTINGS[name].parse(autoscaler.text_of(name))).lower())]
+            )
         elif name in SETTINGS:
 
             def build(values: dict[str, str]) -> list[Command]:
                 return [parse_setting(f"{name}={values['value'].strip()}")]
 
-            entry = Entry("value", "value", autoscaler.text_of(name), f"default {autoscaler.profile.default(name)}")
+            entry = Entry(
+                "value",
+                "value",
+                autoscaler.text_of(name),
+                f"default {autoscaler.profile.default(name)}",
+            )
             self.app.push_screen(Form(SETTINGS[name].title, [entry], build, main.submit))

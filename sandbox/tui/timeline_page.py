@@ -6,7 +6,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from sandbox.engine.state import Moment
+from sandbox.model.moments import Moment
 from sandbox.model.times import on_grid
 from sandbox.tui.base import Page
 from sandbox.tui.charts import LABEL_WIDTH, Axis, draw_timeline
@@ -37,12 +37,17 @@ class TimelinePage(Page):
     def compose(self) -> ComposeResult:
         self._shown_s = 0
         self.charts = Canvas(self._draw, "charts")
-        self.log_list = EventList(lambda: self.session.frontier, lambda: self.session.engine.now, "events")
+        self.log_list = EventList(
+            lambda: self.session.frontier, lambda: self.session.engine.now, "events"
+        )
         yield from (self.charts, self.log_list)
 
     @property
     def axis(self) -> Axis:
-        return Axis(on_grid(self.session.frontier.now + 1, 600), max(10, self.charts.size.width - LABEL_WIDTH - 1))
+        return Axis(
+            on_grid(self.session.frontier.now + 1, 600),
+            max(10, self.charts.size.width - LABEL_WIDTH - 1),
+        )
 
     def _draw(self, _: int, height: int) -> list[Spans]:
         return draw_timeline(self.session.frontier, self.session.engine.now, self.axis, height)
@@ -58,7 +63,9 @@ class TimelinePage(Page):
 
     def action_scrub(self, by: int) -> None:
         axis = self.axis
-        self.main.clock.travel(Moment(axis.second(max(0, axis.column(self.session.engine.now) + by))))
+        self.main.clock.travel(
+            Moment(axis.second(max(0, axis.column(self.session.engine.now) + by)))
+        )
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button:

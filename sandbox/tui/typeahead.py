@@ -23,7 +23,9 @@ class TypeaheadApp(App[None]):
         self._feeder: asyncio.Task[None] | None = None
 
     async def on_event(self, event: events.Event) -> None:
-        typed = isinstance(event, events.Paste) or (isinstance(event, events.Key) and event.key != "ctrl+c")
+        typed = isinstance(event, events.Paste) or (
+            isinstance(event, events.Key) and event.key != "ctrl+c"
+        )
         if not typed or event.is_forwarded or event is self._released:
             await super().on_event(event)
             return
@@ -55,7 +57,11 @@ class TypeaheadApp(App[None]):
         last = None
         while self.is_running and self.screen_stack:
             focused = self.focused
-            way = focused.ancestors_with_self if focused else [*reversed(list(self.screen.query())), self.screen, self]
+            way = (
+                focused.ancestors_with_self
+                if focused
+                else [*reversed(list(self.screen.query())), self.screen, self]
+            )
             if way == last and not any(node.message_queue_size for node in way):
                 return
             for node in way:

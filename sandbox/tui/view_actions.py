@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from sandbox.engine.commands import Refused
+from sandbox.commands import Refused
+from sandbox.documents.problems import BadInput
 from sandbox.engine.lookup import find
-from sandbox.engine.parsing import Words, parse
-from sandbox.manifests.problems import BadInput
+from sandbox.kubectl.parsing import Words, parse
 from sandbox.model.text import hint
 from sandbox.tui.base import Actions
 from sandbox.tui.command_bar import ALL_USAGE, CommandBar
@@ -50,7 +50,9 @@ class ViewActions(Actions):
 
     def filter(self) -> None:
         if rows := self.main.page.rows:
-            self.app.push_screen(filter_form(rows, self.main.update, "part of a name, a pool or a reason"))
+            self.app.push_screen(
+                filter_form(rows, self.main.update, "part of a name, a pool or a reason")
+            )
 
     def order(self) -> None:
         if rows := self.main.page.rows:
@@ -63,7 +65,9 @@ class ViewActions(Actions):
         self.app.push_screen(HelpScreen(self.main))
 
     def command(self) -> None:
-        self.app.push_screen(CommandBar("Command", self.session.engine, self.main.typed, self.run_line))
+        self.app.push_screen(
+            CommandBar("Command", self.session.engine, self.main.typed, self.run_line)
+        )
 
     def run_line(self, line: str) -> Callable[[], object] | None:
         try:
@@ -77,7 +81,9 @@ class ViewActions(Actions):
             case "q" | "quit":
                 return main.filing.quit
             case "get":
-                return partial(self.app.push_screen, Reader(line, get_lines(self.session.view, words)))
+                return partial(
+                    self.app.push_screen, Reader(line, get_lines(self.session.view, words))
+                )
             case "describe":
                 ref = words.ref()
                 find(self.session.engine, ref)
@@ -89,7 +95,9 @@ class ViewActions(Actions):
             case "save" | "export":
                 path = main.filing.writable(words.next("a path"))
                 return partial(
-                    main.filing.write, path, main.filing.exported if words.verb == "export" else self.session.workspace
+                    main.filing.write,
+                    path,
+                    main.filing.exported if words.verb == "export" else self.session.workspace,
                 )
             case verb if verb not in ALL_USAGE:
                 raise ValueError(f"unknown command {verb!r}; {hint(verb, ALL_USAGE)}")

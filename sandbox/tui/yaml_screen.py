@@ -8,20 +8,20 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import TextArea
 
+from sandbox.commands import Apply, Command
+from sandbox.documents import files
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Findings
 from sandbox.engine.applying import admit_here, in_apply_order
-from sandbox.engine.commands import Apply, Command
 from sandbox.engine.state import State
 from sandbox.explain.lines import Line, Tone
-from sandbox.manifests import files
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput, Findings
-from sandbox.manifests.read import read_items
-from sandbox.manifests.write import manifest, to_yaml
-from sandbox.model.load import Load
-from sandbox.model.objects import Held, Other, Workload
-from sandbox.model.pool import Pool
+from sandbox.kinds import Held, Other, Workload
+from sandbox.kinds.load import Load
+from sandbox.kinds.pool import Pool
+from sandbox.kinds.read import read_items
+from sandbox.kinds.write import manifest, to_yaml
 from sandbox.model.text import count
-from sandbox.scenario.owners import link_owners
+from sandbox.scenario.dumps.owners import link_owners
 from sandbox.scenario.timeline import entry_data, read_entry
 from sandbox.tui.dialogs import Choice, Dialog, Option
 from sandbox.tui.preview import preview_lines
@@ -37,15 +37,21 @@ def as_yaml(item: Held | Pool | Load) -> str:
 def commands_in(documents: list[Fields], findings: Findings) -> list[Command]:
     """Manifests to apply, and `nodePool:` or `load:` entries. Raises BadInput."""
     own = [
-        document for document in documents if "kind" not in document and ("nodePool" in document or "load" in document)
+        document
+        for document in documents
+        if "kind" not in document and ("nodePool" in document or "load" in document)
     ]
     found = [command for document in own for command in read_entry(document, None)]
     items = [
         item.object
-        for item in read_items(document for document in documents if not any(document is mine for mine in own))
+        for item in read_items(
+            document for document in documents if not any(document is mine for mine in own)
+        )
     ]
     findings.check()
-    found[:0] = map(Apply, in_apply_order(link_owners([item for item in items if not isinstance(item, Other)])))
+    found[:0] = map(
+        Apply, in_apply_order(link_owners([item for item in items if not isinstance(item, Other)]))
+    )
     if not found:
         raise BadInput("there is nothing in it that the cluster holds")
     return found
@@ -58,11 +64,18 @@ class YamlScreen(Dialog):
     ]
     hints = (("ctrl+s", "apply"), ("ctrl+z", "undo typing"), ("esc", "cancel"))
 
-    def __init__(self, title: str, text: str, state: State, use: Callable[[list[Command]], bool]) -> None:
+    def __init__(
+        self, title: str, text: str, state: State, use: Callable[[list[Command]], bool]
+    ) -> None:
         super().__init__()
         self.heading, self.state, self.use, self.opened_with = title, state, use, text
         self.editor = TextArea(
-            text, language="yaml", show_line_numbers=True, soft_wrap=False, tab_behavior="indent", compact=True
+            text,
+            language="yaml",
+            show_line_numbers=True,
+            soft_wrap=False,
+            tab_behavior="indent",
+            compact=True,
         )
         self.editor.cursor_blink, self.editor.indent_width = False, 2
         self.result = Panel("yaml-result")
@@ -86,10 +99,16 @@ class YamlScreen(Dialog):
             self.commands = commands_in(list(files.documents(text, "line", findings)), findings)
         except BadInput as error:
             self.result.show(
-                [Line(problem.replace("line:", "line ", 1), Tone.BAD) for problem in str(error).split("\n")]
+                [
+                    Line(problem.replace("line:", "line ", 1), Tone.BAD)
+                    for problem in str(error).split("\n")
+                ]
             )
             return
-        lines = [Line(str(warning).replace("line:", "line ", 1), Tone.WAIT) for warning in findings.warnings]
+        lines = [
+            Line(str(warning).replace("line:", "line ", 1), Tone.WAIT)
+            for warning in findings.warnings
+        ]
         items = [command.item for command in self.commands if isinstance(command, Apply)]
         for item in [item for item in items if isinstance(item, Workload)][:8]:
             result = admit_here(self.state, item)
@@ -101,7 +120,10 @@ class YamlScreen(Dialog):
         if self.editor.text == self.opened_with:
             super().action_close()
         elif self.is_active:
-            options: list[Option] = [("Go on editing", lambda: None), ("Drop them", super().action_close)]
+            options: list[Option] = [
+                ("Go on editing", lambda: None),
+                ("Drop them", super().action_close),
+            ]
             self.app.push_screen(Choice("Drop your changes?", options))
 
     def action_apply(self) -> None:

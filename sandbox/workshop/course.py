@@ -8,11 +8,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput, Findings
-from sandbox.manifests.read import read_documents
-from sandbox.manifests.versions import API_VERSION, own_kind
-from sandbox.manifests.write import given, to_yaml
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Findings
+from sandbox.documents.versions import API_VERSION, own_kind
+from sandbox.kinds.read import read_documents
+from sandbox.kinds.write import given, to_yaml
 from sandbox.model.text import hint
 from sandbox.scenario import presets
 from sandbox.scenario.load import load
@@ -56,14 +56,20 @@ def read_results(document: Fields) -> Results:
         fields.only(("name", "step", "predicted", "right", "hints", "sawSolution"))
         step = Step(fields.choice("step", list(Step), Step.PREDICT))
         records[fields.text("name")] = Record(
-            step, fields.text("predicted"), fields.flag("right"), fields.integer("hints"), fields.flag("sawSolution")
+            step,
+            fields.text("predicted"),
+            fields.flag("right"),
+            fields.integer("hints"),
+            fields.flag("sawSolution"),
         )
     return Results(spec.name("learner"), spec.text("current"), records)
 
 
 def lesson_files(folder: Path) -> list[Path]:
     files = (
-        [folder] if folder.is_file() else sorted(path for path in folder.iterdir() if path.suffix in (".yaml", ".yml"))
+        [folder]
+        if folder.is_file()
+        else sorted(path for path in folder.iterdir() if path.suffix in (".yaml", ".yml"))
     )
     if not files:
         raise BadInput(f"{folder}: this folder has no lesson; each is one .yaml file")
@@ -97,10 +103,15 @@ class Course:
             if len(found) != 1:
                 raise BadInput(f"{path}: expected one document of kind: Results")
         except BadInput as error:
-            self.folder, self.notice = None, f"Progress is not kept, and its file is left alone: {error}"
+            self.folder, self.notice = (
+                None,
+                f"Progress is not kept, and its file is left alone: {error}",
+            )
             return
         self.learner, current, self.records = found[0]
-        self.position = next((n for n, lesson in enumerate(self.lessons) if lesson.name == current), 0)
+        self.position = next(
+            (n for n, lesson in enumerate(self.lessons) if lesson.name == current), 0
+        )
 
     @property
     def lesson(self) -> Lesson:
@@ -117,7 +128,9 @@ class Course:
     def find(self, word: str) -> int:
         """A lesson by its number or its name, with or without the number in front."""
         for position, lesson in enumerate(self.lessons):
-            if word in (lesson.name, lesson.name.lstrip("0123456789-")) or word.lstrip("0") == str(position + 1):
+            if word in (lesson.name, lesson.name.lstrip("0123456789-")) or word.lstrip("0") == str(
+                position + 1
+            ):
                 return position
         raise BadInput(
             f"{word}: no such lesson, file or folder; {hint(word, [lesson.name for lesson in self.lessons])}"
@@ -134,7 +147,9 @@ class Course:
         prediction = self.lesson.prediction
         if not self.record.predicted:
             self._keep(
-                self.record._replace(predicted=prediction.choices[number].say, right=number == prediction.answer)
+                self.record._replace(
+                    predicted=prediction.choices[number].say, right=number == prediction.answer
+                )
             )
 
     def take_hint(self) -> None:

@@ -4,18 +4,18 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.engine import commands
-from sandbox.engine.commands import Command, Refused
-from sandbox.engine.history import History
-from sandbox.engine.state import Moment
-from sandbox.engine.wording import words_of
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput, Problem
-from sandbox.model.objects import Ref, Workload
+from sandbox import commands
+from sandbox.commands import Command, Refused
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Problem
+from sandbox.kinds import Ref, Workload
+from sandbox.kubectl.wording import words_of
+from sandbox.model.moments import Moment
 from sandbox.scenario.expect import COMPARISONS, Expectation, Outcome, judge, read_expectation
 from sandbox.scenario.load import load
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.timeline import read_timeline
+from sandbox.simulation.history import History
 
 TEXTS = ("title", "misconception", "setting", "explanation", "task")
 LESSON_FIELDS = (*TEXTS, "view", "prediction", "run", "by", "goals", "hints", "solution")
@@ -58,19 +58,32 @@ def _prediction(fields: Fields) -> Prediction:
     for choice in fields.each("choices"):
         choice.only(CHOICE_FIELDS)
         choice.need("say")
-        whole = Fields({**measure.data, **choice.data}, choice.file, choice.findings, choice.line, choice.path)
+        whole = Fields(
+            {**measure.data, **choice.data}, choice.file, choice.findings, choice.line, choice.path
+        )
         choices.append(read_expectation(whole))
     says = [choice.say for choice in choices]
     if len(set(says)) < len(says):
         fields.error("choices", "two choices say the same")
     answer = fields.choice("answer", says)
-    return Prediction(fields.text("question").strip(), tuple(choices), says.index(answer) if answer else 0)
+    return Prediction(
+        fields.text("question").strip(), tuple(choices), says.index(answer) if answer else 0
+    )
 
 
 def load_lesson(path: Path) -> Lesson:
     scenario = load(str(path))
     if "Lesson" not in scenario.companions:
-        raise BadInput([Problem(str(path), 1, "", "a lesson needs a document of kind: Lesson beside its Scenario")])
+        raise BadInput(
+            [
+                Problem(
+                    str(path),
+                    1,
+                    "",
+                    "a lesson needs a document of kind: Lesson beside its Scenario",
+                )
+            ]
+        )
     spec = scenario.companions["Lesson"].child("spec")
     spec.only(LESSON_FIELDS)
     spec.need(*NEEDED)
@@ -122,20 +135,28 @@ def _is_shortcut(command: Command, own: set[Ref], history: History) -> bool:
     """Taking away what the lesson is about, or changing the rules of the game."""
     if emptied := _empties(command):
         setup = history.setup
-        scripted = [*(command for _, command in setup.timeline), *map(commands.Apply, setup.objects)]
+        scripted = [
+            *(command for _, command in setup.timeline),
+            *map(commands.Apply, setup.objects),
+        ]
         # To edit a workload that the lesson itself has at 0 is to apply it with 0 replicas.
         editing = not isinstance(command, commands.Scale) and emptied in map(_empties, scripted)
         return emptied not in own and not editing
     match command:
         case commands.Delete(ref) if ref.kind == "Pod":  # an owned pod comes back
-            bare = (item.ref for item in history.setup.objects if isinstance(item, Workload) and not item.owner)
+            bare = (
+                item.ref
+                for item in history.setup.objects
+                if isinstance(item, Workload) and not item.owner
+            )
             return ref in bare
         case commands.Delete(ref):
             return ref not in own
         case commands.SetPool(nodes=nodes):
             return nodes is not None
     return isinstance(
-        command, commands.Finish | commands.Fault | commands.SetRules | commands.SetProfile | commands.Dial
+        command,
+        commands.Finish | commands.Fault | commands.SetRules | commands.SetProfile | commands.Dial,
     )
 
 
@@ -145,14 +166,22 @@ def examine(lesson: Lesson, history: History) -> Verdict:
     trial.seek(Moment(lesson.by_s))
     made = [command for edit in trial.branch.edits[: trial.applied] for command in edit.commands]
     setup = history.setup
-    given = {item.ref for item in (*setup.objects, *setup.loads, *(pool for pool, _ in setup.pools))}
+    given = {
+        item.ref for item in (*setup.objects, *setup.loads, *(pool for pool, _ in setup.pools))
+    }
     given |= {item.owner for item in setup.objects if isinstance(item, Workload) and item.owner}
-    given |= {command.item.ref for _, command in setup.timeline if isinstance(command, commands.Apply)}
+    given |= {
+        command.item.ref for _, command in setup.timeline if isinstance(command, commands.Apply)
+    }
     applied = {command.item.ref for command in made if isinstance(command, commands.Apply)}
     own = {ref for ref in applied - given if ref.kind != "Node"}
     taught = [command for _, command in lesson.solution]
-    shortcuts = (command for command in made if command not in taught and _is_shortcut(command, own, history))
-    return Verdict([judge(trial.engine, goal) for goal in lesson.goals], next(map(words_of, shortcuts), ""))
+    shortcuts = (
+        command for command in made if command not in taught and _is_shortcut(command, own, history)
+    )
+    return Verdict(
+        [judge(trial.engine, goal) for goal in lesson.goals], next(map(words_of, shortcuts), "")
+    )
 
 
 def solved(lesson: Lesson, history: History) -> History:
@@ -171,7 +200,9 @@ def faults_of(lesson: Lesson) -> list[str]:
     for number, choice in enumerate(lesson.prediction.choices):
         outcome = judge(run.engine, choice)
         if outcome.met != (number == lesson.prediction.answer):
-            role = "a wrong choice, holds too" if outcome.met else "the stated answer, does not hold"
+            role = (
+                "a wrong choice, holds too" if outcome.met else "the stated answer, does not hold"
+            )
             faults.append(f'"{choice.say}", {role}: the engine gives {outcome.found}')
     if examine(lesson, History(setup)).passed:
         faults.append("its goals are met without doing anything")
@@ -179,4 +210,6 @@ def faults_of(lesson: Lesson) -> list[str]:
         outcomes = examine(lesson, solved(lesson, History(setup))).outcomes
     except Refused as refusal:
         return [*faults, f"its solution is refused: {refusal}"]
-    return faults + [f'its solution misses "{o.expectation}": found {o.found}' for o in outcomes if not o.met]
+    return faults + [
+        f'its solution misses "{o.expectation}": found {o.found}' for o in outcomes if not o.met
+    ]

@@ -5,17 +5,23 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sandbox.admission.rules import RULE_SETS
-from sandbox.autoscaler.profiles import PROFILES
-from sandbox.autoscaler.settings import NOT_MODELLED, SETTINGS
-from sandbox.engine.commands import FAULTS
-from sandbox.manifests.versions import API_VERSION, GROUP, OWN_KINDS
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.settings import NOT_MODELLED, SETTINGS
+from sandbox.commands import FAULTS
+from sandbox.documents.versions import API_VERSION, GROUP, OWN_KINDS
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.scenario import pools
 from sandbox.scenario.expect import COMPARISONS, MEASURES
 from sandbox.scenario.loads import SHAPES
 from sandbox.scenario.scenario import SPEC_FIELDS, TIMING_FIELDS
 from sandbox.scenario.timeline import VERBS
-from sandbox.workshop.lesson import CHOICE_FIELDS, LESSON_FIELDS, LESSON_VIEWS, NEEDED, PREDICTION_FIELDS
+from sandbox.workshop.lesson import (
+    CHOICE_FIELDS,
+    LESSON_FIELDS,
+    LESSON_VIEWS,
+    NEEDED,
+    PREDICTION_FIELDS,
+)
 from sandbox.workshop.script import DEMO_FIELDS, STEP_FIELDS
 
 Schema = dict[str, Any]
@@ -46,7 +52,9 @@ def _enum(names: Iterable[str]) -> Schema:
     return {"enum": list(names)}
 
 
-def _record(names: Iterable[str], shapes: Mapping[str, Schema], needed: Iterable[str] = ()) -> Schema:
+def _record(
+    names: Iterable[str], shapes: Mapping[str, Schema], needed: Iterable[str] = ()
+) -> Schema:
     """Just these fields. One that has no shape here is a single value."""
     properties = {name: shapes.get(name, _SCALAR) for name in names}
     record = {"type": "object", "properties": properties, "additionalProperties": False}
@@ -58,7 +66,11 @@ def _exactly_one(names: Iterable[str]) -> Schema:
 
 
 def _settings(of_pool: bool) -> Schema:
-    known = {s.name: _SCALAR | {"description": s.title} for s in SETTINGS.values() if s.per_pool or not of_pool}
+    known = {
+        s.name: _SCALAR | {"description": s.title}
+        for s in SETTINGS.values()
+        if s.per_pool or not of_pool
+    }
     return _record([*known, *(() if of_pool else sorted(NOT_MODELLED))], known)
 
 
@@ -95,7 +107,9 @@ def _load() -> Schema:
         "ramp": _record(("from", "to", "start", "over"), times, ("from", "to", "over")),
         "wave": _record(("low", "high", "period", "peak"), times, ("low", "high")),
     }
-    return _record(("name", "target", "resource", "percent", *SHAPES), shapes, ["target"]) | _exactly_one(SHAPES)
+    return _record(
+        ("name", "target", "resource", "percent", *SHAPES), shapes, ["target"]
+    ) | _exactly_one(SHAPES)
 
 
 def _entry() -> Schema:
@@ -135,7 +149,10 @@ def _scenario() -> Schema:
 
 
 def _lesson() -> Schema:
-    prediction = {"measure": _defined("expectation"), "choices": _list(_record(CHOICE_FIELDS, {"say": _TEXT}, ["say"]))}
+    prediction = {
+        "measure": _defined("expectation"),
+        "choices": _list(_record(CHOICE_FIELDS, {"say": _TEXT}, ["say"])),
+    }
     shapes = {
         "view": _enum(LESSON_VIEWS),
         "prediction": _record(PREDICTION_FIELDS, prediction, PREDICTION_FIELDS),
@@ -150,11 +167,18 @@ def _lesson() -> Schema:
 
 def _demo() -> Schema:
     step = _record(STEP_FIELDS, dict.fromkeys(STEP_FIELDS, _TEXT) | {"wait": _DURATION})
-    return _record(DEMO_FIELDS, {"theme": _enum(("dark", "light")), "ascii": _FLAG, "steps": _list(step)}, ["steps"])
+    return _record(
+        DEMO_FIELDS,
+        {"theme": _enum(("dark", "light")), "ascii": _FLAG, "steps": _list(step)},
+        ["steps"],
+    )
 
 
 def _where(field: str, value: Schema, then: Schema) -> Schema:
-    return {"if": {"type": "object", "properties": {field: value}, "required": [field]}, "then": then}
+    return {
+        "if": {"type": "object", "properties": {field: value}, "required": [field]},
+        "then": then,
+    }
 
 
 def schema() -> Schema:
@@ -166,18 +190,26 @@ def schema() -> Schema:
         "spec": {"type": "object"},
     }
     kinds = {
-        "Scenario": {"properties": {"metadata": {"required": ["name"]}, "spec": _scenario()}, "required": ["metadata"]},
+        "Scenario": {
+            "properties": {"metadata": {"required": ["name"]}, "spec": _scenario()},
+            "required": ["metadata"],
+        },
         "Lesson": {"properties": {"spec": _lesson()}, "required": ["spec"]},
         "Demo": {"properties": {"spec": _demo()}, "required": ["spec"]},
     }
-    own = _record(top, top, ["kind"]) | {"allOf": [_where("kind", {"const": kind}, s) for kind, s in kinds.items()]}
+    own = _record(top, top, ["kind"]) | {
+        "allOf": [_where("kind", {"const": kind}, s) for kind, s in kinds.items()]
+    }
     duration = {"type": "string", "pattern": r"^(0|([0-9.]+(ms|h|m|s))+)$"}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A document in an autopilot-sandbox scenario, lesson or demo file",
         **_where("apiVersion", {"type": "string", "pattern": f"^{GROUP}/"}, own),
         "definitions": {
-            "duration": {"description": "Such as 90s, 10m or 1h30m", "anyOf": [duration, {"const": 0}]},
+            "duration": {
+                "description": "Such as 90s, 10m or 1h30m",
+                "anyOf": [duration, {"const": 0}],
+            },
             "pool": _pool(),
             "load": _load(),
             "entry": _entry(),

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.manifests.fields import Fields
-from sandbox.manifests.problems import BadInput, Problem
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Problem
 from sandbox.scenario import presets
 from sandbox.scenario.load import load
 from sandbox.scenario.scenario import Scenario
@@ -47,9 +47,13 @@ def _step(fields: Fields) -> Step:
     keys = fields.text("keys").split()
     for key in keys:
         if not _KEY.fullmatch(key):
-            fields.error("keys", f"{key!r} is not a key; separate keys with spaces, and use type for text")
+            fields.error(
+                "keys", f"{key!r} is not a key; separate keys with spaces, and use type for text"
+            )
     caption = fields.text("caption") if "caption" in fields else None
-    return Step(caption, (*keys, *fields.text("type")), fields.duration("wait"), fields.name("shot"))
+    return Step(
+        caption, (*keys, *fields.text("type")), fields.duration("wait"), fields.name("shot")
+    )
 
 
 def load_script(name: str) -> Script:
@@ -64,8 +68,15 @@ def load_script(name: str) -> Script:
     shots = [step.shot for step in steps if step.shot]
     if len(set(shots)) < len(shots):
         spec.error("steps", "two shots have the same name")
-    size, theme = spec.parsed("size", parse_size, (80, 24)), spec.choice("theme", ("dark", "light"), "dark")
-    source, lesson, ascii_only = spec.text("scenario"), spec.parsed("lesson", str, ""), spec.flag("ascii")
+    size, theme = (
+        spec.parsed("size", parse_size, (80, 24)),
+        spec.choice("theme", ("dark", "light"), "dark"),
+    )
+    source, lesson, ascii_only = (
+        spec.text("scenario"),
+        spec.parsed("lesson", str, ""),
+        spec.flag("ascii"),
+    )
     spec.findings.check()
     if source:
         own = load(source if source in presets.shipped() else str(path.parent / source))

@@ -1,7 +1,7 @@
 """Seeded random workloads, and admission of a manifest in one call."""
 
 from sandbox.admission.admit import admit
-from sandbox.manifests.read import read_object
+from sandbox.kinds.read import read_object
 from sandbox.model import keys
 from tests.helpers import workload
 
@@ -16,7 +16,10 @@ _PLACEMENTS = [
     {"nodeSelector": {keys.COMPUTE_CLASS: "Balanced"}},
     {"nodeSelector": {keys.COMPUTE_CLASS: "Scale-Out"}},
     {"nodeSelector": {keys.COMPUTE_CLASS: "Performance", keys.MACHINE_FAMILY: "c3"}},
-    {"nodeSelector": {"team": "a"}, "tolerations": [{"key": "team", "value": "a", "effect": "NoSchedule"}]},
+    {
+        "nodeSelector": {"team": "a"},
+        "tolerations": [{"key": "team", "value": "a", "effect": "NoSchedule"}],
+    },
 ]
 
 
@@ -26,8 +29,14 @@ def admitted(data, rules="autopilot-2021"):
 
 def _container(dice, name):
     requests, limits = {}, {}
-    for resource, unit, most in (("cpu", "m", 4000), ("memory", "Mi", 12_000), ("ephemeral-storage", "Mi", 5000)):
-        amount = dice.choice([0, dice.randrange(1, 60), dice.randrange(1, most), dice.randrange(1, most)])
+    for resource, unit, most in (
+        ("cpu", "m", 4000),
+        ("memory", "Mi", 12_000),
+        ("ephemeral-storage", "Mi", 5000),
+    ):
+        amount = dice.choice(
+            [0, dice.randrange(1, 60), dice.randrange(1, most), dice.randrange(1, most)]
+        )
         unit = dice.choice([unit, unit, "M", "Ki"]) if unit == "Mi" else unit
         if dice.random() < 0.8:
             requests[resource] = f"{amount}{unit}"
@@ -40,8 +49,12 @@ def random_workload(dice, name="web"):
     return workload(
         name,
         kind=dice.choice(["Deployment", "Deployment", "StatefulSet", "Job", "DaemonSet"]),
-        marks=dice.choice([None, None, {keys.PRIMARY_CONTAINER: "c1"}, {keys.SAFE_TO_EVICT: "false"}]),
+        marks=dice.choice(
+            [None, None, {keys.PRIMARY_CONTAINER: "c1"}, {keys.SAFE_TO_EVICT: "false"}]
+        ),
         containers=[_container(dice, f"c{index}") for index in range(dice.randint(1, 4))],
-        initContainers=[_container(dice, f"i{index}") for index in range(dice.choice([0, 0, 1, 2]))],
+        initContainers=[
+            _container(dice, f"i{index}") for index in range(dice.choice([0, 0, 1, 2]))
+        ],
         **dice.choice(_PLACEMENTS),
     )

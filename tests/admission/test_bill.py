@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.catalog.prices import LIST_PRICES, Rate
-from sandbox.manifests.write import to_yaml
+from sandbox.kinds.write import to_yaml
 from sandbox.model import keys
 from sandbox.scenario.prices import load_prices, prices_document
 from tests.helpers import ROOT, cli, pod, workload, written
@@ -14,18 +14,27 @@ HPA = {
     "apiVersion": "autoscaling/v2",
     "kind": "HorizontalPodAutoscaler",
     "metadata": {"name": "web"},
-    "spec": {"scaleTargetRef": {"kind": "Deployment", "name": "web"}, "minReplicas": 2, "maxReplicas": 9},
+    "spec": {
+        "scaleTargetRef": {"kind": "Deployment", "name": "web"},
+        "minReplicas": 2,
+        "maxReplicas": 9,
+    },
 }
 
 
 def cron(schedule, **spec):
-    spec = {"schedule": schedule, "jobTemplate": {"spec": workload("web", kind="Job")["spec"]}} | spec
+    spec = {
+        "schedule": schedule,
+        "jobTemplate": {"spec": workload("web", kind="Job")["spec"]},
+    } | spec
     return {"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "web"}, "spec": spec}
 
 
 @pytest.fixture
 def report(tmp_path):
-    return lambda objects, *flags: cli("admit", "-f", written(tmp_path, *objects), "-o", "json", *flags).json
+    return lambda objects, *flags: (
+        cli("admit", "-f", written(tmp_path, *objects), "-o", "json", *flags).json
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,7 +75,9 @@ def test_an_unknown_price_is_a_labelled_stand_in(report):
 
 
 def test_advice_names_the_step_below_and_what_is_unused(report):
-    cheaper, unused = report([workload("web", cpu="320m", memory="1536Mi")])["workloads"][0]["advice"]
+    cheaper, unused = report([workload("web", cpu="320m", memory="1536Mi")])["workloads"][0][
+        "advice"
+    ]
     assert cheaper["text"] == "Ask for 70m less cpu (250m) to save $8.12 a month"
     assert cheaper["requests"] == {"app": {"cpu": "250m", "memory": "1536Mi"}}
     assert unused["text"] == "180m of cpu is paid for but not asked for"
@@ -79,9 +90,9 @@ def test_the_stored_sample_is_read_and_changes_the_bill(report):
     assert prices.pods["Balanced"] == LIST_PRICES.pods["Balanced"]
     costs = [
         one["cost"]["admitted"]
-        for one in report([workload("a"), workload("b", nodeSelector={keys.SPOT: "true"})], "--prices", SAMPLE)[
-            "workloads"
-        ]
+        for one in report(
+            [workload("a"), workload("b", nodeSelector={keys.SPOT: "true"})], "--prices", SAMPLE
+        )["workloads"]
     ]
     assert costs == [round(730 * 0.0452, 2), round(730 * 0.0112, 2)]
 

@@ -8,9 +8,9 @@ from sandbox.admission.admit import admit, admitted_sizes
 from sandbox.admission.rules import RULE_SETS
 from sandbox.admission.sharing import evenly, in_proportion, in_proportion_above
 from sandbox.catalog.prices import LIST_PRICES
-from sandbox.explain.advice import advise
-from sandbox.explain.bill import hourly
-from sandbox.manifests.read import read_object
+from sandbox.explain.cost.advice import advise
+from sandbox.explain.cost.bill import hourly
+from sandbox.kinds.read import read_object
 from sandbox.model.quantity import CPU, GI, MEMORY, MI, STORAGE
 from tests.admission.pods import admitted, random_workload
 
@@ -48,19 +48,27 @@ def test_the_steps_account_for_every_change(workloads, rules):
         containers = result.template.spec.containers + result.template.spec.init_containers
         assert sides == {c.name: {"requests": c.requests, "limits": c.limits} for c in containers}
         sized = admitted_sizes(workload, rules)
-        assert list(zip(sized.requests, sized.limits, strict=True)) == [(c.requests, c.limits) for c in containers]
+        assert list(zip(sized.requests, sized.limits, strict=True)) == [
+            (c.requests, c.limits) for c in containers
+        ]
 
 
 @pytest.mark.parametrize("rules", AUTOPILOT)
 def test_an_admitted_pod_is_inside_its_envelope(workloads, rules):
-    results = [result for workload in workloads if not (result := admit(workload, rules)).violations]
+    results = [
+        result for workload in workloads if not (result := admit(workload, rules)).violations
+    ]
     assert len(results) > 150
     for result in results:
         envelope, containers = result.envelope, result.template.spec.containers
-        cpu, memory, storage = (sum(c.requests.get(name, 0) for c in containers) for name in (CPU, MEMORY, STORAGE))
+        cpu, memory, storage = (
+            sum(c.requests.get(name, 0) for c in containers) for name in (CPU, MEMORY, STORAGE)
+        )
         assert cpu % envelope.cpu_step_milli == 0
         assert 10 * MI * len(containers) <= storage <= envelope.most_storage
-        assert all(c.requests[name] <= limit for c in containers for name, limit in c.limits.items())
+        assert all(
+            c.requests[name] <= limit for c in containers for name, limit in c.limits.items()
+        )
         assert envelope.bursts or all(c.limits == c.requests for c in containers)
         if envelope.gib_per_cpu and (cpu, memory) != envelope.minimum:
             low, high = (ratio * cpu * GI / 1000 for ratio in envelope.gib_per_cpu)
@@ -79,9 +87,13 @@ def test_following_advice_saves_what_it_promised(rules):
             for container in data["spec"]["template"]["spec"]["containers"]:
                 resources = container["resources"]
                 resources["requests"] |= advice.requests[container["name"]]
-                resources["limits"] = {name: limit for name, limit in resources["limits"].items() if name == STORAGE}
+                resources["limits"] = {
+                    name: limit for name, limit in resources["limits"].items() if name == STORAGE
+                }
             after = admitted(data, rules)
-            saved = 730 * (hourly(result.template.spec, LIST_PRICES) - hourly(after.template.spec, LIST_PRICES))
+            saved = 730 * (
+                hourly(result.template.spec, LIST_PRICES) - hourly(after.template.spec, LIST_PRICES)
+            )
             assert not after.violations
             assert saved == pytest.approx(advice.saving, abs=0.005)
             followed += 1
@@ -100,7 +112,9 @@ def test_shares_add_up_exactly():
         shares = in_proportion(units, weights)
         assert sum(shares) == units
         if any(weights):
-            assert all(abs(s - units * w / sum(weights)) < 1 for s, w in zip(shares, weights, strict=True))
+            assert all(
+                abs(s - units * w / sum(weights)) < 1 for s, w in zip(shares, weights, strict=True)
+            )
         held = in_proportion_above(units, weights, 10)
         assert sum(held) == units
         assert min(held) >= 10

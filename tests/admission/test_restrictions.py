@@ -12,7 +12,10 @@ CAPABILITY = "autogke-default-linux-capabilities"
 
 def host_path(path, read_only=True, name="host"):
     mounts = [{"name": name, "mountPath": "/host", "readOnly": read_only}]
-    return {"containers": [container(volumeMounts=mounts)], "volumes": [{"name": name, "hostPath": {"path": path}}]}
+    return {
+        "containers": [container(volumeMounts=mounts)],
+        "volumes": [{"name": name, "hostPath": {"path": path}}],
+    }
 
 
 def secured(**context):
@@ -25,7 +28,10 @@ def preferring(key):
 
 
 def separated(key):
-    return {"nodeSelector": {key: "a"}, "tolerations": [{"key": key, "value": "a", "effect": "NoSchedule"}]}
+    return {
+        "nodeSelector": {key: "a"},
+        "tolerations": [{"key": key, "value": "a", "effect": "NoSchedule"}],
+    }
 
 
 # What the spec has, and the constraint that it breaks in 2021 and today.
@@ -44,7 +50,11 @@ CASES = {
     "every capability": (secured(capabilities={"add": ["ALL"]}), CAPABILITY, CAPABILITY),
     "not privileged": (secured(privileged=False), None, None),
     "an unmasked /proc": (secured(procMount="Unmasked"), None, "sandbox-host-access"),
-    "an unsafe sysctl": ({"securityContext": {"sysctls": [{"name": "kernel.msgmax"}]}}, None, "sandbox-sysctls"),
+    "an unsafe sysctl": (
+        {"securityContext": {"sysctls": [{"name": "kernel.msgmax"}]}},
+        None,
+        "sandbox-sysctls",
+    ),
     "a preferred key": (preferring("disk"), SELECTOR, SELECTOR),
     "a preferred zone": (preferring(keys.ZONE), None, None),
     "Arm": ({"nodeSelector": {keys.ARCH: "arm64"}}, SELECTOR, None),
@@ -55,7 +65,11 @@ CASES = {
         {"affinity": {"podAffinity": {REQUIRED: [{"topologyKey": keys.HOSTNAME}]}}},
         *["sandbox-pod-affinity-keys"] * 2,
     ),
-    "an ephemeral volume": ({"volumes": [{"name": "v", "ephemeral": {}}]}, "sandbox-volume-types", None),
+    "an ephemeral volume": (
+        {"volumes": [{"name": "v", "ephemeral": {}}]},
+        "sandbox-volume-types",
+        None,
+    ),
     "Spot for an extended duration": (
         {"nodeSelector": {keys.SPOT: "true"}, "marks": {keys.SAFE_TO_EVICT: "false"}},
         None,
@@ -69,8 +83,10 @@ def test_pod(name):
     spec, then, today = CASES[name]
     for rules, constraint in (("autopilot-2021", then), ("autopilot-2026", today), ("none", None)):
         violations = admitted(workload("web", **spec), rules).violations
-        assert [violation.constraint for violation in violations] == ([constraint] if constraint else []), rules
-        assert all(violation.mend for violation in violations)
+        assert [violation.constraint for violation in violations] == (
+            [constraint] if constraint else []
+        ), rules
+        assert all(violation.fix for violation in violations)
 
 
 def test_a_stray_toleration_only_warns():
@@ -84,7 +100,9 @@ def webhook(group, resource, kind="Validating"):
         "apiVersion": "admissionregistration.k8s.io/v1",
         "kind": f"{kind}WebhookConfiguration",
         "metadata": {"name": "hook"},
-        "webhooks": [{"name": "hook.example.com", "rules": [{"apiGroups": [group], "resources": [resource]}]}],
+        "webhooks": [
+            {"name": "hook.example.com", "rules": [{"apiGroups": [group], "resources": [resource]}]}
+        ],
     }
 
 
@@ -117,7 +135,12 @@ def test_only_a_mutating_webhook_gets_a_namespace_selector():
         ("certificates.k8s.io/v1", "CertificateSigningRequest", {}, ("denied", "unchanged")),
         ("v1", "Secret", {"namespace": "gke-gmp-system"}, ("unchanged", "denied")),
         ("v1", "Namespace", {"name": "kube-system"}, ("denied", "denied")),
-        ("rbac.authorization.k8s.io/v1", "ClusterRole", {"namespace": "kube-system"}, ("unchanged", "unchanged")),
+        (
+            "rbac.authorization.k8s.io/v1",
+            "ClusterRole",
+            {"namespace": "kube-system"},
+            ("unchanged", "unchanged"),
+        ),
     ],
 )
 def test_object(version, kind, metadata, verdicts):

@@ -3,14 +3,18 @@
 import pytest
 
 from sandbox.admission.admit import admit, daemon_total
-from sandbox.manifests.read import read_object
-from sandbox.manifests.write import amounts_data
+from sandbox.kinds.read import read_object
+from sandbox.kinds.write import amounts_data
 from sandbox.model import keys
 from tests.admission.pods import APART, PREFERRED, admitted
 from tests.helpers import container, workload
 
 OLD, NEW, STEPPED = "autopilot-2021", "autopilot-2026", "autopilot-2026-no-burst"
-SOFT = {"podAntiAffinity": {PREFERRED: [{"weight": 1, "podAffinityTerm": {"topologyKey": keys.HOSTNAME}}]}}
+SOFT = {
+    "podAntiAffinity": {
+        PREFERRED: [{"weight": 1, "podAffinityTerm": {"topologyKey": keys.HOSTNAME}}]
+    }
+}
 SCALE_OUT = {"nodeSelector": {keys.COMPUTE_CLASS: "Scale-Out"}}
 
 
@@ -51,7 +55,9 @@ def test_scale_back_leaves_every_container_its_minimum():
 @pytest.mark.parametrize(("rules", "cpu"), [(OLD, "2"), (NEW, "1"), (STEPPED, "1")])
 def test_a_request_above_its_limit_is_mended_as_each_source_says(rules, cpu):
     resources = {"requests": {"cpu": "2", "memory": "4Gi"}, "limits": {"cpu": "1"}}
-    [app] = admitted(workload("web", containers=[container(resources=resources)]), rules).template.spec.containers
+    [app] = admitted(
+        workload("web", containers=[container(resources=resources)]), rules
+    ).template.spec.containers
     assert (amounts_data(app.requests)["cpu"], amounts_data(app.limits)["cpu"]) == (cpu, cpu)
 
 
@@ -61,11 +67,15 @@ def test_only_admitted_daemonsets_lower_the_maximum_and_each_once():
     total = daemon_total([agent, refused, agent], OLD)
     assert total.cpu_milli == 1000
     assert not admit(read_object(workload("big", cpu="27", memory="27Gi")), OLD, total).violations
-    [violation] = admit(read_object(workload("big", cpu="27100m", memory="28Gi")), OLD, total).violations
-    assert "DaemonSets take 1 of 28" in violation.mend
+    [violation] = admit(
+        read_object(workload("big", cpu="27100m", memory="28Gi")), OLD, total
+    ).violations
+    assert "DaemonSets take 1 of 28" in violation.fix
 
 
-@pytest.mark.parametrize(("cpu", "words"), [("100m", "constrained"), ("2", "billed for the pod's whole life")])
+@pytest.mark.parametrize(
+    ("cpu", "words"), [("100m", "constrained"), ("2", "billed for the pod's whole life")]
+)
 def test_an_init_container_that_differs_from_its_pod_gets_a_warning(cpu, words):
     [warning] = admitted(workload("web", initContainers=[container(cpu, name="setup")])).warnings
     assert words in warning
@@ -73,12 +83,17 @@ def test_an_init_container_that_differs_from_its_pod_gets_a_warning(cpu, words):
 
 def test_routine_hardening_is_shown_but_leaves_the_verdict_unchanged():
     amounts = {"cpu": "1", "memory": "1Gi", "ephemeral-storage": "1Gi"}
-    result = admitted(workload("web", containers=[container(resources={"requests": amounts, "limits": amounts})]), NEW)
+    result = admitted(
+        workload("web", containers=[container(resources={"requests": amounts, "limits": amounts})]),
+        NEW,
+    )
     assert [step.rule for step in result.steps if step.changed] == ["arch", "seccomp", "NET_RAW"]
     assert result.verdict == "unchanged"
 
 
-@pytest.mark.parametrize(("rules", "key", "grace_s"), [(OLD, keys.SPOT, None), (NEW, keys.PREEMPTIBLE, 25)])
+@pytest.mark.parametrize(
+    ("rules", "key", "grace_s"), [(OLD, keys.SPOT, None), (NEW, keys.PREEMPTIBLE, 25)]
+)
 def test_spot_gets_its_toleration(rules, key, grace_s):
     spec = admitted(workload("web", nodeSelector={key: "true"}), rules).template.spec
     assert spec.node_selector == {keys.SPOT: "true"}
@@ -87,7 +102,9 @@ def test_spot_gets_its_toleration(rules, key, grace_s):
 
 
 def test_a_custom_class_is_reported_and_not_guessed():
-    result = admitted(workload("web", cpu="1m", memory="1Mi", nodeSelector={keys.COMPUTE_CLASS: "ours"}), NEW)
+    result = admitted(
+        workload("web", cpu="1m", memory="1Mi", nodeSelector={keys.COMPUTE_CLASS: "ours"}), NEW
+    )
     assert requests(result) == [{"cpu": "1m", "memory": "1Mi"}]
     assert "custom" in result.not_modelled[0]
 
@@ -99,6 +116,8 @@ def test_the_providers_own_objects_skip_admission():
 
 
 def test_what_google_does_not_publish_is_marked_as_inferred():
-    daemon = admitted(workload("agent", cpu="31", kind="DaemonSet", initContainers=[container(name="setup")]), NEW)
+    daemon = admitted(
+        workload("agent", cpu="31", kind="DaemonSet", initContainers=[container(name="setup")]), NEW
+    )
     assert [step.mark for step in daemon.steps if step.rule == "init"] == ["documented", "inferred"]
     assert {violation.mark for violation in daemon.violations} == {"inferred"}

@@ -24,7 +24,11 @@ def all_rows() -> dict[str, Row]:
 
 def in_own_process(row: Row, share: float) -> Figure:
     words = [sys.executable, "-m", "tests.benchmarks", row.name, "--here", str(share)]
-    return Figure(*json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1]))
+    return Figure(
+        *json.loads(
+            subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1]
+        )
+    )
 
 
 def seconds(value: float) -> str:
@@ -39,7 +43,9 @@ def report(row: Row, small: bool) -> str:
     if tenth and not small:
         growth = f"{figure.cpu_s / tenth.cpu_s:.1f}x, {figure.peak_bytes / tenth.peak_bytes:.1f}x"
     if (target_s or row.most_bytes) and figure is not tenth:
-        met = figure.cpu_s <= (target_s or figure.cpu_s) and figure.peak_bytes <= (row.most_bytes or figure.peak_bytes)
+        met = figure.cpu_s <= (target_s or figure.cpu_s) and figure.peak_bytes <= (
+            row.most_bytes or figure.peak_bytes
+        )
         verdict = "met" if met else "MISSED"
     target, peak = seconds(target_s) if target_s else "", f"{figure.peak_bytes / 1e6:.0f} MB"
     return _LINE.format(row.name, seconds(figure.cpu_s), target, peak, growth, verdict, figure.note)
@@ -48,9 +54,13 @@ def report(row: Row, small: bool) -> str:
 def main() -> None:
     rows = all_rows()
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(rows)}; all by default")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"of {', '.join(rows)}; all by default"
+    )
     parser.add_argument("--small", action="store_true", help="only a tenth of each size")
-    parser.add_argument("--here", type=float, metavar="SHARE", help="one row in this process, as for a profiler")
+    parser.add_argument(
+        "--here", type=float, metavar="SHARE", help="one row in this process, as for a profiler"
+    )
     args = parser.parse_args()
     if unknown := [name for name in args.names if name not in rows]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(rows)}")

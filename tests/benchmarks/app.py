@@ -11,7 +11,7 @@ import time
 
 from textual import events
 
-from sandbox.engine.commands import Scale
+from sandbox.commands import Scale
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.storage import HOME_VARIABLE
 from sandbox.tui.app import Options, SandboxApp
@@ -24,7 +24,9 @@ SIZE = (160, 50)
 def _draw(app):
     """What has changed, down to the escape codes, as the app would send it to a terminal."""
     screen = app.screen
-    waiting = {widget for widget in screen.walk_children() if widget._repaint_required and widget.display}
+    waiting = {
+        widget for widget in screen.walk_children() if widget._repaint_required and widget.display
+    }
     screen._compositor.update_widgets(waiting | screen._dirty_widgets)
     if update := screen._compositor.render_update():
         update.render_segments(app.console)
@@ -61,7 +63,9 @@ def _until_first_frame():
     termios.tcsetwinsize(its, (36, 120))
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {HOME_VARIABLE: home, "TERM": "xterm-256color"}
-        child = subprocess.Popen(PRODUCT, stdin=its, stdout=its, stderr=its, env=environment, start_new_session=True)
+        child = subprocess.Popen(
+            PRODUCT, stdin=its, stdout=its, stderr=its, env=environment, start_new_session=True
+        )
         os.close(its)
         seen = b""
         while not (b"general-1" in seen and b" help " in seen):

@@ -1,11 +1,11 @@
 """Large clusters as Setups. `share` is 1 for the full size and 0.1 for a tenth."""
 
 from sandbox.engine.setup import Setup
+from sandbox.kinds import Held, Ref, Workload
+from sandbox.kinds.pool import Pool, Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import Held, Ref, Workload
 from sandbox.model.pod import Container, PodSpec, PodTerm, Spread, Template
-from sandbox.model.pool import Pool, Spec
 from sandbox.model.quantity import CPU, GI, MEMORY, MI
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import Selector
@@ -21,21 +21,30 @@ def pool_of(name: str, cores: int, gib: int, zones: tuple[str, ...] = ("",)) -> 
 def template(app: str, cpu_milli: int, memory_mib: int, apart: bool = False) -> Template:
     """With `apart`, its pods spread over the zones and never share a node."""
     labels = FrozenMap({"app": app})
-    spec = PodSpec((Container("app", requests=FrozenMap({CPU: cpu_milli, MEMORY: memory_mib * MI})),))
+    spec = PodSpec(
+        (Container("app", requests=FrozenMap({CPU: cpu_milli, MEMORY: memory_mib * MI})),)
+    )
     if apart:
         own = Selector.of(labels)
-        spec = spec._replace(spread=(Spread(keys.ZONE, own),), anti_affinity=(PodTerm(keys.HOSTNAME, own),))
+        spec = spec._replace(
+            spread=(Spread(keys.ZONE, own),), anti_affinity=(PodTerm(keys.HOSTNAME, own),)
+        )
     return Template(spec, labels)
 
 
-def deployment(name: str, replicas: int, cpu_milli: int, memory_mib: int, apart: bool = False) -> Workload:
+def deployment(
+    name: str, replicas: int, cpu_milli: int, memory_mib: int, apart: bool = False
+) -> Workload:
     made = template(name, cpu_milli, memory_mib, apart)
     return Workload(Ref("Deployment", "default", name), made, replicas, Selector.of(made.labels))
 
 
 def full_size(share: float = 1) -> Setup:
     """150,000 pods of 3,000 Deployments, to be placed on 5,000 nodes, which they fill to about two thirds."""
-    workloads = (deployment(f"app{n}", 50, 100 + 50 * (n % 11), 256 * (1 + n % 7)) for n in range(int(3000 * share)))
+    workloads = (
+        deployment(f"app{n}", 50, 100 + 50 * (n % 11), 256 * (1 + n % 7))
+        for n in range(int(3000 * share))
+    )
     return Setup(
         "full-size",
         settings=FrozenMap({"max-nodes-total": "0"}),
@@ -47,10 +56,13 @@ def full_size(share: float = 1) -> Setup:
 def kept_apart(share: float = 1) -> Setup:
     """30,000 pods of 600 Deployments, all with zone spread and hostname anti-affinity, for 1,000 nodes."""
     workloads = (
-        deployment(f"app{n}", 50, 100 + 50 * (n % 11), 256 * (1 + n % 7), apart=True) for n in range(int(600 * share))
+        deployment(f"app{n}", 50, 100 + 50 * (n % 11), 256 * (1 + n % 7), apart=True)
+        for n in range(int(600 * share))
     )
     return Setup(
-        "kept-apart", pools=((pool_of("general", 16, 64, ZONES), int(1000 * share)),), objects=tuple(workloads)
+        "kept-apart",
+        pools=((pool_of("general", 16, 64, ZONES), int(1000 * share)),),
+        objects=tuple(workloads),
     )
 
 
@@ -63,7 +75,9 @@ def under_used(share: float = 1, profile: str = "cce") -> Setup:
         for slot in range(30):
             owner = Ref("ReplicaSet", "default", f"{stem}-{node // 100}-{slot}")
             ref = Ref("Pod", "default", f"{owner.name}-n{node}")
-            pods.append(Workload(ref, template(owner.name, *size), owner=owner, node_name=f"a-{node + 1}"))
+            pods.append(
+                Workload(ref, template(owner.name, *size), owner=owner, node_name=f"a-{node + 1}")
+            )
     return Setup(
         "under-used",
         profile=profile,
@@ -75,4 +89,7 @@ def under_used(share: float = 1, profile: str = "cce") -> Setup:
 
 def rush(share: float = 1) -> list[Workload]:
     """5,000 pods of 50 Deployments, in sizes from half a core to four."""
-    return [deployment(f"new-{n}", int(100 * share), 500 * (1 + n % 8), 1024 * (1 + n % 5)) for n in range(50)]
+    return [
+        deployment(f"new-{n}", int(100 * share), 500 * (1 + n % 8), 1024 * (1 + n % 5))
+        for n in range(50)
+    ]

@@ -15,11 +15,17 @@ def why(share: float, suffix: str, slack: float = 0) -> Figure:
         path = dumps.write_list(Path(folder, f"cluster{suffix}"), dumps.production(share, slack))
         report = Path(folder, "out")
         figure = whole_process(*PRODUCT, "why", "-f", path, output=report)
-        note = f"{path.stat().st_size / 1e6:.0f} MB, {report.read_text().count(' Tried')} mends tried"
+        note = (
+            f"{path.stat().st_size / 1e6:.0f} MB, {report.read_text().count(' Tried')} mends tried"
+        )
         if suffix != ".json":
             return figure._replace(note=note)
-        plain = whole_process(sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1]))", path)
-    return figure._replace(note=f"{note}; json.load takes {plain.cpu_s:.2f} s", target_s=5 * plain.cpu_s)
+        plain = whole_process(
+            sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1]))", path
+        )
+    return figure._replace(
+        note=f"{note}; json.load takes {plain.cpu_s:.2f} s", target_s=5 * plain.cpu_s
+    )
 
 
 def admit(services: int, with_service_objects: bool, runs: int) -> Figure:
@@ -32,10 +38,19 @@ def admit(services: int, with_service_objects: bool, runs: int) -> Figure:
                 objects = [dumps.controller("Deployment", name, "shop", made, 1 + number % 5)]
                 if with_service_objects:
                     spec = {"selector": {"app": name}, "ports": [{"port": 80, "targetPort": 8080}]}
-                    objects.append({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec})
+                    objects.append(
+                        {
+                            "apiVersion": "v1",
+                            "kind": "Service",
+                            "metadata": {"name": name},
+                            "spec": spec,
+                        }
+                    )
                 yaml.dump_all(objects, stream, yaml.CSafeDumper, explicit_start=True)
         figure = median_of(runs, lambda: whole_process(*PRODUCT, "admit", "-f", path))
-        return figure._replace(note=f"{services:,} Deployments, {path.stat().st_size / 1e3:,.0f} kB")
+        return figure._replace(
+            note=f"{services:,} Deployments, {path.stat().st_size / 1e3:,.0f} kB"
+        )
 
 
 ROWS = (

@@ -3,15 +3,15 @@
 import importlib
 
 from sandbox.cluster.pods import shape_of
-from sandbox.engine.commands import Scale
+from sandbox.commands import Scale
 from sandbox.engine.engine import Engine
-from sandbox.engine.events import Kind
-from sandbox.engine.history import History
 from sandbox.engine.pods import create_pod
 from sandbox.engine.setup import Setup
-from sandbox.engine.state import Moment
-from sandbox.model.objects import Ref
+from sandbox.events import EventType
+from sandbox.kinds import Ref
+from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S, HOUR_S
+from sandbox.simulation.history import History
 from tests.benchmarks import clusters
 from tests.benchmarks.measure import Figure, Row, median_of, timed
 
@@ -20,9 +20,11 @@ def _first_scan(engine: Engine) -> Figure:
     """On a fresh copy, which remembers no scan."""
     copy = engine.copy()
     figure = timed(copy.finish_second)
-    added = copy.log.counts.get(Kind.SCALE_OUT, 0)
+    added = copy.log.counts.get(EventType.SCALE_OUT, 0)
     return figure._replace(
-        note=f"{added} nodes ordered" if added else f"{len(copy.autoscaler.unneeded)} nodes unneeded"
+        note=f"{added} nodes ordered"
+        if added
+        else f"{len(copy.autoscaler.unneeded)} nodes unneeded"
     )
 
 
@@ -48,7 +50,9 @@ def _placing(setup: Setup) -> Figure:
     engines = []  # freeing it is no part either
     figure = timed(lambda: engines.append(Engine(setup)))
     cluster = engines[0].cluster
-    return figure._replace(note=f"{len(cluster.pods) - len(cluster.pending):,} of {len(cluster.pods):,} pods placed")
+    return figure._replace(
+        note=f"{len(cluster.pods) - len(cluster.pending):,} of {len(cluster.pods):,} pods placed"
+    )
 
 
 def quiet_day(share: float) -> Figure:
@@ -76,14 +80,24 @@ def branch(share: float) -> Figure:
 
 def rewind(share: float) -> Figure:
     history = _edited_hours(share)
-    figures = [timed(lambda at_s=at_s: history.seek(Moment(at_s))) for at_s in range(2 * HOUR_S - 1, 0, -797)]
-    return max(figures, key=lambda figure: figure.cpu_s)._replace(note=f"the slowest of {len(figures)}")
+    figures = [
+        timed(lambda at_s=at_s: history.seek(Moment(at_s)))
+        for at_s in range(2 * HOUR_S - 1, 0, -797)
+    ]
+    return max(figures, key=lambda figure: figure.cpu_s)._replace(
+        note=f"the slowest of {len(figures)}"
+    )
 
 
 ROWS = (
     Row("scale-in-scan", 0.15, scale_in_scan),
     Row("scale-out-scan", 0.12, scale_out_scan),
-    Row("place", 5, lambda share: median_of(3, lambda: _placing(clusters.full_size(share))), most_bytes=10**9),
+    Row(
+        "place",
+        5,
+        lambda share: median_of(3, lambda: _placing(clusters.full_size(share))),
+        most_bytes=10**9,
+    ),
     Row("place-apart", 10, lambda share: _placing(clusters.kept_apart(share))),
     Row("quiet-day", 2, quiet_day),
     Row("branch", 0.02, branch),

@@ -47,7 +47,9 @@ def median_of(runs: int, measure: Callable[[], Figure]) -> Figure:
 def whole_process(*words: object, output: os.PathLike[str] | str = os.devnull) -> Figure:
     """A command from start to exit."""
     with open(output, "w") as stream:
-        child = subprocess.Popen([str(word) for word in words], stdout=stream, stderr=subprocess.DEVNULL)
+        child = subprocess.Popen(
+            [str(word) for word in words], stdout=stream, stderr=subprocess.DEVNULL
+        )
         figure = usage_of(child)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, child.args)

@@ -17,7 +17,11 @@ _PATIENCE_S = 300
 async def _work(guest: Guest) -> None:
     await guest.enter()
     await guest.see("Pools and nodes", _PATIENCE_S)
-    for keys, text in (("a", "One pod under each rule set"), ("\r", "app creates app-1"), (".", "general-5")):
+    for keys, text in (
+        ("a", "One pod under each rule set"),
+        ("\r", "app creates app-1"),
+        (".", "general-5"),
+    ):
         await guest.press(keys)
         await guest.see(text, _PATIENCE_S)
 

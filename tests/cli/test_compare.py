@@ -7,7 +7,12 @@ from tests.helpers import cli
 
 def test_two_scenarios_show_what_placeholders_buy_and_cost():
     plain, warm = cli("compare", "spike", "spike-placeholders", "-o", "json").json["runs"]
-    assert (plain["name"], plain["peakNodes"], plain["pendingSeconds"], plain["evictions"]) == ("spike", 4, 480, 2)
+    assert (plain["name"], plain["peakNodes"], plain["pendingSeconds"], plain["evictions"]) == (
+        "spike",
+        4,
+        480,
+        2,
+    )
     assert (warm["peakNodes"], warm["evictions"]) == (6, 6)
     assert [run["longestWaitSeconds"]["deployment/web"] for run in (plain, warm)] == [120, 5]
     assert warm["cost"] > plain["cost"]
@@ -15,9 +20,16 @@ def test_two_scenarios_show_what_placeholders_buy_and_cost():
 
 
 def test_a_setting_is_swept_into_a_table():
-    result = cli("compare", "blockers", "--set", "scale-down-unneeded-time=1m,10m,1h", "-o", "json").json
+    result = cli(
+        "compare", "blockers", "--set", "scale-down-unneeded-time=1m,10m,1h", "-o", "json"
+    ).json
     assert [run["name"] for run in result["runs"]] == ["blockers", "1m", "10m", "1h"]
-    assert [run["partsAt"] and run["partsAt"][1]["at"] for run in result["runs"]] == [None, 70, None, 3610]
+    assert [run["partsAt"] and run["partsAt"][1]["at"] for run in result["runs"]] == [
+        None,
+        70,
+        None,
+        3610,
+    ]
     hours = [run["nodeHours"] for run in result["runs"]]
     assert hours[1] < hours[0] == hours[2] < hours[3]
 
@@ -29,7 +41,9 @@ def test_expanders_are_swept_with_slashes():
 
 
 def test_both_runs_name_their_rules_their_profile_and_their_bill():
-    done = cli("compare", "spike", "--profile", "autopilot", "--rules", "autopilot-2021", "--for", "10m")
+    done = cli(
+        "compare", "spike", "--profile", "autopilot", "--rules", "autopilot-2021", "--for", "10m"
+    )
     rows = [line.split() for line in done.out.splitlines()]
     assert ["admission", "none", "autopilot-2021"] in rows
     assert ["autoscaler", "cce", "autopilot"] in rows

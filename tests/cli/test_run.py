@@ -24,7 +24,10 @@ def test_the_text_tells_the_decision_and_how_it_ends():
 def test_json_has_one_line_for_each_scenario_in_order():
     done = cli("run", "cooldowns", "blockers", "--for", "11m", "-o", "json")
     first, second = map(json.loads, done.out.splitlines())
-    assert [(run["scenario"], run["time"]) for run in (first, second)] == [("cooldowns", 660), ("blockers", 660)]
+    assert [(run["scenario"], run["time"]) for run in (first, second)] == [
+        ("cooldowns", 660),
+        ("blockers", 660),
+    ]
     assert first["nodes"][1]["scaleIn"]["waitingFor"] == "the cooldown after scale-out"
     assert second["nodes"][3]["scaleIn"]["blockers"][0]["pod"] == "default/db-1"
     [removal] = [event for event in second["events"] if event["type"] == "ScaleIn"]
@@ -43,7 +46,14 @@ def test_a_failed_expectation_is_status_1(tmp_path):
 
 
 def test_a_changed_preset_is_not_held_to_its_expectations():
-    done = cli("run", "trouble-8-shared-cooldown", "--set", "scale-down-delay-type-local=true", "-o", "json")
+    done = cli(
+        "run",
+        "trouble-8-shared-cooldown",
+        "--set",
+        "scale-down-delay-type-local=true",
+        "-o",
+        "json",
+    )
     assert (done.status, done.json["expectations"]) == (0, [])
     assert [event["at"] for event in done.json["events"] if event["type"] == "ScaleIn"] == [610]
 

@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from sandbox.cli.room import visit
-from sandbox.cli.room.door import Door
-from sandbox.cli.room.programme import MOST_SIZE, Programme
-from sandbox.cli.room.server import MOST_MESSAGE_BYTES
+from sandbox.classroom import visit
+from sandbox.classroom.door import Door
+from sandbox.classroom.programme import MOST_SIZE, Programme
+from sandbox.classroom.server import MOST_MESSAGE_BYTES
 from sandbox.scenario.load import load
 from sandbox.workshop.course import Course
 from tests.helpers import cli, pool, scenario, workload, written
@@ -65,13 +65,20 @@ class Tab:
         context.set_default_timeout(PATIENCE_S * 1000)
         context.on("request", lambda request: requests.append(request.url))
         self.page, self.frames, self.complaints = context.new_page(), [], []
-        self.page.on("console", lambda message: message.type == "error" and self.complaints.append(message.text))
-        self.page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: self.frames.append(frame)))
+        self.page.on(
+            "console",
+            lambda message: message.type == "error" and self.complaints.append(message.text),
+        )
+        self.page.on(
+            "websocket", lambda ws: ws.on("framereceived", lambda frame: self.frames.append(frame))
+        )
         self.page.goto(link)
         self.see(READY)
 
     def see(self, text):
-        wait_until(lambda: text in text_in(self.frames), lambda s: self.page.wait_for_timeout(s * 1000))
+        wait_until(
+            lambda: text in text_in(self.frames), lambda s: self.page.wait_for_timeout(s * 1000)
+        )
 
     def download(self, path):
         with self.page.expect_download() as started:
@@ -101,7 +108,9 @@ def test_two_browsers_have_a_cluster_each_and_need_no_other_host(room, tmp_path)
         first.see(ADDED)
         first.page.keyboard.press("q")
         first.page.get_by_text("This visit has ended").wait_for()
-        assert first.complaints == second.complaints == []  # a request that the page's policy blocked would be here
+        assert (
+            first.complaints == second.complaints == []
+        )  # a request that the page's policy blocked would be here
     assert any(url.endswith(".ttf") for url in requests)
     assert [url for url in requests if not url.startswith(f"{room.origin}/")] == []
 
@@ -146,7 +155,13 @@ def test_a_ticket_holds_only_at_its_own_door():
     ticket = door.new_ticket()
     name, signature = ticket.split(".")
     assert door.holder(ticket) == name
-    for forged in ("", name, f"x{name}.{signature}", "\udcff.é", Door("localhost", CODE).new_ticket()):
+    for forged in (
+        "",
+        name,
+        f"x{name}.{signature}",
+        "\udcff.é",
+        Door("localhost", CODE).new_ticket(),
+    ):
         assert door.holder(forged) is None
 
 
@@ -156,7 +171,12 @@ async def test_the_hosts_files_are_out_of_reach(room, tmp_path):
     async with Guest(room) as guest:
         await guest.enter()
         await guest.see(READY)
-        for line in (f"apply -f {manifest}", f"open {manifest}", f"save {target}", f"export {target}"):
+        for line in (
+            f"apply -f {manifest}",
+            f"open {manifest}",
+            f"save {target}",
+            f"export {target}",
+        ):
             await guest.press(":")
             await guest.see("history")
             await guest.press(f"\x1b[200~{line}\x1b[201~")
@@ -191,7 +211,10 @@ async def test_sizes_are_bounded(room):
     async with Guest(room) as guest:
         await guest.enter(size=(99999, 36))
         await guest.see(border(MOST_SIZE[0]))
-        for huge in (["resize", {"width": 99999, "height": 36}], ["stdin", "\x1b[48;36;99999;0;0t"]):
+        for huge in (
+            ["resize", {"width": 99999, "height": 36}],
+            ["stdin", "\x1b[48;36;99999;0;0t"],
+        ):
             await guest.socket.send_json(["resize", {"width": 110, "height": 36}])
             guest.frames.clear()
             await guest.see(border(110))

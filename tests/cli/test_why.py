@@ -12,8 +12,20 @@ def why(folder, provider, trouble, *words):
 
 def test_the_report_gives_assumptions_then_causes_then_every_blocker(tmp_path):
     done = why(tmp_path, "eks", "two causes")
-    parts = ["Assumed", "--pool NAME=MIN:MAX", "Left alone: no node goes.", "holds 1 node, $", "✓ Tried: 1 node fewer"]
-    parts += ["Risk:", "Nodes", "has the non-scale label", 'budget "acmedb" allows 0', "on Autopilot"]
+    parts = [
+        "Assumed",
+        "--pool NAME=MIN:MAX",
+        "Left alone: no node goes.",
+        "holds 1 node, $",
+        "✓ Tried: 1 node fewer",
+    ]
+    parts += [
+        "Risk:",
+        "Nodes",
+        "has the non-scale label",
+        'budget "acmedb" allows 0',
+        "on Autopilot",
+    ]
     places = [done.out.index(part) for part in parts]
     assert (done.status, done.err, places) == (0, "", sorted(places))
 
@@ -35,7 +47,12 @@ def test_each_trouble_is_named(tmp_path, provider, trouble, sentence):
 
 @pytest.mark.parametrize(
     ("target", "causes"),
-    [("node/acme-n2", 2), ("node/acme-n1", 0), ("pdb/acmeshop/acmedb", 1), ("deploy/acmeshop/acmeweb", 0)],
+    [
+        ("node/acme-n2", 2),
+        ("node/acme-n1", 0),
+        ("pdb/acmeshop/acmedb", 1),
+        ("deploy/acmeshop/acmeweb", 0),
+    ],
 )
 def test_an_object_gets_only_the_causes_that_concern_it(tmp_path, target, causes):
     report = why(tmp_path, "eks", "two causes", target, "-o", "json").json

@@ -6,11 +6,14 @@ from collections import Counter
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.index import Index
 from sandbox.cluster.pods import Pod
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.model.selectors import Selector
 from tests.scheduler.clusters import APPS, random_node, random_shape
 
-OWNERS = [None, *(Ref("DaemonSet" if app == "cache" else "Deployment", "default", app) for app in APPS)]
+OWNERS = [
+    None,
+    *(Ref("DaemonSet" if app == "cache" else "Deployment", "default", app) for app in APPS),
+]
 
 
 def test_copies_of_an_index_behave_as_separate_dicts():
@@ -23,7 +26,9 @@ def test_copies_of_an_index_behave_as_separate_dicts():
             if action < 0.08:
                 pairs.append((index.copy(), dict(plain)))
             elif action < 0.15:
-                assert index.take(group) == {k: plain.pop((g, k)) for g, k in list(plain) if g == group}
+                assert index.take(group) == {
+                    k: plain.pop((g, k)) for g, k in list(plain) if g == group
+                }
             elif action < 0.5 and (group, key) in plain:
                 index.drop(group, key)
                 del plain[group, key]
@@ -31,7 +36,9 @@ def test_copies_of_an_index_behave_as_separate_dicts():
                 index.put(group, key, step)
                 plain[group, key] = step
         for index, plain in pairs:
-            assert {(group, key): value for group in index for key, value in index[group].items()} == plain
+            assert {
+                (group, key): value for group in index for key, value in index[group].items()
+            } == plain
             assert set(index) == {group for group, _ in plain}
 
 
@@ -47,16 +54,26 @@ def assert_holds_just(cluster, nodes, pods):
     for name, state in layout.states.items():
         own = [pod for pod in placed if pod.node == name]
         assert state.pods == {pod.key: pod for pod in own}
-        assert [state.cpu, state.memory, state.storage] == [sum(p.shape.request[n] for p in own) for n in range(3)]
-        assert [state.scoring_cpu, state.scoring_memory] == [sum(p.shape.scoring[n] for p in own) for n in range(2)]
-        assert state.extended == sum((Counter(pod.shape.request.extended) for pod in own), Counter())
-        assert state.fixtures() == [pod for pod in state.pods.values() if pod.fixture]
-        assert sorted(state.ports) == sorted((pod.key, port) for pod in own for port in pod.shape.ports)
+        assert [state.cpu, state.memory, state.storage] == [
+            sum(p.shape.request[n] for p in own) for n in range(3)
+        ]
+        assert [state.scoring_cpu, state.scoring_memory] == [
+            sum(p.shape.scoring[n] for p in own) for n in range(2)
+        ]
+        assert state.extended == sum(
+            (Counter(pod.shape.request.extended) for pod in own), Counter()
+        )
+        assert state.daemon_pods() == [pod for pod in state.pods.values() if pod.daemon_or_mirror]
+        assert sorted(state.ports) == sorted(
+            (pod.key, port) for pod in own for port in pod.shape.ports
+        )
     for owner in OWNERS[1:]:
         assert set(cluster.owned[owner]) == {key for key, pod in pods.items() if pod.owner == owner}
         shapes = layout.selected(Selector.of({"app": owner.name}))
         found = {key: node for shape in shapes for key, node in layout.placed[shape].items()}
-        assert found == {pod.key: pod.node for pod in placed if pod.shape.labels["app"] == owner.name}
+        assert found == {
+            pod.key: pod.node for pod in placed if pod.shape.labels["app"] == owner.name
+        }
 
 
 def test_copies_of_a_cluster_never_see_each_others_changes():
@@ -66,7 +83,11 @@ def test_copies_of_a_cluster_never_see_each_others_changes():
         worlds = [(Cluster(), {}, {})]
         for _ in range(120):
             cluster, nodes, pods = rng.choice(worlds)
-            name, key, action = f"n{rng.randrange(4)}", f"default/p{rng.randrange(12)}", rng.random()
+            name, key, action = (
+                f"n{rng.randrange(4)}",
+                f"default/p{rng.randrange(12)}",
+                rng.random(),
+            )
             if action < 0.06:
                 worlds.append((cluster.copy(), dict(nodes), dict(pods)))
             elif action < 0.25:

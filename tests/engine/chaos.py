@@ -6,15 +6,15 @@ Run as a module, it prints the events of some seeded runs.
 import contextlib
 import random
 
-from sandbox.autoscaler.profiles import PROFILES
-from sandbox.autoscaler.totals import totals
-from sandbox.engine.commands import Refused
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.totals import totals
+from sandbox.commands import Refused
 from sandbox.engine.engine import Engine
-from sandbox.engine.events import Kind
-from sandbox.engine.history import History
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Moment, Stage
+from sandbox.events import EventType
+from sandbox.kubectl.parsing import parse
 from sandbox.model import keys
+from sandbox.model.moments import Moment, Stage
+from sandbox.simulation.history import History
 from tests.helpers import budget, container, loaded, pod, pool, scenario, workload
 
 SETTINGS = {
@@ -103,16 +103,27 @@ def world(profile, timing):
         pool("a", 2, min=1, max=5, priority=2, zones=["us-central1-a", "us-central1-b"]),
         pool("b", 1, cpu=8, max=3, rules=rules),
     )
-    steps = [{"at": at, "value": value} for at, value in (("0s", "300m"), ("100s", "2"), ("4m", "100m"))]
+    steps = [
+        {"at": at, "value": value} for at, value in (("0s", "300m"), ("100s", "2"), ("4m", "100m"))
+    ]
     target = {"scaleTargetRef": {"kind": "Deployment", "name": "api"}, "maxReplicas": 6}
-    run = {"metadata": {"annotations": {keys.RUN_FOR: "50s"}}, "spec": {"containers": [container("1", "1Gi")]}}
+    run = {
+        "metadata": {"annotations": {keys.RUN_FOR: "50s"}},
+        "spec": {"containers": [container("1", "1Gi")]},
+    }
     cron = {"schedule": "*/3 * * * *", "jobTemplate": {"spec": {"template": run}}}
     loads = [{"target": "deployment/api", "steps": steps}]
     return loaded(
         scenario(*pools, profile=profile, settings=SETTINGS, timing=timing, loads=loads),
         workload("web", 3, "900m"),
         workload("api", 1, "500m"),
-        workload("db", 2, "500m", kind="StatefulSet", outer={"volumeClaimTemplates": [{"metadata": {"name": "d"}}]}),
+        workload(
+            "db",
+            2,
+            "500m",
+            kind="StatefulSet",
+            outer={"volumeClaimTemplates": [{"metadata": {"name": "d"}}]},
+        ),
         workload("spare", 1, "1", priority=-20),
         workload("agent", cpu="100m", memory="100Mi", kind="DaemonSet"),
         pod("old-1", node="a-1"),
@@ -140,11 +151,11 @@ class Watched(Engine):
     """Each act is checked as it is announced, which is before it is done."""
 
     def emit(self, kind, message, about=(), because=(), details=(), **data):
-        if kind is Kind.EVICTED and "drained" in message:
+        if kind is EventType.EVICTED and "drained" in message:
             self.check_eviction(self.cluster.pods[data["pod"]])
-        elif kind is Kind.SCALE_IN:
+        elif kind is EventType.SCALE_IN:
             self.check_removal(self.cluster.nodes[data["node"]])
-        elif kind is Kind.SCALE_OUT:
+        elif kind is EventType.SCALE_OUT:
             self.check_limits(self.cluster.pools[data["pool"]])
         return super().emit(kind, message, about, because, details, **data)
 
@@ -157,14 +168,24 @@ class Watched(Engine):
         cluster, autoscaler = self.cluster, self.autoscaler
         assert not node.protected
         if not self.by_pod:
-            assert sum(not other.leaving for other in cluster.nodes_of(node.pool)) > cluster.pools[node.pool].min
+            assert (
+                sum(not other.leaving for other in cluster.nodes_of(node.pool))
+                > cluster.pools[node.pool].min
+            )
         for guest in cluster.pods_on(node.name):
             shape = guest.shape
-            if guest.fixture or guest.gone_s is not None or shape.priority < autoscaler.settings.expendable_below:
+            if (
+                guest.daemon_or_mirror
+                or guest.gone_s is not None
+                or shape.priority < autoscaler.settings.expendable_below
+            ):
                 continue
             assert guest.owner
             if shape.namespace == keys.KUBE_SYSTEM:
-                assert autoscaler.profile.name not in ("cce", "upstream-1.31") or cluster.budgets.selecting(shape)
+                assert autoscaler.profile.name not in (
+                    "cce",
+                    "upstream-1.31",
+                ) or cluster.budgets.selecting(shape)
             else:
                 assert shape.annotations.get(keys.SAFE_TO_EVICT) != "false"
 
@@ -187,9 +208,14 @@ def random_history(seed, edits=8):
     history = History(start.setup, Watched(start.setup))
     for _ in range(edits):
         with contextlib.suppress(Refused):
-            history.submit(parse(line_for(history.engine, draw.choice(LINES), draw.randrange(1000))))
+            history.submit(
+                parse(line_for(history.engine, draw.choice(LINES), draw.randrange(1000)))
+            )
         wait_s = draw.choice((0, 1, 7, 10, 30, 60, 200))
-        go(history, Moment(history.engine.now + wait_s, draw.choice((*Stage, Stage.DONE, Stage.DONE))))
+        go(
+            history,
+            Moment(history.engine.now + wait_s, draw.choice((*Stage, Stage.DONE, Stage.DONE))),
+        )
     return start, history
 
 

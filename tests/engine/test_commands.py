@@ -2,16 +2,30 @@
 
 import pytest
 
-from sandbox.engine.commands import Apply, Command, Refused
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Stage
-from sandbox.engine.wording import words_of
+from sandbox.commands import Apply, Command, Refused
+from sandbox.kubectl.parsing import parse
+from sandbox.kubectl.wording import words_of
+from sandbox.model.moments import Stage
 from sandbox.scenario.timeline import entry_data
 from tests.engine.chaos import LINES
-from tests.helpers import container, do, engine_of, events, fingerprint, loaded, pod, pool, scenario, workload
+from tests.helpers import (
+    container,
+    do,
+    engine_of,
+    events,
+    fingerprint,
+    loaded,
+    pod,
+    pool,
+    scenario,
+    workload,
+)
 
 EXAMPLES = [
-    *(line.format(n=3, node="a-1", pod="kube-system/dns-1", later="1h5s", profile="none") for line in LINES),
+    *(
+        line.format(n=3, node="a-1", pod="kube-system/dns-1", later="1h5s", profile="none")
+        for line in LINES
+    ),
     "kubectl scale deploy web -n shop --replicas 2",
     "set resources sts/db -c log --requests=memory=1.5Gi,nvidia.com/gpu=1 --limits=nvidia.com/gpu=1",
     """patch deploy/web -p '{"spec": {"replicas": 3}}'""",
@@ -33,7 +47,9 @@ def test_a_command_comes_back_from_its_words_and_from_a_file(line):
     for command in parse(line):
         if not isinstance(command, Apply) or "create" in words_of(command):
             assert parse(words_of(command)) == [command]
-        assert loaded(scenario(timeline=[{"at": "0s"} | entry_data(command)])).setup.timeline == ((0, command),)
+        assert loaded(scenario(timeline=[{"at": "0s"} | entry_data(command)])).setup.timeline == (
+            (0, command),
+        )
 
 
 def test_the_examples_cover_every_kind_of_command():
@@ -107,7 +123,10 @@ def test_a_patch_merges_containers_by_name_unless_told_otherwise(engine, kind, e
 
 
 def test_a_timeline_entry_about_nothing_warns_and_the_run_goes_on():
-    timeline = [{"at": "5s", "delete": "pod/nope"}, {"at": "6s", "scale": "deployment/web", "replicas": 2}]
+    timeline = [
+        {"at": "5s", "delete": "pod/nope"},
+        {"at": "6s", "scale": "deployment/web", "replicas": 2},
+    ]
     engine = engine_of(scenario(pool(nodes=1), timeline=timeline), workload("web"), until=10)
     assert (events(engine, "Warning"), len(engine.cluster.pods)) == ([5], 2)
 

@@ -47,18 +47,28 @@ def test_an_inferred_owner_replaces_a_pod_with_a_copy():
     assert (names(engine), sizes(engine)) == (["app-1", "app-3"], [300, 700])
 
 
-@pytest.mark.parametrize(("surge", "unavailable", "most", "least"), [("25%", "25%", 10, 6), (1, 0, 9, 8), (0, 3, 8, 5)])
-def test_a_rolling_update_keeps_within_its_surge_and_its_unavailable(surge, unavailable, most, least):
+@pytest.mark.parametrize(
+    ("surge", "unavailable", "most", "least"), [("25%", "25%", 10, 6), (1, 0, 9, 8), (0, 3, 8, 5)]
+)
+def test_a_rolling_update_keeps_within_its_surge_and_its_unavailable(
+    surge, unavailable, most, least
+):
     strategy = {"strategy": {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}}
     engine = roomy(workload("web", 8, outer=strategy), timing=SLOW)
     do(engine, "set resources deployment/web --requests=cpu=2")
-    seen = [(len(pods), sum(pod.running(engine.now) for pod in pods)) for pods in each_second(engine, 120)]
+    seen = [
+        (len(pods), sum(pod.running(engine.now) for pod in pods))
+        for pods in each_second(engine, 120)
+    ]
     assert (max(count for count, _ in seen), min(running for _, running in seen)) == (most, least)
     assert sizes(engine) == [2000] * 8
 
 
 def test_recreate_never_runs_old_and_new_together():
-    engine = roomy(workload("web", 3, outer={"strategy": {"type": "Recreate"}}), timing=SLOW | {"podStop": "5s"})
+    engine = roomy(
+        workload("web", 3, outer={"strategy": {"type": "Recreate"}}),
+        timing=SLOW | {"podStop": "5s"},
+    )
     do(engine, "set resources deployment/web --requests=cpu=2")
     assert all(len({pod.shape for pod in pods}) <= 1 for pods in each_second(engine, 30))
     assert sizes(engine) == [2000] * 3
@@ -72,7 +82,9 @@ def test_the_surge_of_a_rolling_update_may_cause_a_scale_out():
 
 
 def test_a_rolling_update_goes_on_when_a_node_comes_back():
-    engine = engine_of(scenario(pool(nodes=1), profile="none", timing=SLOW), workload("web", 1), until=0)
+    engine = engine_of(
+        scenario(pool(nodes=1), profile="none", timing=SLOW), workload("web", 1), until=0
+    )
     do(engine, "set resources deployment/web --requests=cpu=2")
     engine.run_to(2)
     do(engine, "fault node-down --node=std-1 --until=60s")
@@ -86,14 +98,22 @@ def test_a_stateful_set_goes_one_by_one_and_keeps_its_names():
     engine = roomy(workload("db", 0, kind="StatefulSet"), timing=SLOW, until=100)
     do(engine, "scale sts/db --replicas=3")
     engine.run_to(200)
-    assert events(engine, "Scheduled", "pod") == [(100, "default/db-0"), (110, "default/db-1"), (120, "default/db-2")]
+    assert events(engine, "Scheduled", "pod") == [
+        (100, "default/db-0"),
+        (110, "default/db-1"),
+        (120, "default/db-2"),
+    ]
     do(engine, "set resources sts/db --requests=cpu=2")
     engine.run_to(300)
-    assert [key for _, key in events(engine, "Scheduled", "pod")[3:]] == [f"default/db-{n}" for n in (2, 1, 0)]
+    assert [key for _, key in events(engine, "Scheduled", "pod")[3:]] == [
+        f"default/db-{n}" for n in (2, 1, 0)
+    ]
 
 
 def test_a_volume_keeps_its_pod_in_its_zone_and_the_scale_out_too():
-    db = workload("db", kind="StatefulSet", outer={"volumeClaimTemplates": [{"metadata": {"name": "data"}}]})
+    db = workload(
+        "db", kind="StatefulSet", outer={"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}
+    )
     engine = engine_of(scenario(pool(nodes=2, zones=["a", "b"])), db, until=0)
     do(engine, "drain std-1")
     engine.run_to(100)
@@ -121,18 +141,30 @@ def test_a_job_runs_its_completions_within_its_parallelism():
 
 
 def test_a_jobs_work_starts_again_after_an_eviction():
-    assert events(roomy(job(), timeline=[{"at": "30s", "do": "drain std-1"}], until=600), "Finished") == [90]
+    assert events(
+        roomy(job(), timeline=[{"at": "30s", "do": "drain std-1"}], until=600), "Finished"
+    ) == [90]
 
 
 def test_a_job_does_not_finish_on_a_dead_node():
-    engine = roomy(job(), timeline=[{"at": "30s", "fault": "node-down", "node": "std-1"}], until=600)
+    engine = roomy(
+        job(), timeline=[{"at": "30s", "fault": "node-down", "node": "std-1"}], until=600
+    )
     assert events(engine, "Finished") == [30 + 300 + 60]
 
 
 def cron_job(run_for, **spec):
-    template = {"metadata": {"annotations": {keys.RUN_FOR: run_for}}, "spec": {"containers": [container("1")]}}
+    template = {
+        "metadata": {"annotations": {keys.RUN_FOR: run_for}},
+        "spec": {"containers": [container("1")]},
+    }
     spec |= {"schedule": "*/5 * * * *", "jobTemplate": {"spec": {"template": template}}}
-    return {"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "report"}, "spec": spec}
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "CronJob",
+        "metadata": {"name": "report"},
+        "spec": spec,
+    }
 
 
 @pytest.mark.parametrize(

@@ -3,26 +3,34 @@
 from collections import Counter
 
 from sandbox.engine.engine import Engine
-from sandbox.engine.events import Kind
+from sandbox.events import EventType
 from sandbox.explain.countdowns import countdowns
 from sandbox.scenario.load import load
 from tests.engine.chaos import random_history
 from tests.helpers import engine_of, pool, scenario, workload
 
-REMOVAL = {Kind.SCALE_IN, Kind.SCALE_IN_FAILED, Kind.HELD}
+REMOVAL = {EventType.SCALE_IN, EventType.SCALE_IN_FAILED, EventType.HELD}
 # By how a label ends: the events of which one must come.
 PROMISES = {
-    "boot": {Kind.NODE_READY},
-    "deletion": {Kind.NODE_GONE},
-    "must register": {Kind.SCALE_OUT_FAILED},
-    "evicts pods": {Kind.EVICTED},
+    "boot": {EventType.NODE_READY},
+    "deletion": {EventType.NODE_GONE},
+    "must register": {EventType.SCALE_OUT_FAILED},
+    "evicts pods": {EventType.EVICTED},
     "unneeded": REMOVAL,
     "unavailable": REMOVAL,
-    "HPA window": {Kind.HPA},
-    "periodic rule": {Kind.SCALE_OUT, Kind.NO_SCALE_OUT, Kind.SCALE_OUT_FAILED},
+    "HPA window": {EventType.HPA},
+    "periodic rule": {EventType.SCALE_OUT, EventType.NO_SCALE_OUT, EventType.SCALE_OUT_FAILED},
 }
 # Any of these in the same second may change a scan's mind.
-DISTURBANCES = {Kind.COMMAND, Kind.FAULT, Kind.HEALTH, Kind.LOAD, Kind.NEEDED, Kind.SCALE_OUT, Kind.SCALE_OUT_FAILED}
+DISTURBANCES = {
+    EventType.COMMAND,
+    EventType.FAULT,
+    EventType.HEALTH,
+    EventType.LOAD,
+    EventType.NEEDED,
+    EventType.SCALE_OUT,
+    EventType.SCALE_OUT_FAILED,
+}
 
 
 def kept_promises(engine, for_s):
@@ -30,7 +38,9 @@ def kept_promises(engine, for_s):
     end_s = engine.now + for_s
     engine.finish_second()
     while engine.now < end_s:
-        running = [c for c in countdowns(engine) if c.until_s > engine.now and "blocker" not in c.note]
+        running = [
+            c for c in countdowns(engine) if c.until_s > engine.now and "blocker" not in c.note
+        ]
         first, waits_s = engine.log.next_id, engine.next_second_s() or end_s
         promised = [(c, end) for c in running for end in PROMISES if c.label.endswith(end)]
         engine.run_to(min([waits_s, *(countdown.until_s for countdown, _ in promised)]))
@@ -40,7 +50,9 @@ def kept_promises(engine, for_s):
                 continue
             name = countdown.about.name
             about = [
-                e for e in events if name in (*(r.name for r in e.about), *e.data.values(), *e.data.get("nodes", ()))
+                e
+                for e in events
+                if name in (*(r.name for r in e.about), *e.data.values(), *e.data.get("nodes", ()))
             ]
             if PROMISES[end] & {event.kind for event in about}:
                 yield end
@@ -57,7 +69,11 @@ def test_in_the_presets():
 
 
 def test_in_random_runs():
-    kept = Counter(end for seed in range(20) for end in kept_promises(random_history(seed, edits=4)[1].engine, 420))
+    kept = Counter(
+        end
+        for seed in range(20)
+        for end in kept_promises(random_history(seed, edits=4)[1].engine, 420)
+    )
     assert kept["unneeded"]
     assert kept["boot"]
 
@@ -66,13 +82,17 @@ def test_cooldowns_rechecks_and_back_offs_end_when_they_say():
     def until_s(name, at_s, label):
         engine = Engine(load(name).setup)
         engine.run_to(at_s)
-        [found] = [countdown.until_s for countdown in countdowns(engine) if countdown.label == label]
+        [found] = [
+            countdown.until_s for countdown in countdowns(engine) if countdown.label == label
+        ]
         first = engine.log.next_id
         engine.run_to(found)
         return [(event.at == found, event.kind) for event in engine.log.since(first)][:1]
 
-    assert until_s("cooldowns", 850, "cooldown, scale-out") == [(True, Kind.SCALE_IN_FAILED)]
-    assert until_s("cooldowns", 970, "cooldown, failed scale-in") == [(True, Kind.SCALE_IN)]
-    assert until_s("cooldowns", 1200, "cooldown, scale-in") == [(True, Kind.SCALE_IN)]
-    assert until_s("trouble-5-one-replica-budget", 800, "general-2 recheck") == [(True, Kind.UNNEEDED)]
-    assert until_s("sold-out", 100, "large back-off") == [(True, Kind.SCALE_OUT_FAILED)]
+    assert until_s("cooldowns", 850, "cooldown, scale-out") == [(True, EventType.SCALE_IN_FAILED)]
+    assert until_s("cooldowns", 970, "cooldown, failed scale-in") == [(True, EventType.SCALE_IN)]
+    assert until_s("cooldowns", 1200, "cooldown, scale-in") == [(True, EventType.SCALE_IN)]
+    assert until_s("trouble-5-one-replica-budget", 800, "general-2 recheck") == [
+        (True, EventType.UNNEEDED)
+    ]
+    assert until_s("sold-out", 100, "large back-off") == [(True, EventType.SCALE_OUT_FAILED)]

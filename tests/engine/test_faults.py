@@ -7,7 +7,9 @@ from tests.helpers import INSTANT, budget, do, engine_of, events, pod, pool, sce
 
 def struck(fault, *pools, profile="upstream-1.31", until=2500, **fields):
     timeline = [{"at": "0s", "fault": fault} | fields]
-    cluster = scenario(*pools or [pool()], profile=profile, settings={"expander": "priority"}, timeline=timeline)
+    cluster = scenario(
+        *pools or [pool()], profile=profile, settings={"expander": "priority"}, timeline=timeline
+    )
     return engine_of(cluster, workload("web"), until=until)
 
 
@@ -18,7 +20,9 @@ def test_a_provider_that_always_refuses_is_tried_ever_more_rarely():
 
 
 @pytest.mark.parametrize(
-    ("fault", "attempts"), [("sold-out", [0, 310, 620, 930]), ("over-quota", [0, 310, 920])], ids=["flat", "doubling"]
+    ("fault", "attempts"),
+    [("sold-out", [0, 310, 620, 930]), ("over-quota", [0, 310, 920])],
+    ids=["flat", "doubling"],
 )
 def test_on_cce_only_a_quotas_back_off_doubles(fault, attempts):
     assert events(struck(fault, profile="cce", until=1000), "ScaleOutFailed") == attempts
@@ -34,7 +38,9 @@ def test_a_failure_is_forgotten_after_three_hours():
 
 
 def test_another_pool_is_chosen_in_the_next_scan():
-    assert events(struck("sold-out", pool("a", priority=2), pool("b"), pool="a"), "ScaleOut", "pool") == [(10, "b")]
+    assert events(
+        struck("sold-out", pool("a", priority=2), pool("b"), pool="a"), "ScaleOut", "pool"
+    ) == [(10, "b")]
 
 
 def test_a_node_that_never_registers_is_given_up():
@@ -46,16 +52,27 @@ def test_a_node_that_never_registers_is_given_up():
 
 @pytest.mark.parametrize(("seconds", "evicted"), [(None, []), (20, [120]), ("default", [400])])
 def test_pods_leave_a_dead_node_when_their_toleration_runs_out(seconds, evicted):
-    own = [{"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": seconds}] if seconds != "default" else []
+    own = (
+        [{"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": seconds}]
+        if seconds != "default"
+        else []
+    )
     timeline = [{"at": "100s", "fault": "node-down", "node": "std-1"}]
     cluster = scenario(pool(nodes=2), profile="none", timeline=timeline)
-    assert events(engine_of(cluster, workload("web", tolerations=own), until=2000), "Evicted") == evicted
+    assert (
+        events(engine_of(cluster, workload("web", tolerations=own), until=2000), "Evicted")
+        == evicted
+    )
 
 
 def test_a_node_that_is_back_in_time_loses_no_pod():
     timeline = [{"at": "100s", "fault": "node-down", "node": "std-1", "until": "399s"}]
     engine = engine_of(scenario(pool(nodes=1), timeline=timeline), workload("web"), until=2000)
-    assert (events(engine, "Evicted"), engine.cluster.nodes["std-1"].taints, engine.faults) == ([], (), ())
+    assert (events(engine, "Evicted"), engine.cluster.nodes["std-1"].taints, engine.faults) == (
+        [],
+        (),
+        (),
+    )
 
 
 def test_a_zone_that_is_down_takes_its_nodes_and_gives_no_new_ones():
@@ -71,22 +88,36 @@ def test_a_zone_that_is_down_takes_its_nodes_and_gives_no_new_ones():
 
 
 def test_a_reclaimed_node_heeds_no_budget():
-    engine = engine_of(scenario(pool(nodes=1)), workload("web"), budget("web", minAvailable=1), until=5)
+    engine = engine_of(
+        scenario(pool(nodes=1)), workload("web"), budget("web", minAvailable=1), until=5
+    )
     do(engine, "fault spot-reclaim --node=std-1")
     engine.run_to(100)
-    assert [events(engine, kind) for kind in ("Evicted", "ScaleOut", "NodeGone")] == [[5], [10], [35]]
+    assert [events(engine, kind) for kind in ("Evicted", "ScaleOut", "NodeGone")] == [
+        [5],
+        [10],
+        [35],
+    ]
 
 
 def test_a_failed_deletion_evicts_nothing_and_keeps_the_timer():
     timeline = [{"at": "9m", "fault": "delete-fails", "pool": "std", "until": "12m"}]
     pods = pod("busy-1", "3", node="std-1"), pod("web-1", node="std-2")
     engine = engine_of(scenario(pool(nodes=2), timeline=timeline), *pods, until=1000)
-    assert [events(engine, kind) for kind in ("ScaleInFailed", "Evicted", "ScaleIn")] == [[610], [790], [790]]
+    assert [events(engine, kind) for kind in ("ScaleInFailed", "Evicted", "ScaleIn")] == [
+        [610],
+        [790],
+        [790],
+    ]
 
 
 def test_too_many_dead_nodes_stop_the_autoscaler():
-    timeline = [{"at": "0s", "fault": "node-down", "node": f"std-{number}"} for number in range(1, 5)]
-    engine = engine_of(scenario(pool(nodes=5), profile="upstream-1.31", timeline=timeline), until=5000)
+    timeline = [
+        {"at": "0s", "fault": "node-down", "node": f"std-{number}"} for number in range(1, 5)
+    ]
+    engine = engine_of(
+        scenario(pool(nodes=5), profile="upstream-1.31", timeline=timeline), until=5000
+    )
     assert (events(engine, "HealthChanged"), events(engine, "ScaleIn")) == ([0], [])
     do(engine, "recover node-down --node=std-4")
     engine.run_to(7000)
@@ -111,12 +142,19 @@ def test_a_drain_gives_up_after_two_minutes():
 
 
 def test_a_drain_ends_although_its_pod_tolerates_the_leaving_node():
-    pods = pod("busy-1", "3", node="std-1"), pod("web-1", node="std-2", tolerations=[{"operator": "Exists"}])
-    engine = engine_of(scenario(pool(nodes=2), timing=INSTANT | {"podStop": "5s"}), *pods, until=700)
+    pods = (
+        pod("busy-1", "3", node="std-1"),
+        pod("web-1", node="std-2", tolerations=[{"operator": "Exists"}]),
+    )
+    engine = engine_of(
+        scenario(pool(nodes=2), timing=INSTANT | {"podStop": "5s"}), *pods, until=700
+    )
     assert events(engine, "NodeGone") == [615]
     assert [pod.node for pod in engine.cluster.pods.values()] == ["std-1", "std-1"]
 
 
 def test_a_pool_that_could_not_grow_is_not_called_chosen():
-    failure = next(event for event in struck("sold-out", until=0).log.events if event.kind == "ScaleOutFailed")
+    failure = next(
+        event for event in struck("sold-out", until=0).log.events if event.kind == "ScaleOutFailed"
+    )
     assert failure.details[0].startswith("std: tried first, 1 node")

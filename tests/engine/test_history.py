@@ -4,15 +4,15 @@ import random
 
 import pytest
 
+from sandbox.commands import Refused
 from sandbox.engine import history as history_module
-from sandbox.engine.commands import Refused
-from sandbox.engine.events import Kind
-from sandbox.engine.history import History
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Moment, Stage
+from sandbox.events import EventType
 from sandbox.explain.causes import explain_event
 from sandbox.explain.forecast import look_ahead
+from sandbox.kubectl.parsing import parse
+from sandbox.model.moments import Moment, Stage
 from sandbox.scenario.load import load
+from sandbox.simulation.history import History
 from tests.engine.chaos import go, random_history
 from tests.helpers import engine_of, fingerprint, loaded, pod, pool, scenario, workload
 
@@ -52,7 +52,9 @@ def test_a_branch_never_changes_its_parent(seed):
     _, history = random_history(seed)
     parent, before = history.branch, fingerprint(history.engine.copy())
     history.seek(Moment(history.engine.now // 2))
-    history.submit(parse("create deployment extra --replicas=9 --requests=cpu=1"), branch_name="what-if")
+    history.submit(
+        parse("create deployment extra --replicas=9 --requests=cpu=1"), branch_name="what-if"
+    )
     go(history, parent.reached)
     assert (history.current, history.branch.parent) == ("what-if-1", "main")
     assert fingerprint(history.engine) != before
@@ -119,22 +121,36 @@ def test_a_forecast_is_what_then_happens(seed):
     forecast = look_ahead(engine.copy(), horizon_s=600)
     assert fingerprint(engine) == before
     promises = [(at_s, "goes", name) for name, at_s in forecast.goes.items()]
-    promises += [(at_s, node, key) for key, (at_s, node) in forecast.runs.items() if at_s <= forecast.until_s]
+    promises += [
+        (at_s, node, key) for key, (at_s, node) in forecast.runs.items() if at_s <= forecast.until_s
+    ]
     for at_s, what, name in sorted(promises):
         engine.run_to(at_s)
         if what == "goes":
             assert name not in engine.cluster.nodes or engine.cluster.nodes[name].leaving
         else:
-            assert (engine.cluster.pods[name].node, engine.cluster.pods[name].running(at_s)) == (what, True)
+            assert (engine.cluster.pods[name].node, engine.cluster.pods[name].running(at_s)) == (
+                what,
+                True,
+            )
     engine.run_to(forecast.until_s)
     assert engine.log.since(first) == forecast.events
 
 
 def test_a_forecast_sees_through_cooldowns_and_says_never_only_when_settled():
-    pods = [pod("busy-1", "3", node="std-1"), pod("a-1", node="std-2"), pod("b-1", node="std-3"), pod("huge-1", "99")]
+    pods = [
+        pod("busy-1", "3", node="std-1"),
+        pod("a-1", node="std-2"),
+        pod("b-1", node="std-3"),
+        pod("huge-1", "99"),
+    ]
     engine = engine_of(scenario(pool(nodes=3)), *pods)
     forecast = look_ahead(engine.copy())
-    assert (forecast.goes, forecast.runs, forecast.settled) == ({"std-2": 610, "std-3": 1210}, {}, True)
+    assert (forecast.goes, forecast.runs, forecast.settled) == (
+        {"std-2": 610, "std-3": 1210},
+        {},
+        True,
+    )
     assert not look_ahead(engine.copy(), horizon_s=700).settled
     assert look_ahead(engine.copy(), go_on=lambda: False) is None
 
@@ -143,6 +159,8 @@ def test_a_scale_out_is_traced_back_to_the_load():
     history = History(load("hpa").setup)
     go(history, Moment(120))
     log = history.engine.log
-    lines = explain_event(log, next(event for event in log.events if event.kind is Kind.SCALE_OUT))
+    lines = explain_event(
+        log, next(event for event in log.events if event.kind is EventType.SCALE_OUT)
+    )
     chain = [log.get(line.link).kind for line in lines if line.link is not None]
-    assert chain == [Kind.UNSCHEDULABLE, Kind.CREATED, Kind.HPA, Kind.LOAD]
+    assert chain == [EventType.UNSCHEDULABLE, EventType.CREATED, EventType.HPA, EventType.LOAD]

@@ -4,7 +4,7 @@ import pytest
 
 from sandbox.engine.hpa_math import Reading, from_pods
 from sandbox.engine.usage import share_of, usage_of
-from sandbox.model.objects import Hpa, Metric, Ref
+from sandbox.kinds import Hpa, Metric, Ref
 from tests.helpers import container, do, engine_of, events, pool, scenario, workload
 
 WEB = Ref("Deployment", "default", "web")
@@ -35,7 +35,9 @@ ROWS = {
 }
 
 
-@pytest.mark.parametrize(("current", "pods", "target", "reported", "result"), ROWS.values(), ids=ROWS)
+@pytest.mark.parametrize(
+    ("current", "pods", "target", "reported", "result"), ROWS.values(), ids=ROWS
+)
 def test_upstreams_rows(current, pods, target, reported, result):
     proposal = from_pods(PLAIN, Metric("cpu", "Utilization", target), pods, current)
     assert (proposal.reported, proposal.replicas) == (reported, result)
@@ -51,7 +53,12 @@ def test_upstreams_rows(current, pods, target, reported, result):
     ],
 )
 def test_worked_numbers(kind, target, usage, pods, result):
-    assert from_pods(PLAIN, Metric("cpu", kind, target), [Reading(1000, usage, pods=pods)], pods).replicas == result
+    assert (
+        from_pods(
+            PLAIN, Metric("cpu", kind, target), [Reading(1000, usage, pods=pods)], pods
+        ).replicas
+        == result
+    )
 
 
 def resource(name, **target):
@@ -62,7 +69,12 @@ def resource(name, **target):
 def autoscaled(replicas, *loads, metrics=None, most=100, until=0, web=None, **spec):
     spec |= {"scaleTargetRef": {"kind": "Deployment", "name": "web"}, "maxReplicas": most}
     spec["metrics"] = metrics or [resource("cpu", averageUtilization=50)]
-    hpa = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"}, "spec": spec}
+    hpa = {
+        "apiVersion": "autoscaling/v2",
+        "kind": "HorizontalPodAutoscaler",
+        "metadata": {"name": "web"},
+        "spec": spec,
+    }
     loads = [{"target": "deployment/web"} | load for load in loads]
     cluster = scenario(pool(nodes=1, cpu=64), profile="none", loads=loads)
     return engine_of(cluster, web or workload("web", replicas, "100m", "100Mi"), hpa, until=until)
@@ -73,8 +85,17 @@ def scalings(engine):
 
 
 def test_the_two_paths_limit_growth_differently():
-    assert scalings(autoscaled(1, {"constant": "1"}, until=120)) == [(0, 4), (15, 8), (30, 16), (45, 20)]
-    assert scalings(autoscaled(1, {"constant": "1"}, until=120, behavior={})) == [(0, 5), (15, 10), (30, 20)]
+    assert scalings(autoscaled(1, {"constant": "1"}, until=120)) == [
+        (0, 4),
+        (15, 8),
+        (30, 16),
+        (45, 20),
+    ]
+    assert scalings(autoscaled(1, {"constant": "1"}, until=120, behavior={})) == [
+        (0, 5),
+        (15, 10),
+        (30, 20),
+    ]
 
 
 def test_the_walk_through_ends_at_seven():
@@ -95,8 +116,16 @@ def test_the_larger_of_two_policies_is_taken():
 
 @pytest.mark.parametrize(("each", "expected"), [(105, []), (106, [(0, 11)])])
 def test_a_tolerance_for_one_direction(each, expected):
-    load, metric = {"resource": "memory", "constant": f"{10 * each}Mi"}, resource("memory", averageValue="100Mi")
-    assert scalings(autoscaled(10, load, metrics=[metric], behavior={"scaleUp": {"tolerance": "0.05"}})) == expected
+    load, metric = (
+        {"resource": "memory", "constant": f"{10 * each}Mi"},
+        resource("memory", averageValue="100Mi"),
+    )
+    assert (
+        scalings(
+            autoscaled(10, load, metrics=[metric], behavior={"scaleUp": {"tolerance": "0.05"}})
+        )
+        == expected
+    )
 
 
 def test_a_fall_waits_for_the_window_and_the_log_says_so():
@@ -113,9 +142,14 @@ def test_a_new_hpa_cannot_shrink_for_five_minutes():
 
 
 def test_a_custom_metric_comes_from_the_load_of_its_name():
-    source = {"metric": {"name": "requests"}, "target": {"type": "AverageValue", "averageValue": "100"}}
+    source = {
+        "metric": {"name": "requests"},
+        "target": {"type": "AverageValue", "averageValue": "100"},
+    }
     load = {"name": "requests", "resource": "custom", "constant": 350}
-    assert scalings(autoscaled(2, load, metrics=[{"type": "External", "external": source}], until=60)) == [(0, 4)]
+    assert scalings(
+        autoscaled(2, load, metrics=[{"type": "External", "external": source}], until=60)
+    ) == [(0, 4)]
 
 
 @pytest.mark.parametrize(("load", "expected"), [("50m", []), ("400m", [(0, 8)])])
@@ -148,5 +182,7 @@ def test_turning_the_dial_is_the_cause_of_what_follows():
     do(engine, "load web 200%")
     engine.run_to(500)
     assert scalings(engine) == [(405, 4)]
-    [cause] = next(event for event in engine.log.events if event.message == "load web rises to 200m cpu").causes
+    [cause] = next(
+        event for event in engine.log.events if event.message == "load web rises to 200m cpu"
+    ).causes
     assert engine.log.get(cause).message == "load web 200%"

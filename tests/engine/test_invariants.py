@@ -8,14 +8,20 @@ from collections import Counter
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 
-from sandbox.autoscaler.profiles import PROFILES
-from sandbox.engine.commands import Refused
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.commands import Refused
 from sandbox.engine.controllers import reconcile
 from sandbox.engine.engine import Engine
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Stage
+from sandbox.kubectl.parsing import parse
+from sandbox.model.moments import Stage
 from tests.engine.chaos import LINES, TIMINGS, Watched, line_for, world
 from tests.helpers import ROOT, fingerprint
 
@@ -41,7 +47,11 @@ class Chaos(RuleBasedStateMachine):
         setup = world(self.profile, timing).setup
         self.engine, self.ticking = Watched(setup), Engine(setup)
 
-    @rule(template=st.sampled_from(LINES), pick=st.integers(0, 999), wait_s=st.sampled_from((0, 1, 12, 45, 130)))
+    @rule(
+        template=st.sampled_from(LINES),
+        pick=st.integers(0, 999),
+        wait_s=st.sampled_from((0, 1, 12, 45, 130)),
+    )
     def command(self, template, pick, wait_s):
         commands = parse(line_for(self.engine, template, pick))
         before = fingerprint(self.engine.copy())
@@ -65,7 +75,9 @@ class Chaos(RuleBasedStateMachine):
     @invariant()
     def every_pod_is_in_one_place(self):
         cluster = self.engine.cluster
-        places = [(key, name) for name, state in cluster.layout.states.items() for key in state.pods]
+        places = [
+            (key, name) for name, state in cluster.layout.states.items() for key in state.pods
+        ]
         places += [(key, "") for key in cluster.pending]
         assert Counter(places) == Counter((pod.key, pod.node) for pod in cluster.pods.values())
 
@@ -76,7 +88,9 @@ class Chaos(RuleBasedStateMachine):
         assert {(o, key) for o in cluster.owned for key in cluster.owned[o]} == {
             (p.owner, p.key) for p in pods if p.owner
         }
-        assert {(p, name) for p in cluster.members for name in cluster.members[p]} == {(n.pool, n.name) for n in nodes}
+        assert {(p, name) for p in cluster.members for name in cluster.members[p]} == {
+            (n.pool, n.name) for n in nodes
+        }
         assert {(s, *at) for s in placed for at in placed[s].items()} == {
             (p.shape, p.key, p.node) for p in pods if p.node
         }
@@ -87,8 +101,16 @@ class Chaos(RuleBasedStateMachine):
         cluster = self.engine.cluster
         for name, state in cluster.layout.states.items():
             requests = [pod.shape.request for pod in cluster.pods.values() if pod.node == name]
-            assert state.cpu == sum(request.cpu_milli for request in requests) <= state.node.allocatable.cpu_milli
-            assert state.memory == sum(r.memory_bytes for r in requests) <= state.node.allocatable.memory_bytes
+            assert (
+                state.cpu
+                == sum(request.cpu_milli for request in requests)
+                <= state.node.allocatable.cpu_milli
+            )
+            assert (
+                state.memory
+                == sum(r.memory_bytes for r in requests)
+                <= state.node.allocatable.memory_bytes
+            )
 
     @invariant()
     def no_controller_sleeps_on_work(self):
@@ -102,7 +124,11 @@ class Chaos(RuleBasedStateMachine):
     def no_replica_is_lost(self):
         engine, cluster = self.engine, self.engine.cluster
         for ref, workload in cluster.workloads.items():
-            if ref.kind in ("Deployment", "ReplicaSet") and ref in cluster.shapes and ref not in engine.dirty:
+            if (
+                ref.kind in ("Deployment", "ReplicaSet")
+                and ref in cluster.shapes
+                and ref not in engine.dirty
+            ):
                 live = [pod for pod in cluster.pods_of(ref) if pod.gone_s is None]
                 rolling = len({pod.revision for pod in live}) > 1
                 assert len(live) >= workload.replicas if rolling else len(live) == workload.replicas
@@ -123,7 +149,10 @@ def test_random_commands_and_faults(profile):
 
 def test_the_events_do_not_depend_on_the_hash_seed():
     def printed(seed):
-        command, env = [sys.executable, "-m", "tests.engine.chaos"], os.environ | {"PYTHONHASHSEED": seed}
+        command, env = (
+            [sys.executable, "-m", "tests.engine.chaos"],
+            os.environ | {"PYTHONHASHSEED": seed},
+        )
         return subprocess.run(command, cwd=ROOT, env=env, capture_output=True, check=True).stdout
 
     first = printed("1")

@@ -31,7 +31,9 @@ def test_quality_of_service():
 
 def test_keys_of_ones_own():
     assert all(map(is_own_key, ["team", "example.com/team", "mykubernetes.io/team"]))
-    assert not any(map(is_own_key, ["kubernetes.io/x", "node.kubernetes.io/x", "cloud.google.com/x"]))
+    assert not any(
+        map(is_own_key, ["kubernetes.io/x", "node.kubernetes.io/x", "cloud.google.com/x"])
+    )
 
 
 def test_a_frozen_map_changes_only_by_copy():

@@ -3,12 +3,31 @@ from random import Random
 
 import pytest
 
-from sandbox.model.quantity import CPU, GI, MEMORY, MI, format_amount, parse_amount, parse_milli, show, surprise
+from sandbox.model.quantity import (
+    CPU,
+    GI,
+    MEMORY,
+    MI,
+    format_amount,
+    parse_amount,
+    parse_milli,
+    show,
+    surprise,
+)
 
 
 @pytest.mark.parametrize(
     ("text", "milli"),
-    [("0.0001", 1), ("1.5m", 2), ("+1", 1000), ("5.", 5000), ("1E3", 10**6), ("1E", 10**21), ("-0", 0), ("Gi", 0)],
+    [
+        ("0.0001", 1),
+        ("1.5m", 2),
+        ("+1", 1000),
+        ("5.", 5000),
+        ("1E3", 10**6),
+        ("1E", 10**21),
+        ("-0", 0),
+        ("Gi", 0),
+    ],
 )
 def test_parse(text, milli):
     assert parse_milli(text) == milli
@@ -17,8 +36,20 @@ def test_parse(text, milli):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        *[("1GB", "1Gi?"), ("512mb", "512Mi?"), ("1 Gi", "1Gi?"), ("1,5", "1.5?"), ("2 cores", "2?"), ("1K", "1Ki?")],
-        *[("${CPU}", "placeholder"), ("-1", "negative"), ("8Ei", "too large"), ("1e9999", "out of range")],
+        *[
+            ("1GB", "1Gi?"),
+            ("512mb", "512Mi?"),
+            ("1 Gi", "1Gi?"),
+            ("1,5", "1.5?"),
+            ("2 cores", "2?"),
+            ("1K", "1Ki?"),
+        ],
+        *[
+            ("${CPU}", "placeholder"),
+            ("-1", "negative"),
+            ("8Ei", "too large"),
+            ("1e9999", "out of range"),
+        ],
         *[("", "not a quantity"), ("1e3Mi", "not a quantity"), ("١", "not a quantity")],
     ],
 )
@@ -43,4 +74,9 @@ def test_formatting_is_exact():
 
 
 def test_showing_is_short():
-    assert [show(MEMORY, n) for n in (1536 * MI, 1100 * MI, 10**9, 11 * GI)] == ["1.5Gi", "1100Mi", "953.7Mi", "11Gi"]
+    assert [show(MEMORY, n) for n in (1536 * MI, 1100 * MI, 10**9, 11 * GI)] == [
+        "1.5Gi",
+        "1100Mi",
+        "953.7Mi",
+        "11Gi",
+    ]

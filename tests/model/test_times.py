@@ -9,7 +9,9 @@ def test_lengths_and_moments_are_read_back():
         assert parse_duration(length(seconds)) == parse_moment(moment(seconds)) == seconds
 
 
-@pytest.mark.parametrize(("text", "said"), [("10", "10s or 10m"), ("2d", "48h"), ("1ms", "whole"), ("-1s", "like 90s")])
+@pytest.mark.parametrize(
+    ("text", "said"), [("10", "10s or 10m"), ("2d", "48h"), ("1ms", "whole"), ("-1s", "like 90s")]
+)
 def test_a_wrong_duration(text, said):
     with pytest.raises(ValueError, match=said):
         parse_duration(text)

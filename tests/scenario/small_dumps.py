@@ -16,19 +16,31 @@ DISK_ZONE = "topology.disks.example/zone"
 
 def nodes(provider, number=2):
     """Of 2 cores each. Every name that a user chose has "acme" in it."""
-    labels = {POOL_LABELS[provider]: "acmepool", DISK_ZONE: "zone-a", "node-role.kubernetes.io/acme": ""}
+    labels = {
+        POOL_LABELS[provider]: "acmepool",
+        DISK_ZONE: "zone-a",
+        "node-role.kubernetes.io/acme": "",
+    }
     labels |= {"autopilot.gke.io/provisioned": "true"} if provider == "autopilot" else {}
     return [node(f"acme-n{n}", labels, 2000) for n in range(1, number + 1)]
 
 
 def app(name, cpu_milli, homes, namespace="acmeshop", annotations=None, **spec):
-    return deployment(f"acme{name}", template(f"acme{name}", cpu_milli, annotations, **spec), homes, namespace)
+    return deployment(
+        f"acme{name}", template(f"acme{name}", cpu_milli, annotations, **spec), homes, namespace
+    )
 
 
 def disk(zone):
     term = {"matchExpressions": [{"key": DISK_ZONE, "operator": "In", "values": [zone]}]}
-    volume = {"metadata": {"name": "acmedisk"}, "spec": {"nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}}}
-    claim = {"metadata": {"name": "acmedata", "namespace": "acmeshop"}, "spec": {"volumeName": "acmedisk"}}
+    volume = {
+        "metadata": {"name": "acmedisk"},
+        "spec": {"nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}},
+    }
+    claim = {
+        "metadata": {"name": "acmedata", "namespace": "acmeshop"},
+        "spec": {"volumeName": "acmedisk"},
+    }
     return [
         {"apiVersion": "v1", "kind": "PersistentVolume"} | volume,
         {"apiVersion": "v1", "kind": "PersistentVolumeClaim"} | claim,
@@ -56,7 +68,10 @@ TROUBLES = {
         *daemon_set("acmeagent", template("acmeagent", 100), ["acme-n1", "acme-n2"]),
     ],
     "bare pod": [pod("acmedebug", "acmeshop", template("acmedebug", 100), "acme-n2")],
-    "two causes": [*app("db", 200, ["acme-n2"], annotations={keys.SAFE_TO_EVICT: "false"}), _BUDGET],
+    "two causes": [
+        *app("db", 200, ["acme-n2"], annotations={keys.SAFE_TO_EVICT: "false"}),
+        _BUDGET,
+    ],
 }
 
 

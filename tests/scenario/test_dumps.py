@@ -2,9 +2,9 @@
 
 import pytest
 
-from sandbox.engine.history import History
 from sandbox.model import keys
 from sandbox.scenario.workspace import scenario_text, workspace_text
+from sandbox.simulation.history import History
 from tests.benchmarks.dumps import deployment, template
 from tests.helpers import cli, engine_of, events, loaded, written
 from tests.scenario.small_dumps import TROUBLES, app, disk, nodes, troubled
@@ -30,9 +30,13 @@ def test_the_profile_and_the_pools_come_from_the_nodes(provider, profile, pools)
     assert any("Karpenter" in note for note in found.assumptions) == (provider == "karpenter")
 
 
-@pytest.mark.parametrize("left_out", [(), ("ReplicaSet",), ("Deployment",), ("Deployment", "ReplicaSet")])
+@pytest.mark.parametrize(
+    "left_out", [(), ("ReplicaSet",), ("Deployment",), ("Deployment", "ReplicaSet")]
+)
 def test_pods_stay_and_nothing_is_created_twice(left_out):
-    objects = [item for item in app("web", 1200, ["acme-n1", "acme-n2"]) if item["kind"] not in left_out]
+    objects = [
+        item for item in app("web", 1200, ["acme-n1", "acme-n2"]) if item["kind"] not in left_out
+    ]
     engine = engine_of(*nodes("eks"), *objects, until=900)
     assert [(pod.node, str(pod.owner)) for pod in engine.cluster.pods.values()] == [
         ("acme-n1", "deployment/acmeshop/acmeweb"),
@@ -45,14 +49,20 @@ def test_finished_pods_and_pods_on_unknown_nodes_hold_nothing():
     _, _, finished, astray = app("web", 1200, ["acme-n1", "gone"])
     finished["status"]["phase"] = "Succeeded"
     assert not engine_of(*nodes("eks"), finished, astray).cluster.pods
-    assert any("1 pod on nodes that are not" in note for note in loaded(*nodes("eks"), astray).assumptions)
+    assert any(
+        "1 pod on nodes that are not" in note for note in loaded(*nodes("eks"), astray).assumptions
+    )
 
 
 def test_a_disk_driver_s_zone_label_does_not_keep_a_pod_off_a_new_node():
     other = nodes("eks")[1]
-    other["metadata"]["labels"] |= {key: "zone-b" for key in other["metadata"]["labels"] if key.endswith("/zone")}
+    other["metadata"]["labels"] |= {
+        key: "zone-b" for key in other["metadata"]["labels"] if key.endswith("/zone")
+    }
     waiting = TROUBLES["disk in another zone"][:3]
-    engine = engine_of(nodes("eks")[0], other, *app("web", 1900, ["acme-n1", "acme-n2"]), *waiting, *disk("zone-b"))
+    engine = engine_of(
+        nodes("eks")[0], other, *app("web", 1900, ["acme-n1", "acme-n2"]), *waiting, *disk("zone-b")
+    )
     engine.run_to(300)
     assert not engine.cluster.pending
     assert engine.cluster.nodes["acmepool-1"].zone == "zone-b"
@@ -60,7 +70,10 @@ def test_a_disk_driver_s_zone_label_does_not_keep_a_pod_off_a_new_node():
 
 def autoscaler(*flags):
     made = template("scaler", 100)
-    made["spec"]["containers"][0] |= {"image": "example/cluster-autoscaler:v1.35.0", "args": list(flags)}
+    made["spec"]["containers"][0] |= {
+        "image": "example/cluster-autoscaler:v1.35.0",
+        "args": list(flags),
+    }
     return deployment("scaler", made, ["acme-n1"], keys.KUBE_SYSTEM)
 
 
@@ -73,7 +86,10 @@ def test_the_autoscaler_s_own_deployment_gives_flags_limits_and_version():
 
 def test_planted_secrets_reach_no_output(tmp_path):
     made = template(
-        "leaky", 100, {"example.com/token": SECRET}, volumes=[{"name": "s", "secret": {"secretName": SECRET}}]
+        "leaky",
+        100,
+        {"example.com/token": SECRET},
+        volumes=[{"name": "s", "secret": {"secretName": SECRET}}],
     )
     made["spec"]["containers"][0] |= {
         "env": [{"name": "PASSWORD", "value": SECRET}],
@@ -89,7 +105,9 @@ def test_planted_secrets_reach_no_output(tmp_path):
         held | {"kind": "Secret", "stringData": {"password": SECRET}},
         held | {"kind": "ConfigMap"},
     ]
-    objects[0]["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"] = SECRET
+    objects[0]["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"] = (
+        SECRET
+    )
     path = written(tmp_path, *objects)
     lines = [
         "why",
@@ -103,7 +121,9 @@ def test_planted_secrets_reach_no_output(tmp_path):
     runs = [cli(*line.split(), "-f", path) for line in lines]
     assert [done.status for done in runs] == [0] * len(lines)
     scenario = loaded(*objects)
-    saved = workspace_text(History(scenario.setup), scenario_text(scenario), len(scenario.setup.objects))
+    saved = workspace_text(
+        History(scenario.setup), scenario_text(scenario), len(scenario.setup.objects)
+    )
     for text in (saved, repr(scenario), *(done.out + done.err for done in runs)):
         assert "leaky" in text or "acme" in text
         assert SECRET not in text

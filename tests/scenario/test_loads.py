@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox.manifests.problems import BadInput
+from sandbox.documents.problems import BadInput
 from sandbox.scenario.load import load
 from sandbox.scenario.loads import read_csv
 from tests.helpers import loaded, scenario, workload, written
@@ -18,8 +18,14 @@ def with_load(**fields):
         ({"constant": "500m"}, [500] * 5),
         ({"constant": 1, "percent": 150}, [1500] * 5),
         ({"constant": "1Ki", "resource": "memory"}, [1024] * 5),
-        ({"steps": [{"at": "3m", "value": 2}, {"at": "1m", "value": 1}]}, [0, 1000, 1000, 2000, 2000]),
-        ({"ramp": {"from": 3, "to": 1, "start": "1m", "over": "2m"}}, [3000, 3000, 2000, 1000, 1000]),
+        (
+            {"steps": [{"at": "3m", "value": 2}, {"at": "1m", "value": 1}]},
+            [0, 1000, 1000, 2000, 2000],
+        ),
+        (
+            {"ramp": {"from": 3, "to": 1, "start": "1m", "over": "2m"}},
+            [3000, 3000, 2000, 1000, 1000],
+        ),
         ({"wave": {"low": 1, "high": 3, "period": "4m"}}, [1000, 2000, 3000, 2000, 1000]),
     ],
 )

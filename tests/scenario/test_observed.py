@@ -18,7 +18,9 @@ from tests.scenario.test_dumps import autoscaler
 
 def sizes(engine):
     """Each pod's CPU, and whether it has a node."""
-    return sorted((pod.shape.request.cpu_milli, bool(pod.node)) for pod in engine.cluster.pods.values())
+    return sorted(
+        (pod.shape.request.cpu_milli, bool(pod.node)) for pod in engine.cluster.pods.values()
+    )
 
 
 def reopened(setup):
@@ -35,12 +37,21 @@ def stuck_rollout(known):
     deployment, new_set, new_pod = copy.deepcopy(app("api", 8000, [None]))
     deployment["spec"]["replicas"] = 2
     new_set["metadata"]["name"] = new_pod["metadata"]["ownerReferences"][0]["name"] = "acmeapi-new"
-    new_pod["metadata"] |= {"name": "acmeapi-new-1", "labels": {"app": "acmeapi", keys.TEMPLATE_HASH: "new"}}
+    new_pod["metadata"] |= {
+        "name": "acmeapi-new-1",
+        "labels": {"app": "acmeapi", keys.TEMPLATE_HASH: "new"},
+    }
     if known == "revisions":
         old_set["metadata"]["annotations"], new_set["metadata"]["annotations"] = (
             {keys.REVISION: n} for n in ("9", "10")
         )
-    return [*nodes("eks"), deployment, *([] if known == "pods" else [old_set, new_set]), *old_pods, new_pod]
+    return [
+        *nodes("eks"),
+        deployment,
+        *([] if known == "pods" else [old_set, new_set]),
+        *old_pods,
+        new_pod,
+    ]
 
 
 @pytest.mark.parametrize("known", ["revisions", "templates", "pods"])
@@ -56,7 +67,9 @@ def test_a_stuck_rollout_keeps_its_new_pod_and_replaces_its_old_ones_as_they_wer
 @pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet"])
 def test_a_rollout_goes_on_after_an_export(kind):
     slow = {"nodeBoot": "60s", "podStart": "20s", "podStop": "5s"}
-    engine = engine_of(scenario(pool(nodes=4, min=4), timing=slow), workload("web", 4, "700m", kind=kind), until=0)
+    engine = engine_of(
+        scenario(pool(nodes=4, min=4), timing=slow), workload("web", 4, "700m", kind=kind), until=0
+    )
     do(engine, f"set resources {kind.lower()}/web --requests=cpu=300m")
     engine.run_to(7)
     assert {size for size, _ in sizes(engine)} == {300, 700}
@@ -66,7 +79,9 @@ def test_a_rollout_goes_on_after_an_export(kind):
 
 
 def test_a_paused_deployment_does_not_roll():
-    engine = engine_of(scenario(pool(nodes=1)), workload("web", 2, "700m", outer={"paused": True}), until=0)
+    engine = engine_of(
+        scenario(pool(nodes=1)), workload("web", 2, "700m", outer={"paused": True}), until=0
+    )
     do(engine, "set resources deployment/web --requests=cpu=300m")
     engine.run_to(60)
     assert sizes(engine) == [(700, True)] * 2
@@ -99,11 +114,23 @@ def test_no_mend_resizes_an_injected_container(tmp_path, flags):
     ("spec", "said", "cause", "message"),
     [
         ({"schedulerName": "volcano"}, "", "the own scheduler of", "another scheduler places it"),
-        ({}, "0/2 nodes: pod has unbound immediate PersistentVolumeClaims.", "the unbound volume claim", "0/2 nodes"),
-        ({"schedulingGates": [{"name": "queue"}]}, "", "the scheduling gate of", "Scheduling is blocked"),
+        (
+            {},
+            "0/2 nodes: pod has unbound immediate PersistentVolumeClaims.",
+            "the unbound volume claim",
+            "0/2 nodes",
+        ),
+        (
+            {"schedulingGates": [{"name": "queue"}]},
+            "",
+            "the scheduling gate of",
+            "Scheduling is blocked",
+        ),
     ],
 )
-def test_a_pod_that_waits_for_something_else_than_room_goes_on_waiting(tmp_path, spec, said, cause, message):
+def test_a_pod_that_waits_for_something_else_than_room_goes_on_waiting(
+    tmp_path, spec, said, cause, message
+):
     *owners, pod = app("api", 200, [None], **spec)
     pod["status"]["conditions"][0]["message"] = said
     found = report(tmp_path, *nodes("eks"), *owners, pod)
@@ -128,7 +155,9 @@ def beside_web(*objects):
 def test_more_replicas_are_no_mend_for_pods_that_fail(tmp_path):
     *owners, pod = app("db", 200, ["acme-n2"])
     pod["status"]["conditions"] = [{"type": "Ready", "status": "False"}]
-    cause = report(tmp_path, *beside_web(*owners, pod, budget("acmedb", "acmeshop", minAvailable=1)))["causes"][0]
+    cause = report(
+        tmp_path, *beside_web(*owners, pod, budget("acmedb", "acmeshop", minAvailable=1))
+    )["causes"][0]
     assert cause["cause"] == "budget acmeshop/acmedb, used up by pods that are not Ready,"
     assert "scale" not in str(cause["mend"]["commands"])
 
@@ -140,7 +169,9 @@ def test_more_replicas_are_no_mend_for_pods_that_fail(tmp_path):
         (
             {
                 "metadata": {
-                    "ownerReferences": [{"apiVersion": "a.b/v1", "kind": "Shop", "name": "s", "controller": True}]
+                    "ownerReferences": [
+                        {"apiVersion": "a.b/v1", "kind": "Shop", "name": "s", "controller": True}
+                    ]
                 }
             },
             "kubectl patch deployment/",
@@ -153,12 +184,18 @@ def test_a_mend_minds_who_changes_the_template(tmp_path, change, words, risk):
     for key, fields in change.items():
         deployment[key] |= fields
     mend = report(tmp_path, *beside_web(deployment, *rest))["causes"][0]["mend"]
-    assert (mend["works"], mend["commands"][0].startswith(words), risk in mend["risks"][0]) == (True, True, True)
+    assert (mend["works"], mend["commands"][0].startswith(words), risk in mend["risks"][0]) == (
+        True,
+        True,
+        True,
+    )
 
 
 def test_scale_in_that_is_switched_off_comes_first_and_joins_every_mend(tmp_path):
     held = app("api", 200, ["acme-n2"], annotations={keys.SAFE_TO_EVICT: "false"})
-    first, second = report(tmp_path, *beside_web(*held), flags=("--set", "scale-down-enabled=false"))["causes"][:2]
+    first, second = report(
+        tmp_path, *beside_web(*held), flags=("--set", "scale-down-enabled=false")
+    )["causes"][:2]
     assert first["cause"] == "scale-down-enabled=false"
     assert second["mend"]["works"]
     assert "set scale-down-enabled=true" in second["mend"]["commands"]
@@ -166,14 +203,18 @@ def test_scale_in_that_is_switched_off_comes_first_and_joins_every_mend(tmp_path
 
 def test_a_budget_that_others_have_only_claimed_is_no_cause(tmp_path):
     pods = app("api", 100, ["acme-n1", "acme-n2", "acme-n3"])
-    found = report(tmp_path, *nodes("eks", 3), *pods, budget("acmeapi", "acmeshop", maxUnavailable=1))
+    found = report(
+        tmp_path, *nodes("eks", 3), *pods, budget("acmeapi", "acmeshop", maxUnavailable=1)
+    )
     assert any("other nodes have claimed" in str(node["scaleIn"]) for node in found["nodes"])
     assert not [cause for cause in found["causes"] if "budget" in cause["cause"]]
 
 
 def test_a_selector_is_named_where_there_would_be_room(tmp_path):
     tied = app("api", 200, ["acme-n2"], nodeSelector={keys.HOSTNAME: "acme-n2"})
-    assert report(tmp_path, *beside_web(*tied))["causes"][0]["cause"].startswith("the placement rule of deployment/")
+    assert report(tmp_path, *beside_web(*tied))["causes"][0]["cause"].startswith(
+        "the placement rule of deployment/"
+    )
 
 
 @pytest.mark.parametrize(
@@ -190,11 +231,18 @@ def test_each_flag_of_the_autoscaler_is_accounted_for(tmp_path, flag, note):
 
 
 def test_an_anonymized_budget_does_not_select_by_a_template_s_hash(tmp_path):
-    found = report(tmp_path, *beside_web(*app("dns", 100, ["acme-n2"], keys.KUBE_SYSTEM)), flags=["--anonymize"])
+    found = report(
+        tmp_path,
+        *beside_web(*app("dns", 100, ["acme-n2"], keys.KUBE_SYSTEM)),
+        flags=["--anonymize"],
+    )
     (words,) = found["causes"][0]["mend"]["commands"]
     assert "," not in words.partition("--selector=")[2]
 
 
 def test_markdown_gives_commands_as_code(tmp_path):
     path = written(tmp_path, *beside_web(*app("dns", 100, ["acme-n2"], keys.KUBE_SYSTEM)))
-    assert "  - `kubectl create pdb acmedns -n kube-system " in cli("why", "-f", path, "-o", "markdown").out
+    assert (
+        "  - `kubectl create pdb acmedns -n kube-system "
+        in cli("why", "-f", path, "-o", "markdown").out
+    )

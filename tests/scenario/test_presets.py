@@ -5,10 +5,10 @@ import pytest
 from sandbox.engine.engine import Engine
 from sandbox.scenario.export import present_setup
 from sandbox.scenario.load import load, load_text
-from sandbox.scenario.playing import play
 from sandbox.scenario.presets import description_of, shipped
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
+from sandbox.simulation.playing import play
 from tests.helpers import cli
 
 each_preset = pytest.mark.parametrize("name", shipped())
@@ -20,7 +20,9 @@ def test_it_meets_its_expectations(name):
     assert (scenario.setup.name, scenario.warnings) == (name, ())
     assert scenario.expectations
     played = play(scenario, max(expectation.at_s for expectation in scenario.expectations))
-    assert [(str(outcome.expectation), outcome.found) for outcome in played.outcomes if not outcome.met] == []
+    assert [
+        (str(outcome.expectation), outcome.found) for outcome in played.outcomes if not outcome.met
+    ] == []
     assert [event.message for event in played.events if event.kind == "Warning"] == []
 
 
@@ -33,14 +35,21 @@ def test_it_is_read_back_as_written(name):
 
 def standing(engine):
     cluster = engine.cluster
-    nodes = {node.name: (node.pool, node.ready, node.allocatable) for node in cluster.nodes.values()}
-    return nodes, {pod.key: (pod.node, pod.owner, pod.shape.request) for pod in cluster.pods.values()}
+    nodes = {
+        node.name: (node.pool, node.ready, node.allocatable) for node in cluster.nodes.values()
+    }
+    return nodes, {
+        pod.key: (pod.node, pod.owner, pod.shape.request) for pod in cluster.pods.values()
+    }
 
 
 @each_preset
 def test_an_export_starts_where_the_run_stands(name):
     engine = play(load(name), 500).engine
-    while any(n.coming or n.leaving for n in engine.cluster.nodes.values()) or engine.cluster.layout.stopping:
+    while (
+        any(n.coming or n.leaving for n in engine.cluster.nodes.values())
+        or engine.cluster.layout.stopping
+    ):
         engine.run_to(engine.now + 7)
     engine.run_to(engine.now + 1)
     again = Engine(load_text(scenario_text(Scenario(present_setup(engine))), name).setup)
@@ -53,4 +62,6 @@ def test_the_list_has_one_short_line_for_each():
     lines = cli("presets").out.splitlines()
     assert [line.split()[0] for line in lines] == list(shipped())
     assert all(20 < len(line.split(maxsplit=1)[1]) <= 80 for line in lines)
-    assert [preset["name"] for preset in cli("presets", "-o", "json").json["presets"]] == list(shipped())
+    assert [preset["name"] for preset in cli("presets", "-o", "json").json["presets"]] == list(
+        shipped()
+    )

@@ -2,14 +2,14 @@
 
 import pytest
 
+from sandbox.documents.problems import BadInput
 from sandbox.engine.engine import Engine
-from sandbox.manifests.problems import BadInput
 from sandbox.scenario.export import present_setup
 from sandbox.scenario.load import load, load_text
 from sandbox.scenario.measures import MEASURES
-from sandbox.scenario.playing import play
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
+from sandbox.simulation.playing import play
 from tests.engine.chaos import random_history
 from tests.helpers import ROOT, cli, loaded, pool, scenario, workload
 
@@ -41,7 +41,9 @@ def test_an_export_carries_on_the_loads_and_the_calendar():
 def test_any_moment_can_be_exported(seed):
     engine = random_history(seed)[1].engine
     again = Engine(load_text(scenario_text(Scenario(present_setup(engine))), "export").setup)
-    staying = {name for name, node in engine.cluster.nodes.items() if not (node.coming or node.leaving)}
+    staying = {
+        name for name, node in engine.cluster.nodes.items() if not (node.coming or node.leaving)
+    }
     assert staying <= set(again.cluster.nodes)
 
 
@@ -61,10 +63,20 @@ def test_any_moment_can_be_exported(seed):
         ({"nodePools": [pool(min=11)]}, "above the maximum"),
         ({"nodePools": [pool(rules=[{"cpu": 70}, {"cpu": 80}])]}, "at most one on cpu"),
         ({"nodePools": [pool(rules=[{"schedule": "8am"}])]}, "not a cron schedule"),
-        ({"nodePools": [pool(rules=[{"cpu": 70}], settings={"scale-down-utilization-threshold": 70})]}, "0.7"),
+        (
+            {
+                "nodePools": [
+                    pool(rules=[{"cpu": 70}], settings={"scale-down-utilization-threshold": 70})
+                ]
+            },
+            "0.7",
+        ),
         ({"timeline": [{"scale": "deployment/web", "replicas": 1}]}, "at is required"),
         ({"timeline": [{"at": "1m", "delete": "web"}]}, "KIND/NAME"),
-        ({"timeline": [{"at": "5m", "fault": "sold-out", "until": "2m"}]}, "a moment, not a length"),
+        (
+            {"timeline": [{"at": "5m", "fault": "sold-out", "until": "2m"}]},
+            "a moment, not a length",
+        ),
         ({"timeline": [{"at": "1m", "do": "cordon"}]}, "needs a node"),
         ({"loads": [{"target": "deployment/api", "constant": 1}]}, "does not exist"),
         ({"loads": [{"target": "deployment/web"}]}, "exactly one of"),

@@ -2,12 +2,12 @@
 
 import pytest
 
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Moment, Stage
-from sandbox.manifests.problems import BadInput
+from sandbox.documents.problems import BadInput
+from sandbox.kubectl.parsing import parse
+from sandbox.model.moments import Moment, Stage
 from sandbox.scenario.load import load, load_text
-from sandbox.scenario.playing import play
 from sandbox.scenario.workspace import open_history, scenario_text, workspace_text
+from sandbox.simulation.playing import play
 from tests.engine.chaos import go, random_history
 from tests.helpers import ROOT, cli, fingerprint
 
@@ -28,7 +28,11 @@ def test_save_and_open_is_the_identity(seed):
     text = saved(start, history)
     scenario = load_text(text, "saved")
     opened = open_history(scenario)
-    assert (opened.branches, opened.current, opened.applied) == (history.branches, history.current, history.applied)
+    assert (opened.branches, opened.current, opened.applied) == (
+        history.branches,
+        history.current,
+        history.applied,
+    )
     assert fingerprint(opened.engine) == fingerprint(history.engine)
     assert saved(scenario, opened) == text
     end = Moment(history.branch.reached.time_s + 60)

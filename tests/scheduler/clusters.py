@@ -4,16 +4,20 @@ import random
 
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Pod, shape_of
+from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.objects import Node
 from sandbox.model.pod import Container, PodSpec, PodTerm, Port, Spread, Template
 from sandbox.model.quantity import CPU, GI, GPU, MEMORY, MI, STORAGE
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration
 
 APPS = ("web", "db", "cache")
-TAINTS = (Taint("special"), Taint("slow", effect="PreferNoSchedule"), Taint("old", effect="PreferNoSchedule"))
+TAINTS = (
+    Taint("special"),
+    Taint("slow", effect="PreferNoSchedule"),
+    Taint("old", effect="PreferNoSchedule"),
+)
 TOPOLOGY_KEYS = (keys.HOSTNAME, keys.HOSTNAME, keys.ZONE, keys.ZONE, "disk")
 
 
@@ -29,9 +33,13 @@ def random_node(rng, name, odd_hosts=False):
     if odd_hosts:
         labels[keys.HOSTNAME] = rng.choice((name, "shared", None))
     cores, extended = rng.choice((2, 4, 4, 8)), FrozenMap({GPU: 2} if rng.random() < 0.3 else {})
-    size = Resources(cores * 1000, cores * rng.choice((2, 4)) * GI, 10 * GI, rng.choice((3, 12, 110)), extended)
+    size = Resources(
+        cores * 1000, cores * rng.choice((2, 4)) * GI, 10 * GI, rng.choice((3, 12, 110)), extended
+    )
     taints = tuple(taint for taint in TAINTS if rng.random() < 0.15)
-    return Node(name, size, size, FrozenMap().changed(labels), taints=taints, cordoned=rng.random() < 0.05)
+    return Node(
+        name, size, size, FrozenMap().changed(labels), taints=taints, cordoned=rng.random() < 0.05
+    )
 
 
 def random_shape(rng):
@@ -48,12 +56,21 @@ def random_shape(rng):
     def spread():
         hard, honor_affinity, honor_taints = (rng.random() < 0.5 for _ in range(3))
         skew, domains = rng.choice((1, 1, 2)), rng.choice((1, 1, 4))
-        return Spread(rng.choice(TOPOLOGY_KEYS), selector(), skew, hard, domains, honor_affinity, honor_taints)
+        return Spread(
+            rng.choice(TOPOLOGY_KEYS), selector(), skew, hard, domains, honor_affinity, honor_taints
+        )
 
     app = rng.choice(APPS)
-    requests = {CPU: rng.choice((None, 0, 100, 333, 1500)), MEMORY: rng.choice((None, 100 * MI, GI, 3 * GI))}
-    requests |= {name: amount for name, amount in ((GPU, 1), (STORAGE, 4 * GI)) if rng.random() < 0.1}
-    ports = some(rng, 0.12, lambda: Port(80, rng.choice((80, 443)), host_ip=rng.choice(("", "10.0.0.1"))))
+    requests = {
+        CPU: rng.choice((None, 0, 100, 333, 1500)),
+        MEMORY: rng.choice((None, 100 * MI, GI, 3 * GI)),
+    }
+    requests |= {
+        name: amount for name, amount in ((GPU, 1), (STORAGE, 4 * GI)) if rng.random() < 0.1
+    }
+    ports = some(
+        rng, 0.12, lambda: Port(80, rng.choice((80, 443)), host_ip=rng.choice(("", "10.0.0.1")))
+    )
     spec = PodSpec(
         (Container("app", requests=FrozenMap().changed(requests), ports=ports),),
         required_nodes=some(rng, 0.15, lambda: node_term(0)),
@@ -61,9 +78,13 @@ def random_shape(rng):
         affinity=some(rng, 0.12, pod_term, 2),
         anti_affinity=some(rng, 0.15, pod_term, 2),
         spread=some(rng, 0.3, spread, 2),
-        tolerations=some(rng, 0.3, lambda: Toleration(rng.choice(("", "special", "slow")), "Exists")),
+        tolerations=some(
+            rng, 0.3, lambda: Toleration(rng.choice(("", "special", "slow")), "Exists")
+        ),
     )
-    return shape_of("default", Template(spec, FrozenMap({"app": app})), priority=rng.choice((0, 0, 0, 10)))
+    return shape_of(
+        "default", Template(spec, FrozenMap({"app": app})), priority=rng.choice((0, 0, 0, 10))
+    )
 
 
 def random_layout(seed):
@@ -75,11 +96,17 @@ def random_layout(seed):
     layout.claims["default/data"] = (NodeTerm((Requirement(keys.ZONE, "In", ("a", "b")),)),)
     for number in range(rng.randint(0, 10)):
         stopping = 5 if rng.random() < 0.1 else None
-        layout.place(Pod(f"default/old{number}", random_shape(rng), gone_s=stopping), rng.choice(list(layout.states)))
+        layout.place(
+            Pod(f"default/old{number}", random_shape(rng), gone_s=stopping),
+            rng.choice(list(layout.states)),
+        )
     return rng, layout
 
 
 def random_run(rng, stem):
     """Identical pods."""
     shape, claims = random_shape(rng), some(rng, 0.1, lambda: "data")
-    return [Pod(f"default/{stem}-{number}", shape, claims=claims) for number in range(rng.randint(1, 14))]
+    return [
+        Pod(f"default/{stem}-{number}", shape, claims=claims)
+        for number in range(rng.randint(1, 14))
+    ]

@@ -4,20 +4,20 @@ import random
 
 import pytest
 
-from sandbox.autoscaler.drain import Trial
-from sandbox.autoscaler.scratch import FirstFit
-from sandbox.autoscaler.state import Autoscaler
+from sandbox.autoscalers.drain import Trial
+from sandbox.autoscalers.scratch import FirstFit
+from sandbox.autoscalers.state import Autoscaler
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Pod, shape_of
+from sandbox.commands import Apply
 from sandbox.engine import scheduling
-from sandbox.engine.commands import Apply
 from sandbox.engine.engine import Engine
-from sandbox.engine.events import Kind
 from sandbox.engine.setup import Setup
+from sandbox.events import EventType
+from sandbox.kinds import Ref, Workload
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY
-from sandbox.model.objects import Ref, Workload
 from sandbox.scheduler.board import Board
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.scores import PlainChooser, Scoring
@@ -31,7 +31,9 @@ def test_the_shortlist_chooses_what_scoring_every_node_chooses(first_seed):
     placed = refused = 0
     for seed in range(first_seed, first_seed + 100):
         rng, layout = random_layout(seed)
-        scoring = Scoring(rng.random() < 0.3, [name for name in layout.states if rng.random() < 0.2])
+        scoring = Scoring(
+            rng.random() < 0.3, [name for name in layout.states if rng.random() < 0.2]
+        )
         board = Board(layout, scoring)
         for run in range(5):
             pods = random_run(rng, f"run{run}")
@@ -62,7 +64,10 @@ def test_a_batch_goes_where_its_pods_would_go_one_by_one():
         for run in range(5):
             shape = random_shape(rng)
             spec = shape.spec._replace(affinity=(), anti_affinity=(), spread=())
-            pod, wanted = Pod("", shape_of("default", shape.template._replace(spec=spec))), rng.choice((1, 5, 20, 80))
+            pod, wanted = (
+                Pod("", shape_of("default", shape.template._replace(spec=spec))),
+                rng.choice((1, 5, 20, 80)),
+            )
             nodes = board.take_run(Fit(layout, pod), wanted)
             for number, node in enumerate(nodes):
                 assert node == PlainChooser(Fit(layout, pod), scoring).choose(), (seed, run, number)
@@ -85,8 +90,13 @@ def test_a_trial_drain_moves_pods_as_a_plain_search_would():
             for pod in pods:
                 tried.unplace(pod, name)
             for pod in pods:
-                fit, others = Fit(tried, pod), (n for n in names if n != name and n not in trial.homes.closed)
-                if not (home := next((n for n in others if not fit.refusals(tried.states[n])), None)):
+                fit, others = (
+                    Fit(tried, pod),
+                    (n for n in names if n != name and n not in trial.homes.closed),
+                )
+                if not (
+                    home := next((n for n in others if not fit.refusals(tried.states[n])), None)
+                ):
                     break
                 tried.place(pod, home)
                 moves.append((pod, home))
@@ -108,8 +118,12 @@ def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
         objects = [random_node(rng, f"n{number}") for number in range(8)]
         for number in range(8):
             shape = random_shape(rng)
-            template = shape.template._replace(spec=shape.spec._replace(priority=number // 4 * shape.priority))
-            objects.append(Workload(Ref("Deployment", "default", f"app{number}"), template, rng.randint(1, 12)))
+            template = shape.template._replace(
+                spec=shape.spec._replace(priority=number // 4 * shape.priority)
+            )
+            objects.append(
+                Workload(Ref("Deployment", "default", f"app{number}"), template, rng.randint(1, 12))
+            )
         ends = []
         for pairs in (0, 10**9):
             monkeypatch.setattr(scheduling, "FAST_FROM_PAIRS", pairs)
@@ -118,7 +132,7 @@ def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
             engine.run_to(60)
             ends.append(fingerprint(engine))
         assert ends[0] == ends[1], seed
-        preempted += engine.log.counts.get(Kind.PREEMPTED, 0)
+        preempted += engine.log.counts.get(EventType.PREEMPTED, 0)
     assert preempted
 
 
@@ -157,7 +171,9 @@ def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
                 fit = Fit(layout, pod)
                 open_ = (name for name in order if name != besides and name not in homes.closed)
                 home = homes.find(Fit(layout, pod, scored=False), besides)
-                assert home == next((name for name in open_ if not fit.refusals(layout.states[name])), None), seed
+                assert home == next(
+                    (name for name in open_ if not fit.refusals(layout.states[name])), None
+                ), seed
                 if home:
                     layout.place(pod, home)
                     moves.append((pod, home))

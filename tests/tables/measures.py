@@ -5,4 +5,6 @@ from tests.manual import markdown_table
 
 
 def text():
-    return markdown_table(["Measure", "Is"], [[f"`{name}`", measure.about] for name, measure in MEASURES.items()])
+    return markdown_table(
+        ["Measure", "Is"], [[f"`{name}`", measure.about] for name, measure in MEASURES.items()]
+    )

@@ -5,5 +5,8 @@ from tests.manual import markdown_table
 
 
 def text():
-    rows = [[f"`{name}`", description_of(path).partition(". ")[0].rstrip(".")] for name, path in shipped().items()]
+    rows = [
+        [f"`{name}`", description_of(path).partition(". ")[0].rstrip(".")]
+        for name, path in shipped().items()
+    ]
     return markdown_table(["Preset", "Shows"], rows)

@@ -3,7 +3,10 @@
 from tests.helpers import ROOT
 from tests.manual import markdown_table
 
-AUTOSCALER, SCHEDULER = "Recorded from Cluster Autoscaler 1.31.5", "Recorded from kube-scheduler 1.34.3"
+AUTOSCALER, SCHEDULER = (
+    "Recorded from Cluster Autoscaler 1.31.5",
+    "Recorded from kube-scheduler 1.34.3",
+)
 RULES = "Worked out from the published rules (model-labelled)"
 FAMILIES = {
     "scale-out": ("Which pool grows, and by how much", AUTOSCALER),
@@ -12,10 +15,16 @@ FAMILIES = {
     "unschedulable": ("A waiting pod's sentence", SCHEDULER),
     "placement": ("The node that a pod gets", SCHEDULER),
     "preemption": ("The victims and their node", SCHEDULER),
-    "input": ("Which files are accepted", "kubectl and kube-apiserver 1.34.3, and our own warnings and refusals"),
+    "input": (
+        "Which files are accepted",
+        "kubectl and kube-apiserver 1.34.3, and our own warnings and refusals",
+    ),
     "quantity": ("What a quantity means", "The same"),
     "examples": ("Admitted requests", "The eight examples printed on the Autopilot page"),
-    "seen": ("Admitted requests", "Users' public records of real Autopilot clusters; mostly simple pods"),
+    "seen": (
+        "Admitted requests",
+        "Users' public records of real Autopilot clusters; mostly simple pods",
+    ),
     "rules-2021": ("Admission by the 2021 page", RULES),
     "rules-2026": ("Admission by today's rules", RULES),
     "cce": ("The profile `cce`", RULES),
@@ -23,7 +32,13 @@ FAMILIES = {
 
 
 def text():
-    sizes = {path.stem: len(path.read_bytes().splitlines()) for path in (ROOT / "tests" / "recorded").glob("*.jsonl")}
+    sizes = {
+        path.stem: len(path.read_bytes().splitlines())
+        for path in (ROOT / "tests" / "recorded").glob("*.jsonl")
+    }
     assert sizes.keys() == FAMILIES.keys()
     rows = [[f"`{name}`", sizes[name], *about] for name, about in FAMILIES.items()]
-    return markdown_table(["Family", "Cases", "Compares", "The answers"], [*rows, ["All", sum(sizes.values()), "", ""]])
+    return markdown_table(
+        ["Family", "Cases", "Compares", "The answers"],
+        [*rows, ["All", sum(sizes.values()), "", ""]],
+    )

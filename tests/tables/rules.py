@@ -25,7 +25,17 @@ def _row(rules, envelope):
 
 
 def text():
-    head = ["Rule set", "Pod", "Default", "Minimum", "Maximum", "GiB a vCPU", "CPU step", "Storage", "Bursts"]
+    head = [
+        "Rule set",
+        "Pod",
+        "Default",
+        "Minimum",
+        "Maximum",
+        "GiB a vCPU",
+        "CPU step",
+        "Storage",
+        "Bursts",
+    ]
     rows = [
         _row(rules, envelope)
         for rules in RULE_SETS.values()

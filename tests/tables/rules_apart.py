@@ -7,6 +7,11 @@ from tests.tables.rules import size
 
 def text():
     rules = RULE_SETS[TODAYS_RULES]
-    envelopes = [envelope for envelope in (rules.general, *rules.classes.values()) if envelope.apart_minimum]
-    rows = [[envelope.name, size(envelope.apart_default), size(envelope.apart_minimum)] for envelope in envelopes]
+    envelopes = [
+        envelope for envelope in (rules.general, *rules.classes.values()) if envelope.apart_minimum
+    ]
+    rows = [
+        [envelope.name, size(envelope.apart_default), size(envelope.apart_minimum)]
+        for envelope in envelopes
+    ]
     return markdown_table(["Class", "Default", "Minimum"], rows)

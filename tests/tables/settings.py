@@ -1,7 +1,7 @@
 """Every autoscaler setting with its default under each profile."""
 
-from sandbox.autoscaler.profiles import PROFILES
-from sandbox.autoscaler.settings import GROUPS, NOT_MODELLED
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.settings import GROUPS, NOT_MODELLED
 from tests.manual import markdown_table
 
 SCANNING = [profile for profile in PROFILES.values() if profile.scans]
@@ -20,6 +20,9 @@ def _row(setting):
 
 def text():
     head = ["Setting", "In the app", *(profile.name for profile in SCANNING)]
-    parts = [f"### {title}\n\n{markdown_table(head, map(_row, group))}\n" for title, group in GROUPS.items()]
+    parts = [
+        f"### {title}\n\n{markdown_table(head, map(_row, group))}\n"
+        for title, group in GROUPS.items()
+    ]
     names = ", ".join(f"`{name}`" for name in sorted(NOT_MODELLED))
     return "".join(parts) + f"### Accepted with a warning, and not modelled\n\n{names}\n"

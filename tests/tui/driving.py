@@ -63,7 +63,9 @@ class User:
 @asynccontextmanager
 async def opened(scenario="tour", size=(120, 36), course=None, **options):
     app = SandboxApp(
-        load(scenario) if isinstance(scenario, str) else scenario, Options(**{"scripted": True} | options), course
+        load(scenario) if isinstance(scenario, str) else scenario,
+        Options(**{"scripted": True} | options),
+        course,
     )
     async with app.run_test(size=size) as pilot:
         await pilot.pause()

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.tui import file_actions
 from tests.helpers import container, loaded, pool, scenario, workload, written
 from tests.tui.driving import opened, story
@@ -29,7 +29,9 @@ async def test_a_pool_takes_several_machines_and_shows_them_again():
         await user.fill(machine="c7n.xlarge.4 in a, b priority 5; c7n.2xlarge.4 off", zones="c")
         await user.press("enter")
         made = user.engine.cluster.pools["std"]
-        assert [(spec.machine, spec.zone, spec.priority, spec.autoscaling) for spec in made.specs] == [
+        assert [
+            (spec.machine, spec.zone, spec.priority, spec.autoscaling) for spec in made.specs
+        ] == [
             ("c7n.xlarge.4", "a", 5, True),
             ("c7n.xlarge.4", "b", 5, True),
             ("c7n.2xlarge.4", "c", 0, False),
@@ -99,7 +101,11 @@ async def test_a_load_opens_with_its_shape_and_keeps_it(shape, words):
 @pytest.mark.parametrize(
     ("changes", "equal", "sizes"),
     [
-        ({"1.cpu": "300m"}, "kubectl set resources deployment/web --containers=side --requests=cpu=300m", [1000, 300]),
+        (
+            {"1.cpu": "300m"},
+            "kubectl set resources deployment/web --containers=side --requests=cpu=300m",
+            [1000, 300],
+        ),
         ({"replicas": "3"}, "kubectl scale deployment/web --replicas=3", [1000, 200]),
         ({"0.cpu": "2", "1.cpu": "300m"}, "kubectl apply -f web.yaml", [2000, 300]),
         ({"1.cpu": ""}, "kubectl apply -f web.yaml", [1000, None]),
@@ -107,14 +113,19 @@ async def test_a_load_opens_with_its_shape_and_keeps_it(shape, words):
     ],
 )
 @story
-async def test_an_edit_in_the_form_shows_the_narrowest_command_that_says_all_of_it(changes, equal, sizes):
+async def test_an_edit_in_the_form_shows_the_narrowest_command_that_says_all_of_it(
+    changes, equal, sizes
+):
     web = workload("web", containers=[container("1"), container("200m", name="side")])
     async with opened(loaded(scenario(pool(nodes=2)), web)) as user:
         await user.press("3 e")
         await user.fill(**changes)
         await user.press("enter")
         assert user.app.main.status[0] == f"$ {equal}"
-        assert [one.requests.get("cpu") for one in user.engine.cluster.workloads[WEB].template.spec.containers] == sizes
+        assert [
+            one.requests.get("cpu")
+            for one in user.engine.cluster.workloads[WEB].template.spec.containers
+        ] == sizes
 
 
 @story
@@ -156,7 +167,11 @@ async def test_the_yaml_editor_asks_before_it_drops_changes():
         ("get pods -l app=db", "db-0 Running", "web-1 Running"),
         ("get pods -l app=nothing", "No resources found", "db-0 Running"),
         ("get pods web-1 db-0", "db-0 Running", "web-2 Running"),
-        ("get pods --field-selector=status.phase=Pending", "get does not take --field-selector", "db-0 Running"),
+        (
+            "get pods --field-selector=status.phase=Pending",
+            "get does not take --field-selector",
+            "db-0 Running",
+        ),
         ("get pods -o json", "get does not take -o json", "db-0 Running"),
         ("get events", "─ get events ─", "unknown kind"),
         ("delete pods --all", "delete takes names here", "needs a value"),
@@ -177,7 +192,10 @@ async def test_the_command_bar_does_what_was_typed_or_says_why_not(line, shown, 
 async def test_an_hpa_shows_its_own_command():
     async with opened() as user:
         await user.press("3 down H enter")
-        assert user.app.main.status[0] == "$ kubectl autoscale deployment/web --min=1 --max=10 --cpu-percent=50"
+        assert (
+            user.app.main.status[0]
+            == "$ kubectl autoscale deployment/web --min=1 --max=10 --cpu-percent=50"
+        )
 
 
 @story
@@ -189,12 +207,16 @@ async def test_what_was_typed_does_not_follow_into_another_scenario():
         assert field(user, "0.cpu") == "3100m"
 
 
-@pytest.mark.parametrize(("replicas", "shown"), [(2, "test · admission none"), ("two", "expected a whole number")])
+@pytest.mark.parametrize(
+    ("replicas", "shown"), [(2, "test · admission none"), ("two", "expected a whole number")]
+)
 @story
 async def test_a_large_file_is_read_off_the_app_s_thread(tmp_path, monkeypatch, replicas, shown):
     gate, real = threading.Event(), file_actions.load
     monkeypatch.setattr(file_actions, "LARGE_BYTES", 0)
-    monkeypatch.setattr(file_actions, "load", lambda *args, **more: gate.wait(60) and real(*args, **more))
+    monkeypatch.setattr(
+        file_actions, "load", lambda *args, **more: gate.wait(60) and real(*args, **more)
+    )
     monkeypatch.chdir(tmp_path)
     written(tmp_path, scenario(pool(nodes=1)), workload("web", replicas))
     async with opened(scripted=False) as user:

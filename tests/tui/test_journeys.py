@@ -4,9 +4,20 @@ import re
 
 import pytest
 
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from sandbox.scenario.load import load
-from tests.helpers import budget, cli, events, fingerprint, loaded, pod, pool, scenario, workload, written
+from tests.helpers import (
+    budget,
+    cli,
+    events,
+    fingerprint,
+    loaded,
+    pod,
+    pool,
+    scenario,
+    workload,
+    written,
+)
 from tests.tui.driving import opened, story
 
 WEB = Ref("Deployment", "default", "web")
@@ -77,7 +88,9 @@ async def test_enter_applies_a_form_whose_fields_have_lost_the_focus():
 
 @story
 async def test_a_bare_pod_is_recreated_with_notice():
-    async with opened(loaded(scenario(pool(nodes=1)), pod("solo", node="std-1", owner=None))) as user:
+    async with opened(
+        loaded(scenario(pool(nodes=1)), pod("solo", node="std-1", owner=None))
+    ) as user:
         await user.press("3 e")
         assert "applying recreates it" in await user.reads()
         await user.type("2")
@@ -91,16 +104,26 @@ async def test_the_form_makes_containers_anti_affinity_a_budget_and_a_third_part
         await user.press("a")
         for name in ("app", "init", "apart", "pinned", "budget"):
             await user.pilot.click(
-                next(widget for widget in user.app.main.query("Button, Checkbox") if widget.name == name)
+                next(
+                    widget
+                    for widget in user.app.main.query("Button, Checkbox")
+                    if widget.name == name
+                )
             )
             await user.screen()
         user.app.main.query_one("Select").value = "third-party"
         await user.screen()
-        await user.pilot.click(next(button for button in user.app.main.query("Button") if button.name == "apply"))
+        await user.pilot.click(
+            next(button for button in user.app.main.query("Button") if button.name == "apply")
+        )
         await user.screen()
         made = user.engine.cluster.pods["default/app-1"]
         spec = made.shape.spec
-        assert (len(spec.containers), len(spec.init_containers), len(spec.anti_affinity)) == (2, 1, 1)
+        assert (len(spec.containers), len(spec.init_containers), len(spec.anti_affinity)) == (
+            2,
+            1,
+            1,
+        )
         assert made.owner.kind == "Widget"
         assert list(made.shape.annotations.values()) == ["false"]
         assert len(user.engine.cluster.budgets.selecting(made.shape)) == 1
@@ -117,7 +140,10 @@ async def test_pools_are_added_and_reordered_by_key_and_by_dragging():
         await user.fill(name="spot", machine="c7n.xlarg.4")
         assert "did you mean c7n.xlarge.4?" in await user.reads()
         await user.fill(
-            machine="e2-standard-4", zones="a, b", taints="spot=true:NoSchedule", rules="cpu above 70% add auto"
+            machine="e2-standard-4",
+            zones="a, b",
+            taints="spot=true:NoSchedule",
+            rules="cpu above 70% add auto",
         )
         await user.press("enter")
         assert [spec.zone for spec in user.engine.cluster.pools["spot"].specs] == ["a", "b"]
@@ -207,7 +233,9 @@ async def test_an_event_opens_its_causes_which_can_be_followed():
         assert "report-1 fits nowhere" in text
         assert "report admitted: cpu 4800m → 5" in text
         panel = user.app.screen.panel
-        panel.place_cursor(next(n for n, piece in enumerate(panel.items) if "admitted" in piece.text))
+        panel.place_cursor(
+            next(n for n, piece in enumerate(panel.items) if "admitted" in piece.text)
+        )
         await user.press("enter")
         assert "cpu step" in await user.reads()
 
@@ -297,7 +325,12 @@ async def test_saving_asks_before_overwriting_and_the_file_opens_to_the_same_sta
 async def test_a_visitor_reaches_no_file(tmp_path):
     secret = written(tmp_path, workload("secret"))
     async with opened(confined=True) as user:
-        for line in (f"apply -f {secret}", f"open {secret}", f"save {tmp_path}/x", f"export {tmp_path}/x"):
+        for line in (
+            f"apply -f {secret}",
+            f"open {secret}",
+            f"save {tmp_path}/x",
+            f"export {tmp_path}/x",
+        ):
             await user.command(line)
             assert "cannot be used from a browser" in await user.reads()
             await user.press("escape")
@@ -308,7 +341,9 @@ async def test_a_visitor_reaches_no_file(tmp_path):
 
 @story
 async def test_many_nodes_open_grouped_and_a_filter_finds_one():
-    async with opened(loaded(scenario(pool(nodes=60, max=100)), workload("web", 10, cpu="3"))) as user:
+    async with opened(
+        loaded(scenario(pool(nodes=60, max=100)), workload("web", 10, cpu="3"))
+    ) as user:
         await user.press(".")
         text = await user.reads()
         assert "+ 10 busy" in text

@@ -28,12 +28,22 @@ async def test_lesson_1_by_editing_two_requests(tmp_path):
         assert course.step is Step.TASK
         await user.press("3")
         rows = user.app.main.workloads.list
-        await user.press("down " * next(n for n, ref in enumerate(rows.items) if ref.kind == "Deployment") + "e")
+        await user.press(
+            "down " * next(n for n, ref in enumerate(rows.items) if ref.kind == "Deployment") + "e"
+        )
         await user.screen()
-        await user.fill(**{"0.cpu": "200m", "0.memory": "400Mi", "1.cpu": "50m", "1.memory": "112Mi"})
+        await user.fill(
+            **{"0.cpu": "200m", "0.memory": "400Mi", "1.cpu": "50m", "1.memory": "112Mi"}
+        )
         await user.press("enter l")
         assert "Done." in await user.reads()
-    assert Course.shipped(tmp_path).records[course.lesson.name] == (Step.DONE, course.record.predicted, True, 0, False)
+    assert Course.shipped(tmp_path).records[course.lesson.name] == (
+        Step.DONE,
+        course.record.predicted,
+        True,
+        0,
+        False,
+    )
 
 
 @story
@@ -48,7 +58,12 @@ async def test_lesson_8_after_a_wrong_prediction_a_hint_and_a_restart(tmp_path):
         await user.press("enter down enter")
         assert user.engine.autoscaler.settings.ignore_daemons
     course = Course.shipped(tmp_path)
-    assert (course.position, course.step, course.record.right, course.record.hints) == (7, Step.TASK, False, 1)
+    assert (course.position, course.step, course.record.right, course.record.hints) == (
+        7,
+        Step.TASK,
+        False,
+        1,
+    )
     async with opened(None, (80, 24), course, home=tmp_path) as user:
         await user.press("l")
         assert course.step is Step.DONE

@@ -15,13 +15,30 @@ from sandbox.workshop.course import Course
 from tests.tui.driving import opened, story
 
 ACTIONS = [key.keys.partition(",")[0] for key in KEYS if key.action != "filing.quit"]
-COMMON = ["enter", "escape", "escape", "tab", "down", "down", "up", "left", "right", "end", "backspace", "f2", "m", "0"]
+COMMON = [
+    "enter",
+    "escape",
+    "escape",
+    "tab",
+    "down",
+    "down",
+    "up",
+    "left",
+    "right",
+    "end",
+    "backspace",
+    "f2",
+    "m",
+    "0",
+]
 SIZES = [(80, 24), (120, 36), (200, 60), (72, 20), (40, 10)]
 STARTS = ["tour", "blockers", "autopilot", "zone-outage", "example-3", "spike", "a lesson"]
 STEPS = 500
 
 
-@pytest.mark.parametrize(("seed", "start"), list(enumerate(STARTS, int(os.environ.get("MONKEY_SEED", "0")))))
+@pytest.mark.parametrize(
+    ("seed", "start"), list(enumerate(STARTS, int(os.environ.get("MONKEY_SEED", "0"))))
+)
 @story
 async def test_no_crash(seed, start, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # where it saves

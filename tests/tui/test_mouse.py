@@ -19,7 +19,9 @@ async def from_the_help(user, text):
     await click(user, "? help")
     await user.screen()
     panel = user.app.screen.panel
-    panel.select(next(piece for piece in panel.items if text in piece.text))  # as the wheel would bring it in sight
+    panel.select(
+        next(piece for piece in panel.items if text in piece.text)
+    )  # as the wheel would bring it in sight
     await click(user, text, times=2)
 
 

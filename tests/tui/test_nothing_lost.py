@@ -29,7 +29,12 @@ class Terminal:
         command = Path(sys.executable).with_name("autopilot-sandbox")
         environment = os.environ | {"TERM": "xterm-256color", "NO_COLOR": "1"}
         self.process = subprocess.Popen(
-            [command], stdin=slave, stdout=slave, stderr=slave, env=environment, start_new_session=True
+            [command],
+            stdin=slave,
+            stdout=slave,
+            stderr=slave,
+            env=environment,
+            start_new_session=True,
         )
         os.close(slave)
         self.seen = b""

@@ -20,12 +20,18 @@ spec: {scenario: cooldowns, steps: [{caption: Ten minutes on, wait: %s, shot: la
 
 @pytest.mark.parametrize(("name", "size"), PLAYS)
 def test_committed_shots_are_current(name, size):
-    stale = [file for file, svg in shots(name, size).items() if (FOLDER / file).read_text(encoding="utf-8") != svg]
+    stale = [
+        file
+        for file, svg in shots(name, size).items()
+        if (FOLDER / file).read_text(encoding="utf-8") != svg
+    ]
     assert not stale, "run `make screenshots`, and look at what changed"
 
 
 def test_every_shot_comes_from_a_script():
-    names = {step.shot for name in shipped("demos") for step in load_script(name).steps} | {"journey-animation"}
+    names = {step.shot for name in shipped("demos") for step in load_script(name).steps} | {
+        "journey-animation"
+    }
     assert {path.stem.removesuffix("-80x24") for path in FOLDER.glob("*.svg")} == names - {""}
 
 
@@ -60,10 +66,17 @@ def test_the_first_frame(snap_compare):
     """Through pytest-textual-snapshot too, whose report shows a change side by side."""
     script = load_script("journey")
     app = DemoApp(script)
-    assert snap_compare(app, terminal_size=(80, 24), run_before=lambda pilot: play_step(app, pilot, script.steps[0]))
+    assert snap_compare(
+        app, terminal_size=(80, 24), run_before=lambda pilot: play_step(app, pilot, script.steps[0])
+    )
 
 
 def test_a_script_of_version_1_opens_whole():
     script = load_script(str(ROOT / "tests" / "samples" / "demo-v1.yaml"))
-    assert (script.scenario.setup.name, script.size, script.theme, script.ascii) == ("tour", (100, 30), "light", True)
+    assert (script.scenario.setup.name, script.size, script.theme, script.ascii) == (
+        "tour",
+        (100, 30),
+        "light",
+        True,
+    )
     assert script.steps == (("Add a pod", ("a", "tab", "2", "G", "i"), 90, "form"),)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from sandbox.model.objects import Ref
+from sandbox.kinds import Ref
 from tests.tui.driving import opened, story
 
 WEB = Ref("Deployment", "default", "web")
@@ -33,8 +33,15 @@ async def test_a_burst_reaches_the_dialogs_that_it_opens(sent):
 async def test_a_burst_fills_in_the_admission_form_twice():
     async with opened(size=(80, 24)) as user:
         await user.burst("a600m\t1Gi\ra1100m\t3Gi\r")
-        sizes = [pod.shape.request for pod in user.engine.cluster.pods.values() if pod.name.startswith("app")]
-        assert [(size.cpu_milli, size.memory_bytes >> 30) for size in sizes] == [(750, 1), (1250, 3)]
+        sizes = [
+            pod.shape.request
+            for pod in user.engine.cluster.pods.values()
+            if pod.name.startswith("app")
+        ]
+        assert [(size.cpu_milli, size.memory_bytes >> 30) for size in sizes] == [
+            (750, 1),
+            (1250, 3),
+        ]
 
 
 @pytest.mark.parametrize("turns", range(0, 24, 3))
@@ -57,4 +64,7 @@ async def test_the_preview_uses_the_room_that_it_gets_after_a_layout():
         user.app.main.query_one("#foot").display = user.app.main.query_one("#title").display = False
         user.app.main.query_one("#body").styles.height = 40
         await user.screen()
-        assert any(line.text == "One pod under each rule set" for line in user.app.main.admission.result.lines)
+        assert any(
+            line.text == "One pod under each rule set"
+            for line in user.app.main.admission.result.lines
+        )

@@ -34,19 +34,37 @@ def test_progress_resumes_with_the_first_prediction(home):
     again = Course.shipped(home)
     assert (again.learner, again.position) == (course.learner, 5)
     assert again.record == Record(Step.TASK, "None", right=False, hints=1)
-    assert cli("learn", "--list").out.splitlines()[5].split() == ["6", "Pending", "for", "ever", "task"]
+    assert cli("learn", "--list").out.splitlines()[5].split() == [
+        "6",
+        "Pending",
+        "for",
+        "ever",
+        "task",
+    ]
 
 
 def test_the_stored_version_1_results_resume(home):
     with_progress(home, RESULTS.encode())
     course = Course.shipped(home)
-    assert (course.learner, course.position, course.record) == ("4be1a0", 1, Record(Step.TASK, "750m", True))
-    assert course.records["01-blank-is-not-free"] == Record(Step.DONE, "Half a core and 2Gi", False, 2, True)
+    assert (course.learner, course.position, course.record) == (
+        "4be1a0",
+        1,
+        Record(Step.TASK, "750m", True),
+    )
+    assert course.records["01-blank-is-not-free"] == Record(
+        Step.DONE, "Half a core and 2Gi", False, 2, True
+    )
 
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"spec: [", b"\xff\x00\x01", RESULTS.replace("/v1", "/v2").encode(), RESULTS.replace("done", "?").encode()],
+    [
+        b"",
+        b"spec: [",
+        b"\xff\x00\x01",
+        RESULTS.replace("/v1", "/v2").encode(),
+        RESULTS.replace("done", "?").encode(),
+    ],
     ids=["empty", "cut", "binary", "newer", "unknown step"],
 )
 def test_a_damaged_or_newer_progress_file_is_left_alone(home, content):
@@ -93,7 +111,9 @@ def test_exported_results_are_summed_up_once_for_each_learner(home, tmp_path):
         "sawSolution": 1,
         "stoppedHere": 1,
     }
-    head, _, first, second = (" ".join(line.split()) for line in cli("learn", "--summary", room).out.splitlines())
+    head, _, first, second = (
+        " ".join(line.split()) for line in cli("learn", "--summary", room).out.splitlines()
+    )
     assert head == "2 learners"
     assert first == "01-blank-is-not-free 2 of 2 2 of 2 1 1 Half a core and 2Gi (2)"
     assert second == "02-steps-and-ratios 0 of 1 0 of 1 0 1"
@@ -101,7 +121,11 @@ def test_exported_results_are_summed_up_once_for_each_learner(home, tmp_path):
 
 def test_a_stray_file_among_the_results_is_named():
     done = cli("learn", "--summary", SAMPLES / "prices-v1.yaml")
-    assert (done.status, "prices-v1.yaml" in done.err, "kind: Results" in done.err) == (2, True, True)
+    assert (done.status, "prices-v1.yaml" in done.err, "kind: Results" in done.err) == (
+        2,
+        True,
+        True,
+    )
 
 
 def test_an_own_pack_is_a_folder_with_its_own_progress(home, tmp_path):
@@ -110,15 +134,30 @@ def test_an_own_pack_is_a_folder_with_its_own_progress(home, tmp_path):
     assert "has no lesson" in cli("learn", pack, "--check").err
     for name in ("2-second.yaml", "1-first.yaml"):
         shutil.copy(SAMPLES / "lesson-v1.yaml", pack / name)
-    assert cli("learn", pack, "--check").out.splitlines() == ["✓ 1-first", "✓ 2-second", "2 of 2 lessons proven"]
-    assert cli("learn", pack, "second", "--check", "-o", "json").json["lessons"] == [{"name": "2-second", "faults": []}]
+    assert cli("learn", pack, "--check").out.splitlines() == [
+        "✓ 1-first",
+        "✓ 2-second",
+        "2 of 2 lessons proven",
+    ]
+    assert cli("learn", pack, "second", "--check", "-o", "json").json["lessons"] == [
+        {"name": "2-second", "faults": []}
+    ]
     Course(pack, home).turn_to(Step.DONE)
-    assert [x["step"] for x in cli("learn", pack, "--list", "-o", "json").json["lessons"]] == ["done", None]
+    assert [x["step"] for x in cli("learn", pack, "--list", "-o", "json").json["lessons"]] == [
+        "done",
+        None,
+    ]
     assert Course.shipped(home).records == {}
 
 
 def test_a_lesson_is_found_by_number_or_name():
     course = Course.shipped(None)
-    assert [course.find(word) for word in ("7", "07", "the-spike", "07-the-spike", "10")] == [6, 6, 6, 6, 9]
+    assert [course.find(word) for word in ("7", "07", "the-spike", "07-the-spike", "10")] == [
+        6,
+        6,
+        6,
+        6,
+        9,
+    ]
     assert "no such lesson" in cli("learn", "11").err
     assert "no such folder" in cli("learn", "1", "2").err

@@ -2,12 +2,12 @@
 
 import pytest
 
-from sandbox.engine.commands import Apply
-from sandbox.engine.history import History
-from sandbox.engine.parsing import parse
-from sandbox.engine.state import Moment
-from sandbox.model.objects import Ref
+from sandbox.commands import Apply
+from sandbox.kinds import Ref
+from sandbox.kubectl.parsing import parse
+from sandbox.model.moments import Moment
 from sandbox.scenario.load import load
+from sandbox.simulation.history import History
 from sandbox.workshop.course import SHIPPED, Course, Step, lesson_files
 from sandbox.workshop.lesson import examine, faults_of, load_lesson
 from sandbox.workshop.panel import lesson_lines, solution_lines
@@ -56,9 +56,14 @@ def test_it_fits_the_panel_and_names_its_product(path):
     assert len(lesson.task) <= 150
     assert len(lesson.goals) <= 5
     assert all(0 < len(goal.say) <= 40 for goal in lesson.goals)
-    assert all(len(text) <= 70 for text in (*lesson.hints, *(choice.say for choice in lesson.prediction.choices)))
+    assert all(
+        len(text) <= 70
+        for text in (*lesson.hints, *(choice.say for choice in lesson.prediction.choices))
+    )
     setup = lesson.scenario.setup
-    assert (setup.rules, setup.profile) == (("autopilot-2021", "autopilot") if path in FILES[:4] else ("none", "cce"))
+    assert (setup.rules, setup.profile) == (
+        ("autopilot-2021", "autopilot") if path in FILES[:4] else ("none", "cce")
+    )
 
 
 def test_the_stored_version_1_lesson_is_proven():
@@ -68,9 +73,17 @@ def test_the_stored_version_1_lesson_is_proven():
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("answer: Two", "answer: One", '"One", the stated answer, does not hold: the engine gives 2'),
+        (
+            "answer: Two",
+            "answer: One",
+            '"One", the stated answer, does not hold: the engine gives 2',
+        ),
         ("say: One, is: 1", "say: One, atLeast: 1", '"One", a wrong choice, holds too'),
-        ("peakNodes: all, atMost: 1", "peakNodes: all, atMost: 2", "its goals are met without doing anything"),
+        (
+            "peakNodes: all, atMost: 1",
+            "peakNodes: all, atMost: 2",
+            "its goals are met without doing anything",
+        ),
         ("cpu=1900m", "cpu=2100m", 'its solution misses "One node": found 2'),
         ("resources deployment/web", "resources deployment/wbe", "its solution is refused"),
     ],
@@ -137,7 +150,11 @@ def test_a_learner_may_delete_what_they_added():
 def test_blockers_can_be_cleared_in_the_workloads_as_the_hints_say():
     patch = """'{"spec":{"template":{"metadata":{"annotations":null}}}}'"""
     patches = [f"patch deployment/{name} -p {patch}" for name in ("export", "db")]
-    others = [line.text for line in solution_lines(load_lesson(FILES[8])) if "annotate pod/" not in line.text]
+    others = [
+        line.text
+        for line in solution_lines(load_lesson(FILES[8]))
+        if "annotate pod/" not in line.text
+    ]
     assert verdict_after(FILES[8], *patches, *others).passed
 
 
@@ -174,4 +191,6 @@ def test_only_one_service_of_the_shop_is_worth_trimming():
     for item in setup.objects:
         trimmed.submit(parse(f"set resources {item.ref} --requests=cpu=10m,memory=10Mi"))
     assert len(setup.objects) == 12
-    assert [x.ref.name for x in setup.objects if size(trimmed, x.ref) != size(untouched, x.ref)] == ["search"]
+    assert [
+        x.ref.name for x in setup.objects if size(trimmed, x.ref) != size(untouched, x.ref)
+    ] == ["search"]

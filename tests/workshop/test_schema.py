@@ -3,8 +3,8 @@
 import pytest
 from jsonschema import Draft7Validator
 
-from sandbox.manifests.files import documents
-from sandbox.manifests.problems import Findings
+from sandbox.documents.files import documents
+from sandbox.documents.problems import Findings
 from sandbox.scenario.presets import FOLDER
 from sandbox.workshop.schema import schema
 from tests.helpers import ROOT, cli
@@ -28,7 +28,9 @@ def test_the_shipped_file_is_current():
     assert cli("schema").out == (FOLDER / "schema.json").read_text(encoding="utf-8"), advice
 
 
-@pytest.mark.parametrize("path", sorted([*FOLDER.rglob("*.yaml"), *SAMPLES.glob("*.yaml")]), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted([*FOLDER.rglob("*.yaml"), *SAMPLES.glob("*.yaml")]), ids=lambda path: path.stem
+)
 def test_every_shipped_file_is_valid(path):
     assert errors(path.read_text(encoding="utf-8")) == []
 
@@ -56,4 +58,9 @@ def test_a_misspelling_is_not(old, new):
 
 
 def test_any_other_object_passes():
-    assert errors("{apiVersion: example.com/v1, kind: Lesson, metadata: {name: a}, spec: {anything: 1}}") == []
+    assert (
+        errors(
+            "{apiVersion: example.com/v1, kind: Lesson, metadata: {name: a}, spec: {anything: 1}}"
+        )
+        == []
+    )

@@ -1,0 +1,96 @@
+"""A visitor's process: limits itself, resumes that visitor's work and runs the app over its standard streams."""
+
+import contextlib
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+
+from textual import events, messages
+from textual.drivers.web_driver import WebDriver
+from textual.geometry import Size
+from textual.message import Message
+
+from sandbox.classroom.programme import Programme, bounded
+from sandbox.documents.files import read_text
+from sandbox.documents.problems import BadInput
+from sandbox.model.collector import collect_seldom
+from sandbox.scenario.load import load, load_text
+from sandbox.scenario.storage import Autosave
+from sandbox.tui.app import Options, SandboxApp
+from sandbox.workshop.course import Course
+
+MOST_MEMORY_BYTES = 512 * 2**20
+MOST_FILE_BYTES = 32 * 2**20
+
+
+class Driver(WebDriver):
+    def start_application_mode(self) -> None:
+        # A download is written from the input thread, and a pipe does not keep long writes apart.
+        write, lock = self._write, threading.Lock()
+
+        def write_whole(packet: bytes) -> int:
+            with lock:
+                return write(packet)
+
+        self._write = write_whole  # type: ignore[assignment]
+        super().start_application_mode()
+
+    def process_message(self, message: Message) -> None:
+        """An escape sequence among the keys can announce a size too."""
+        if isinstance(message, events.Resize):
+            size = Size(*bounded(*message.size))
+            message = events.Resize(size, size)
+        super().process_message(message)
+
+    def run_input_thread(self) -> None:
+        """Input ends if the server is killed, and the app must not outlive it."""
+        super().run_input_thread()
+        if not self.exit_event.is_set():
+            self._app.post_message(messages.ExitApp())
+
+
+def limit_this_process() -> None:
+    if sys.platform == "win32":
+        return  # the server has lowered the priority, and there are no such limits
+    import resource
+
+    with contextlib.suppress(OSError):
+        os.nice(10)
+    limits = {
+        resource.RLIMIT_DATA: MOST_MEMORY_BYTES,
+        resource.RLIMIT_FSIZE: MOST_FILE_BYTES,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, most in limits.items():
+        with contextlib.suppress(
+            OSError, ValueError
+        ):  # it is lower already, or the system does not have it
+            resource.setrlimit(kind, (most, most))
+
+
+def app_for(programme: Programme, home: Path) -> SandboxApp:
+    options = Options(programme.theme, programme.ascii, home, confined=True)
+    if programme.is_course:
+        course = Course(Path(programme.source), home)
+        course.open(course.position)
+        return SandboxApp(None, options, course)
+    if saved := Autosave(home).latest():
+        with contextlib.suppress(BadInput):
+            return SandboxApp(load_text(read_text(saved), "autosave"), options)
+    return SandboxApp(load(programme.source), options)
+
+
+def main() -> int:
+    limit_this_process()
+    collect_seldom()
+    app = app_for(Programme(*json.loads(sys.argv[1])), Path.cwd())
+    app.driver_class = Driver
+    app.run()
+    app.finish()
+    return app.return_code or 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

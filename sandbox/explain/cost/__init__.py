@@ -1,0 +1,1 @@
+"""What workloads cost on Autopilot, and what to write instead."""

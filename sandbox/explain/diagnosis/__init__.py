@@ -1,0 +1,1 @@
+"""What keeps nodes and pending pods as they are, and the fixes for it."""

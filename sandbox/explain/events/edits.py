@@ -1,0 +1,1 @@
+"""Edits and their admission, in words."""

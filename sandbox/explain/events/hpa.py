@@ -1,0 +1,1 @@
+"""The HorizontalPodAutoscaler's events, in words."""

@@ -1,0 +1,1 @@
+"""Events in the life of nodes, and faults, in words."""

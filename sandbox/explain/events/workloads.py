@@ -1,0 +1,1 @@
+"""What controllers do to pods, in words."""

@@ -1,0 +1,3 @@
+"""One table of kinds."""
+
+from sandbox.kinds.objects import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""Command lines into commands, and commands back into command lines."""

@@ -1,0 +1,1 @@
+"""Objects as a real cluster prints them."""

@@ -1,0 +1,1 @@
+"""The front door: a Simulation, with its history, branches and forecasts."""

@@ -1,0 +1,134 @@
+"""A mend that is reported as working does work when its words are typed."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from sandbox.explain import mends
+from sandbox.model import keys
+from sandbox.simulation.fixes import Stopped, diagnose
+from tests.helpers import budget, do, engine_of, pod, pool, run_out, scenario, workload
+from tests.scenario.small_dumps import POOL_LABELS, TROUBLES, troubled
+
+
+def pending(engine):
+    return Counter(engine.cluster.pods[key].owner for key in engine.cluster.pending)
+
+
+def checked(*objects):
+    """The working mends by cause, each typed into a cluster that is loaded afresh."""
+    found = diagnose(engine_of(*objects, until=0))
+    proofs = {f.hold.name: f.proof for f in found.findings if f.proof and f.proof.works}
+    alone = engine_of(*objects)
+    run_out(alone)
+    for proof in [*proofs.values(), *filter(None, [found.together])]:
+        engine = engine_of(*objects, until=proof.at_s)
+        do(engine, *proof.words)
+        run_out(engine)
+        assert len(alone.cluster.nodes) - len(engine.cluster.nodes) == proof.fewer
+        assert len(alone.cluster.pending) - len(engine.cluster.pending) == proof.placed
+        assert pending(engine) <= pending(alone)
+        assert set(proof.freed) == alone.cluster.nodes.keys() - engine.cluster.nodes.keys()
+    return {name: " && ".join(proof.words) for name, proof in proofs.items()}
+
+
+@pytest.mark.parametrize(
+    ("provider", "trouble", "words"),
+    [
+        (
+            "eks",
+            "system pod",
+            ["create pdb acmedns -n kube-system --selector=app=acmedns --max-unavailable=1"],
+        ),
+        ("cce", "system pod", ["cordon acme-n2", "delete pod/"]),
+        ("gke", "daemon without room", ["system-node-critical"]),
+        ("aks", "one replica under a budget", ["poddisruptionbudget/acmedb|--replicas=2"]),
+        ("eks", "scratch volume", ['safe-to-evict-local-volumes":"acmescratch"']),
+        ("gke", "as large as the machine", ["--requests=cpu=1900m"]),
+        ("cce", "bare pod", ["annotate pod/acmedebug -n acmeshop"]),
+        ("eks", "two causes", ['safe-to-evict":null', "poddisruptionbudget/acmedb|--replicas=2"]),
+    ],
+)
+def test_each_known_trouble_gets_its_mend(provider, trouble, words):
+    mend = next(iter(checked(*troubled(provider, trouble)).values()))
+    for choices in words:
+        assert any(choice in mend for choice in choices.split("|"))
+
+
+@pytest.mark.parametrize("provider", POOL_LABELS)
+def test_no_provider_is_told_of_a_mend_that_fails(provider):
+    working = [checked(*troubled(provider, trouble)) for trouble in TROUBLES]
+    assert any(working) == (
+        provider != "karpenter"
+    )  # its nodes are not this autoscaler's to add or remove
+
+
+def test_mends_hold_in_random_clusters():
+    working = 0
+    for seed in range(25):
+        rng = random.Random(seed)
+        objects = [
+            scenario(
+                pool(nodes=4, min=rng.choice((0, 3)), max=5),
+                profile=rng.choice(("cce", "upstream-1.37")),
+            )
+        ]
+        for name in "abcd":
+            marks = {keys.SAFE_TO_EVICT: "false"} if rng.random() < 0.3 else None
+            volumes = [{"name": "tmp", "emptyDir": {}}] if rng.random() < 0.3 else None
+            cpu = rng.choice(("200m", "200m", "700m", "2500m"))
+            objects.append(workload(name, rng.randint(1, 3), cpu, marks=marks, volumes=volumes))
+            if rng.random() < 0.3:
+                objects.append(budget(name, maxUnavailable=0))
+        working += len(checked(*objects))
+    assert working > 15
+
+
+@pytest.mark.parametrize(
+    ("limits", "settings", "words"),
+    [
+        ({"max": 1}, {}, "pool std --max=3"),
+        ({"max": 2}, {}, "pool std --max=3"),
+        ({}, {"max-nodes-total": "1"}, "set max-nodes-total=3"),
+        ({"max": 1}, {"cores-total": "2:4"}, "pool std --max=3 && set cores-total=2:12"),
+        (
+            {},
+            {"scale-up-unscheduled-pod-enabled": "false"},
+            "set scale-up-unscheduled-pod-enabled=true",
+        ),
+        ({}, {"expendable-pods-priority-cutoff": "1"}, "set expendable-pods-priority-cutoff=0"),
+    ],
+)
+def test_the_limits_that_keep_pods_pending_are_raised_just_enough(limits, settings, words):
+    found = checked(scenario(pool(nodes=1, **limits), settings=settings), workload("web", 3, "3"))
+    assert found["lack of a node for deployment/web"] == words
+
+
+def test_a_mend_that_only_makes_another_pod_wait_does_not_work():
+    objects = [pod("big-1", "3900m", node="std-1"), workload("agent", cpu="200m", kind="DaemonSet")]
+    (finding,) = diagnose(engine_of(scenario(pool(nodes=1)), *objects, until=0)).findings
+    assert not finding.proof.works
+    assert finding.proof.outcome() == "it leaves pods of replicaset/big pending"
+
+
+def test_a_minimum_that_is_reached_only_later_is_a_cause():
+    assert checked(scenario(pool(nodes=4, min=2))) == {
+        "the minimum of pool std": "pool std --min=0"
+    }
+
+
+def test_a_trial_in_a_large_cluster_stops_once_it_has_clearly_worked(monkeypatch):
+    monkeypatch.setattr(mends, "LARGE", 30)
+    engine = engine_of(scenario(pool(nodes=30, min=30, max=30)), until=0)
+    (short,), (whole,) = (
+        diagnose(engine, thorough=thorough).findings for thorough in (False, True)
+    )
+    assert (short.proof.fewer, len(short.proof.freed), whole.proof.fewer) == (10, 10, 30)
+    assert "more may go" in short.proof.outcome()
+    assert not whole.proof.cut_short
+
+
+def test_the_caller_can_stop_a_diagnosis():
+    with pytest.raises(Stopped):
+        diagnose(engine_of(scenario(pool(nodes=2)), pod("lone", owner=None)), go_on=lambda: False)
