@@ -1,11 +1,13 @@
 """Everything that a user or a timeline can do to a cluster, as values."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sandbox.kinds import Held, Node, Ref
 from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
 from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.moments import Moment, Stage
 from sandbox.model.pod import Amounts
 from sandbox.model.selectors import Taint
 
@@ -166,3 +168,20 @@ Command = (
     | Fault
     | Recover
 )
+
+
+class Edit(NamedTuple):
+    """Commands that a user gave together, and when."""
+
+    moment: Moment
+    commands: tuple[Command, ...]
+
+
+class Branch(NamedTuple):
+    """One line of history. Its edits and the scenario decide every moment of it."""
+
+    name: str
+    edits: tuple[Edit, ...] = ()
+    reached: Moment = Moment(0, Stage.BEFORE_SCAN)  # the furthest that it has been played
+    parent: str = ""
+    forked_s: int = 0

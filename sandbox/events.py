@@ -122,6 +122,8 @@ class Log:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.next_id = 0
+        self.keeps_all = False
+        self._archive: tuple[list[Event], ...] = ()
         self.counts: dict[EventType, int] = {}
         self._latest: dict[Ref, int] = {}
 
@@ -129,6 +131,7 @@ class Log:
         other = Log()
         other.events, other.next_id = self.events.copy(), self.next_id
         other.counts, other._latest = self.counts.copy(), self._latest.copy()
+        other.keeps_all, other._archive = self.keeps_all, self._archive
         return other
 
     def add(
@@ -149,6 +152,8 @@ class Log:
         self.counts[fact.type] = self.counts.get(fact.type, 0) + fact.tally
         self._latest.update(dict.fromkeys(event.about, event.id))
         if len(self.events) > MOST_EVENTS:
+            if self.keeps_all:
+                self._archive += (self.events[: MOST_EVENTS // 3],)
             del self.events[: MOST_EVENTS // 3]
             self._latest = {
                 ref: number for ref, number in self._latest.items() if number >= self.events[0].id
@@ -164,3 +169,6 @@ class Log:
 
     def latest(self, ref: Ref) -> int | None:
         return self._latest.get(ref)
+
+    def everything(self) -> list[Event]:
+        return [event for part in (*self._archive, self.events) for event in part]

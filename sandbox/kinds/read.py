@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from sandbox.documents import files
 from sandbox.documents.fields import Fields, valid_name
-from sandbox.documents.problems import BadInput, Findings, Problem
+from sandbox.documents.problems import Findings
+from sandbox.documents.sources import read_documents as read_documents
 from sandbox.kinds.objects import (
     CLUSTER_KINDS,
     KINDS,
@@ -66,27 +66,6 @@ class Item(NamedTuple):
 
     object: Object
     document: Fields
-
-
-def read_documents(
-    paths: Iterable[str], findings: Findings, skip: Container[str] = ()
-) -> Iterator[Fields]:
-    names = files.expand(paths)
-    empty = True
-    for path in names:
-        try:
-            text = files.read_text(path)
-        except BadInput as error:
-            findings.errors += error.problems
-            continue
-        for document in files.documents(text, files.STDIN if path == "-" else path, findings, skip):
-            empty = False
-            yield document
-    if names and empty and not findings.errors:
-        name = ", ".join(files.STDIN if path == "-" else path for path in names[:3])
-        findings.errors.append(
-            Problem(name, 1, "", "no objects: the input is empty, or only comments")
-        )
 
 
 def read_items(documents: Iterable[Fields]) -> list[Item]:

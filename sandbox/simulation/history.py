@@ -4,27 +4,18 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sandbox.commands import Branch as Branch
 from sandbox.commands import Command
+from sandbox.commands import Edit as Edit
 from sandbox.engine.engine import Engine
 from sandbox.engine.setup import Setup
+from sandbox.engine.state import State
+from sandbox.events import Log
 from sandbox.model.moments import Moment, Stage
 
 MOST_CHECKPOINTS = 48
 # Work between checkpoints. The machine's clock decides only where they fall, never what a run does.
 _REPLAY_BUDGET_S = 0.1
-
-
-class Edit(NamedTuple):
-    moment: Moment
-    commands: tuple[Command, ...]
-
-
-class Branch(NamedTuple):
-    name: str
-    edits: tuple[Edit, ...] = ()
-    reached: Moment = Moment(0, Stage.BEFORE_SCAN)  # the furthest that it has been played
-    parent: str = ""
-    forked_s: int = 0
 
 
 class Checkpoint(NamedTuple):
@@ -52,6 +43,14 @@ class History:
         other.engine, other.branches = self.engine.copy(), self.branches.copy()
         other._checkpoints, other._undone = self._checkpoints.copy(), self._undone.copy()
         return other
+
+    @property
+    def state(self) -> State:
+        return self.engine
+
+    @property
+    def log(self) -> Log:
+        return self.state.log
 
     @property
     def branch(self) -> Branch:

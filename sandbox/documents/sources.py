@@ -1,0 +1,114 @@
+"""Where documents come from: the command line's paths, or a Python program's text and dicts."""
+
+import os
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from sandbox.documents import files
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Findings, Problem
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+TEXT_NAME = "<text>"
+DICT_NAME = "<dict>"
+NO_OBJECTS = "no objects: the input is empty, or only comments"
+_MOST_DEPTH = 100
+_MOST_VALUES = 5_000_000
+
+
+def read_documents(
+    paths: Iterable[str], findings: Findings, skip: Container[str] = ()
+) -> Iterator[Fields]:
+    """Every object in these files and folders. A collection under a key in `skip` is left out."""
+    expanded = files.expand(paths)
+    found_any = False
+    for path in expanded:
+        try:
+            text = files.read_text(path)
+        except BadInput as error:
+            findings.errors += error.problems
+            continue
+        for document in files.documents(text, _shown(path), findings, skip):
+            found_any = True
+            yield document
+
+    if expanded and not found_any and not findings.errors:
+        names = ", ".join(map(_shown, expanded[:3]))
+        findings.errors.append(Problem(names, 1, "", NO_OBJECTS))
+
+
+def _shown(path: str) -> str:
+    if path == "-":
+        return files.STDIN
+    return path
+
+
+def documents_in(source: Source, findings: Findings) -> Iterator[Fields]:
+    """Every object in a source. What is wrong goes to the findings, an empty source included."""
+    if isinstance(source, os.PathLike):
+        yield from read_documents([os.fspath(source)], findings)
+        return
+
+    if isinstance(source, str):
+        name = TEXT_NAME
+        documents = list(_in_text(source, findings))
+    else:
+        name = DICT_NAME
+        documents = list(_in_dicts(source, findings))
+
+    if not documents and not findings.errors:
+        findings.errors.append(Problem(name, 0, "", NO_OBJECTS))
+    yield from documents
+
+
+def _in_text(text: str, findings: Findings) -> Iterator[Fields]:
+    if "\n" not in text and ": " not in text and text.endswith(files.SUFFIXES):
+        raise BadInput(f"a string is read as YAML; for the file, give Path({text!r})")
+    # As a file is read, so that a byte-order mark or Windows line ends make no difference.
+    clean = files.decode(text.encode(errors="replace"), TEXT_NAME)
+    return files.documents(clean, TEXT_NAME, findings)
+
+
+def _in_dicts(source: object, findings: Findings) -> Iterator[Fields]:
+    given = _Copier().plain(source, depth=0)
+    if not isinstance(given, list):
+        given = [given]
+    for item in given:
+        if not isinstance(item, dict):
+            raise BadInput(f"a manifest is YAML text, a dict or a Path, not {type(item).__name__}")
+        yield from files._objects(Fields(item, DICT_NAME, findings))
+
+
+class _Copier:
+    """Copies the caller's values, so that neither side sees the other's later changes.
+
+    It has the same kind of limits as the file readers, which also stop a dict that contains itself.
+    """
+
+    def __init__(self) -> None:
+        self.values = 0
+
+    def plain(self, value: object, depth: int) -> Any:
+        self.values += 1
+        if depth > _MOST_DEPTH:
+            raise BadInput(f"{DICT_NAME}: nested more than {_MOST_DEPTH} deep")
+        if self.values > _MOST_VALUES:
+            raise BadInput(f"{DICT_NAME}: more than {_MOST_VALUES:,} values")
+
+        if isinstance(value, Mapping):
+            return {str(key): self.plain(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.plain(item, depth + 1) for item in value]
+        if isinstance(value, str):
+            return str(value)  # a StrEnum's member becomes its text
+        if value is None or isinstance(value, bool | int | float):
+            return value
+        if isinstance(
+            value, date
+        ):  # PyYAML makes these of timestamps, which Kubernetes keeps as text
+            return value.isoformat().replace("+00:00", "Z")
+        raise BadInput(
+            f"{DICT_NAME}: a manifest holds only what JSON can, not {type(value).__name__}"
+        )

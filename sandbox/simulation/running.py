@@ -1,0 +1,61 @@
+"""The one loop that moves a clock. Playing, jumping, forecasting and settling are all goals."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
+
+from sandbox.events import Event, EventType, Log
+from sandbox.model.moments import Moment
+from sandbox.model.times import DAY_S
+
+GoOn = Callable[[], bool]  # asked between steps, so that a long run can be sliced or cancelled
+
+
+def always() -> bool:
+    return True
+
+
+class Run(Protocol):
+    """An engine by itself, or a history, which also replays its branch's edits as they come."""
+
+    @property
+    def log(self) -> Log: ...
+
+    @property
+    def settled(self) -> bool: ...
+
+    def step(self, limit: Moment) -> bool: ...
+
+
+class Goal(NamedTuple):
+    """Where the clock is heading."""
+
+    limit: Moment
+    stops_at: frozenset[EventType] = frozenset()  # sooner, after the first of these events
+    stops_settled: bool = False  # sooner, once nothing more will change
+
+
+def until_settled(now_s: int, stops_at: frozenset[EventType] = frozenset()) -> Goal:
+    """A daily wave never settles, so a simulated day is the most."""
+    return Goal(Moment(now_s + DAY_S), stops_at, stops_settled=True)
+
+
+def steps(run: Run, goal: Goal) -> Iterator[list[Event]]:
+    """Does one piece of work at a time until the goal is reached, and yields the events of each."""
+    while not (goal.stops_settled and run.settled):
+        seen = run.log.next_id
+        if not run.step(goal.limit):
+            return
+        events = run.log.since(seen)
+        yield events
+        if _stops(goal, events):
+            return
+
+
+def advance(run: Run, goal: Goal, go_on: GoOn = always) -> bool:
+    """True once the goal is reached, and False if `go_on` said no first."""
+    # A step that reaches the goal counts even if the time has run out: a second call would pass it.
+    return all(_stops(goal, events) or go_on() for events in steps(run, goal))
+
+
+def _stops(goal: Goal, events: list[Event]) -> bool:
+    return any(event.type in goal.stops_at for event in events)
