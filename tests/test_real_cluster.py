@@ -11,7 +11,6 @@ import time
 import pytest
 
 from sandbox.model import keys
-from sandbox.scheduler.filters import VOLUME_ELSEWHERE
 from tests.helpers import budget, cli, workload
 
 PROGRAMS = (
@@ -203,7 +202,7 @@ def test_why_reads_real_kubectl_output_and_agrees_with_the_real_scheduler(kubect
         assert len(waiting) == 2
         for name, message in waiting.items():
             assert said[name].startswith(message)
-        assert any(VOLUME_ELSEWHERE in message for message in waiting.values())
+        assert any("PersistentVolume's node affinity" in message for message in waiting.values())
         held = next(cause for cause in report["causes"] if cause["cause"] == "budget db")
         assert held["nodes"] == ["n2"]
         assert held["mend"]["works"]

@@ -1,124 +1,149 @@
-"""Whether a pod may go on a node. This is the one plain implementation: it decides, and it explains."""
+"""Whether a pod may go on a node.
 
-from collections import Counter
-from collections.abc import Collection
+`Fit.refusal` is the plain statement of kube-scheduler's filters. `Fit.allows` gives the same
+verdict sooner, in two halves, and a property test holds it to that:
+
+- `has_room` looks at the node alone. While pods only arrive, a node that fails it stays failed,
+  so a search may drop that node for good.
+- `surroundings_refusal` looks at volumes and other pods, and may relent as pods arrive.
+"""
+
+from collections.abc import Collection, Hashable
 
 from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import NodeRules, Pod
 from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.pod import Port
+from sandbox.model.quantity import CPU, MEMORY, STORAGE
 from sandbox.model.selectors import Taint
+from sandbox.scheduler.refusals import POD_SLOTS, EarlyRefusal, Refusal, Shortage
 from sandbox.scheduler.topology import Topology
 
-NOT_NAMED = "node(s) didn't satisfy plugin(s) [NodeAffinity]"
-CORDONED = "node(s) were unschedulable"
-TAINTED = "node(s) had untolerated taint(s)"
-NOT_SELECTED = "node(s) didn't match Pod's node affinity/selector"
-PORT_TAKEN = "node(s) didn't have free ports for the requested pod ports"
-TOO_MANY_PODS = "Too many pods"
-INSUFFICIENT = "Insufficient "
-VOLUME_ELSEWHERE = "node(s) didn't match PersistentVolume's node affinity"
+# TEMPORARY: a dump's reader should keep kube-scheduler's words itself
 UNBOUND = "pod has unbound immediate PersistentVolumeClaims"
+# TEMPORARY: use explain.scheduling.OTHER_SCHEDULER
 OTHER_SCHEDULER = "another scheduler places it, which is not modelled"
-GATED = "Scheduling is blocked due to non-empty scheduling gates"
 
 _CORDON = Taint(keys.UNSCHEDULABLE)
+_EVERY_ADDRESS = ("", "0.0.0.0")
 
 
-def node_refusal(rules: NodeRules, node: Node) -> str | None:
-    """The filters that look at the node alone."""
+def early_refusal(layout: Layout, pod: Pod) -> EarlyRefusal | None:
+    """What turns a pod away before any node is tried."""
+    if pod.shape.spec.gates:
+        return EarlyRefusal.GATED
+    if not layout.states:
+        return EarlyRefusal.NO_NODES
+    if awaited := awaited_elsewhere(pod):
+        return awaited
+    if pod.shape.rules.named == frozenset():
+        return EarlyRefusal.CONFLICTING_NODE_NAMES
+    if missing_claim(layout, pod):
+        return EarlyRefusal.MISSING_CLAIM
+    return None
+
+
+def awaited_elsewhere(pod: Pod) -> EarlyRefusal | None:
+    """For a pending pod from a dump: what it waits for that is not modelled."""
+    waits_for = pod.shape.annotations.get(keys.WAITS_FOR)
+    if not waits_for:
+        return None
+    if waits_for == "volume":
+        return EarlyRefusal.UNBOUND_CLAIM
+    return EarlyRefusal.OTHER_SCHEDULER
+
+
+def missing_claim(layout: Layout, pod: Pod) -> str | None:
+    """The first of the pod's volume claims that does not exist."""
+    for name in pod.claims:
+        if f"{pod.shape.namespace}/{name}" not in layout.claims:
+            return name
+    return None
+
+
+def node_refusal(rules: NodeRules, node: Node) -> Refusal | None:
+    """The filters that do not depend on what runs on the node."""
     if rules.named is not None and node.name not in rules.named:
-        return NOT_NAMED
+        return Refusal.NOT_NAMED
     if node.cordoned and not rules.tolerates(_CORDON):
-        return CORDONED
+        return Refusal.CORDONED
     if node.taints and rules.barring(node):
-        return TAINTED
-    return None if rules.selects(node) else NOT_SELECTED
+        return Refusal.TAINTED
+    if not rules.selects(node):
+        return Refusal.NOT_SELECTED
+    return None
 
 
 def ports_clash(one: Port, other: Port) -> bool:
-    addresses = {one.host_ip, other.host_ip}
-    same_address = len(addresses) == 1 or bool(addresses & {"", "0.0.0.0"})
-    return one.host_port == other.host_port and one.protocol == other.protocol and same_address
+    if one.host_port != other.host_port or one.protocol != other.protocol:
+        return False
+    if one.host_ip in _EVERY_ADDRESS or other.host_ip in _EVERY_ADDRESS:
+        return True
+    return one.host_ip == other.host_ip
+
+
+def kind_of(pod: Pod) -> Hashable:
+    """A key that is equal for pods which get the same answer from every filter."""
+    if pod.pinned or pod.claims:
+        return pod.shape, pod.pinned, pod.claims
+    return pod.shape
 
 
 class Fit:
-    """One pod against the nodes of a layout. It serves for every pod with the same `kind`."""
+    """One pod against the nodes of a layout. It serves for every pod of the same `kind_of`."""
 
     __slots__ = ("layout", "pinned", "rules", "shape", "topology", "volumes")
 
     def __init__(
         self, layout: Layout, pod: Pod, absent: Collection[str] = (), scored: bool = True
     ) -> None:
-        """`absent` nodes are no spread domains. Unless it is `scored`, mere preferences are not worked out."""
-        self.layout, self.shape, self.rules, self.pinned = (
-            layout,
-            pod.shape,
-            pod.shape.rules,
-            pod.pinned,
-        )
-        self.volumes = [
-            layout.claims.get(f"{pod.shape.namespace}/{name}", ()) for name in pod.claims
-        ]
-        watchers = layout.watchers(pod.shape)
+        """Nodes that are `absent` do not count as domains to spread over.
+
+        Unless the fit is `scored`, a pod that has only preferences gets no topology, which would
+        cost a pass over every pod that they select.
+        """
+        shape = pod.shape
+        self.layout = layout
+        self.shape = shape
+        self.rules = shape.rules
+        self.pinned = pod.pinned
+        self.volumes = [layout.claims.get(f"{shape.namespace}/{name}", ()) for name in pod.claims]
+
+        watchers = layout.watchers(shape)
         if scored:
-            related = pod.shape.has_terms or bool(watchers)
+            others_matter = shape.has_terms or bool(watchers)
         else:
-            related = pod.shape.has_hard_terms or any(other.repels for other in watchers)
-        self.topology = Topology(layout, pod.shape, watchers, absent) if related else None
+            others_matter = shape.has_hard_terms or any(other.repels for other in watchers)
+        self.topology: Topology | None = None
+        if others_matter:
+            self.topology = Topology(layout, shape, watchers, absent)
 
     @property
     def needs_only_room(self) -> bool:
-        """Whether has_room says all."""
+        """Whether `has_room` is the whole verdict."""
         return not (self.topology or self.pinned or self.volumes)
 
-    def refusals(self, state: NodeState) -> list[str]:
-        """The reasons of the first filter that refuses, or none."""
+    def refusal(self, state: NodeState) -> Refusal | None:
+        """The first filter that refuses, in kube-scheduler's order."""
         node = state.node
         if self.pinned and node.name != self.pinned:
-            return [NOT_NAMED]
-        if reason := node_refusal(self.rules, node):
-            return [reason]
+            return Refusal.NOT_NAMED
+        if refusal := node_refusal(self.rules, node):
+            return refusal
         if self.clashing_port(state):
-            return [PORT_TAKEN]
-        if shortages := self.shortages(state):
-            return [TOO_MANY_PODS if name == "pods" else INSUFFICIENT + name for name in shortages]
-        reason = self.surroundings_refusal(node)
-        return [reason] if reason else []
+            return Refusal.PORT_TAKEN
+        if self.shortages(state):
+            return Refusal.INSUFFICIENT
+        return self.surroundings_refusal(node)
 
-    def clashing_port(self, state: NodeState) -> tuple[str, Port] | None:
-        if not (state.ports and self.shape.ports):
-            return None
-        return next(
-            (
-                held
-                for held in state.ports
-                for port in self.shape.ports
-                if ports_clash(port, held[1])
-            ),
-            None,
-        )
-
-    def shortages(self, state: NodeState) -> dict[str, tuple[int, int]]:
-        """For each resource that falls short, what is asked and what is free."""
-        request, room = self.shape.request, state.node.allocatable
-        pairs = {
-            "pods": (1, room.pods - len(state.pods)),
-            "cpu": (request.cpu_milli, room.cpu_milli - state.cpu),
-            "memory": (request.memory_bytes, room.memory_bytes - state.memory),
-            "ephemeral-storage": (request.storage_bytes, room.storage_bytes - state.storage),
-        }
-        for name, amount in request.extended.items():
-            pairs[name] = amount, room.extended.get(name, 0) - state.extended.get(name, 0)
-        return {
-            name: (asked, free)
-            for name, (asked, free) in pairs.items()
-            if asked > 0 and asked > free
-        }
+    def allows(self, state: NodeState) -> bool:
+        return self.has_room(state) and not self.surroundings_refusal(state.node)
 
     def has_room(self, state: NodeState) -> bool:
-        """The node's own filters, ports and resources at once. A node that fails stays failed while pods only come."""
+        """Whether the node's own filters, its ports and its resources all allow the pod."""
+        # This is the innermost loop of every scan. Hence the unpacking, the one expression, and
+        # the cheap test in front of each call.
         cpu, memory, storage, _, extended = self.shape.request
         node = state.node
         most_cpu, most_memory, most_storage, most_pods, _ = node.allocatable
@@ -127,7 +152,7 @@ class Fit:
             or (memory and memory > most_memory - state.memory)
             or (storage and storage > most_storage - state.storage)
             or len(state.pods) >= most_pods
-            or (extended and self.shortages(state))
+            or (extended and self._lacks_extended(state))
             or (state.ports and self.clashing_port(state))
             or (
                 (node.taints or node.cordoned or self.rules.choosy)
@@ -135,78 +160,81 @@ class Fit:
             )
         )
 
+    def _lacks_extended(self, state: NodeState) -> bool:
+        room = state.node.allocatable.extended
+        for name, asked in self.shape.request.extended.items():
+            if asked > 0 and asked > room.get(name, 0) - state.extended.get(name, 0):
+                return True
+        return False
+
+    def surroundings_refusal(self, node: Node) -> Refusal | None:
+        """The filters that `has_room` leaves out: the pod's own node, volumes and other pods."""
+        if self.pinned and node.name != self.pinned:
+            return Refusal.NOT_NAMED
+        if self.volumes and not self.reaches_volumes(node):
+            return Refusal.VOLUME_ELSEWHERE
+        if self.topology:
+            return self.topology.refusal(node.labels)
+        return None
+
+    def reaches_volumes(self, node: Node) -> bool:
+        for terms in self.volumes:
+            if terms and not any(term.matches(node.name, node.labels) for term in terms):
+                return False
+        return True
+
+    def clashing_port(self, state: NodeState) -> Port | None:
+        """The first host port in use on the node that the pod also wants."""
+        for _, taken in state.ports:
+            for wanted in self.shape.ports:
+                if ports_clash(wanted, taken):
+                    return taken
+        return None
+
+    def shortages(self, state: NodeState) -> list[Shortage]:
+        request = self.shape.request
+        room = state.node.allocatable
+        accounts = [
+            (POD_SLOTS, 1, len(state.pods), room.pods),
+            (CPU, request.cpu_milli, state.cpu, room.cpu_milli),
+            (MEMORY, request.memory_bytes, state.memory, room.memory_bytes),
+            (STORAGE, request.storage_bytes, state.storage, room.storage_bytes),
+        ]
+        for name, asked in request.extended.items():
+            accounts.append((name, asked, state.extended.get(name, 0), room.extended.get(name, 0)))
+
+        found = []
+        for resource, asked, used, allocatable in accounts:
+            if asked > 0 and asked > allocatable - used:
+                free = max(0, allocatable - used)
+                found.append(Shortage(resource, asked=asked, free=free, allocatable=allocatable))
+        return found
+
     def copies_on(self, state: NodeState) -> int:
-        """For a node that allows the pod: how many such pods it is sure to take, one after another."""
-        request, room = self.shape.request, state.node.allocatable
+        """For a node that allows the pod: how many such pods it is sure to take in a row."""
+        request = self.shape.request
         if self.topology or self.shape.ports or request.extended:
             return 1
-        number = room.pods - len(state.pods)
+        room = state.node.allocatable
+        copies = room.pods - len(state.pods)
         for asked, free in (
             (request.cpu_milli, room.cpu_milli - state.cpu),
             (request.memory_bytes, room.memory_bytes - state.memory),
             (request.storage_bytes, room.storage_bytes - state.storage),
         ):
-            if asked and free < asked * number:
-                number = free // asked
-        return number
-
-    def surroundings_refusal(self, node: Node) -> str | None:
-        """The filters that `has_room` leaves out: the pod's own node, its volumes, and other pods."""
-        if self.pinned and node.name != self.pinned:
-            return NOT_NAMED
-        if self.volumes and not self.reaches_volumes(node):
-            return VOLUME_ELSEWHERE
-        return self.topology.refusal(node.labels) if self.topology else None
-
-    def reaches_volumes(self, node: Node) -> bool:
-        tied = (terms for terms in self.volumes if terms)
-        return all(any(term.matches(node.name, node.labels) for term in terms) for terms in tied)
-
-    def allows(self, state: NodeState) -> bool:
-        return self.has_room(state) and not self.surroundings_refusal(state.node)
+            if asked and free < asked * copies:
+                copies = free // asked
+        return copies
 
     def placed(self, node: Node) -> None:
-        """One more of these pods is on that node now."""
+        """Notes that one more of these pods is on that node."""
         if self.topology:
             self.topology.count(self.shape, node, 1)
 
 
-def kind_of(pod: Pod) -> object:
-    """Pods of one kind get the same answer from every filter."""
-    return (pod.shape, pod.pinned, pod.claims) if pod.pinned or pod.claims else pod.shape
+def sentence(layout: Layout, pod: Pod) -> str | None:  # TEMPORARY: use misfits.unschedulable
+    from sandbox.explain.scheduling import unschedulable_text
+    from sandbox.scheduler.misfits import unschedulable
 
-
-def missing_claim(layout: Layout, pod: Pod) -> str | None:
-    return next(
-        (name for name in pod.claims if f"{pod.shape.namespace}/{name}" not in layout.claims), None
-    )
-
-
-def early_refusal(layout: Layout, pod: Pod) -> str | None:
-    """The whole sentence, for a pod that is turned away before any node is tried."""
-    if pod.shape.spec.gates:
-        return GATED
-    if not layout.states:
-        return "no nodes available to schedule pods"
-    head = f"0/{len(layout.states)} nodes are available: "
-    if waits_for := pod.shape.annotations.get(keys.WAITS_FOR):
-        return f"{head}{UNBOUND}." if waits_for == "volume" else OTHER_SCHEDULER
-    if pod.shape.rules.named == frozenset():
-        return f"{head}pod affinity terms conflict."
-    missing = missing_claim(layout, pod)
-    return f'{head}persistentvolumeclaim "{missing}" not found.' if missing else None
-
-
-def sentence(layout: Layout, pod: Pod) -> str | None:
-    """kube-scheduler's own words for a pod that fits nowhere, or None if it fits."""
-    if early := early_refusal(layout, pod):
-        return early
-    fit, states = Fit(layout, pod, scored=False), layout.states
-    tried = [states[pod.pinned]] if pod.pinned in states else states.values()
-    counts = Counter({NOT_NAMED: len(states) - len(tried)})
-    for state in tried:
-        if not (reasons := fit.refusals(state)):
-            return None
-        counts.update(reasons)
-    items = sorted(f"{number} {reason}" for reason, number in counts.items() if number)
-    return f"0/{len(states)} nodes are available: {', '.join(items)}."
+    found = unschedulable(layout, pod)
+    return unschedulable_text(found) if found else None

@@ -20,6 +20,7 @@ from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY
 from sandbox.scheduler.board import Board
 from sandbox.scheduler.filters import Fit
+from sandbox.scheduler.refusals import Refusal
 from sandbox.scheduler.scores import PlainChooser, Scoring
 from sandbox.scheduler.shortlist import Shortlist
 from tests.helpers import fingerprint
@@ -95,7 +96,7 @@ def test_a_trial_drain_moves_pods_as_a_plain_search_would():
                     (n for n in names if n != name and n not in trial.homes.closed),
                 )
                 if not (
-                    home := next((n for n in others if not fit.refusals(tried.states[n])), None)
+                    home := next((n for n in others if not fit.refusal(tried.states[n])), None)
                 ):
                     break
                 tried.place(pod, home)
@@ -138,22 +139,25 @@ def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
 
 def test_the_quick_check_agrees_with_the_filters_that_explain():
     reasons = set()
+    lacking = set()
     for seed in range(150):
         rng, layout = random_layout(seed)
         for run in range(4):
             fit = Fit(layout, random_run(rng, f"run{run}")[0])
             for state in layout.states.values():
-                refusals = fit.refusals(state)
-                assert fit.allows(state) == (not refusals), (seed, refusals)
-                beyond_room = not refusals or refusals == [fit.surroundings_refusal(state.node)]
-                assert fit.has_room(state) == beyond_room, (seed, refusals)
-                reasons.update(refusals)
-                if not refusals and not fit.topology:
+                refusal = fit.refusal(state)
+                assert fit.allows(state) == (not refusal), (seed, refusal)
+                beyond_room = not refusal or refusal == fit.surroundings_refusal(state.node)
+                assert fit.has_room(state) == beyond_room, (seed, refusal)
+                reasons.add(refusal)
+                lacking.update(shortage.resource for shortage in fit.shortages(state))
+                if not refusal and not fit.topology:
                     filling = state.copy()
                     for number in range(min(20, fit.copies_on(state))):
-                        assert not fit.refusals(filling), seed
+                        assert not fit.refusal(filling), seed
                         filling.add(Pod(f"default/copy{number}", fit.shape))
-    assert len(reasons) >= 14
+    assert reasons == {None, *Refusal} - {Refusal.NOT_NAMED}  # no random pod names its node
+    assert len(lacking) >= 4
 
 
 def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
@@ -172,7 +176,7 @@ def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
                 open_ = (name for name in order if name != besides and name not in homes.closed)
                 home = homes.find(Fit(layout, pod, scored=False), besides)
                 assert home == next(
-                    (name for name in open_ if not fit.refusals(layout.states[name])), None
+                    (name for name in open_ if not fit.refusal(layout.states[name])), None
                 ), seed
                 if home:
                     layout.place(pod, home)

@@ -13,7 +13,8 @@ from sandbox.explain.diagnosis.changes import Change
 from sandbox.explain.view import View
 from sandbox.kinds import Life, Node, Ref, pool_ref
 from sandbox.model import keys
-from sandbox.scheduler.filters import VOLUME_ELSEWHERE, missing_claim
+from sandbox.scheduler.filters import missing_claim
+from sandbox.scheduler.refusals import Refusal
 
 __all__ = ["Change", "Hold", "find_holds"]
 
@@ -119,9 +120,9 @@ def _tie(view: View, pod: Pod) -> str:
             name != pod.node
             and open_to_all
             and not fit.shortages(state)
-            and (reasons := fit.refusals(state))
+            and (refusal := fit.refusal(state))
         ):
-            return "volume" if reasons[0] == VOLUME_ELSEWHERE else "placement rule"
+            return "volume" if refusal is Refusal.VOLUME_ELSEWHERE else "placement rule"
     return ""
 
 
