@@ -33,6 +33,10 @@ class Engine(State):
         populate(self)
         self.enter(0)
 
+    @property
+    def state(self) -> State:
+        return self
+
     def next_second_s(self) -> int | None:
         """The next second in which something may happen, or None if nothing ever will."""
         version, timeline = self.cluster.version, self.setup.timeline
