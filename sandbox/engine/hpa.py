@@ -1,26 +1,60 @@
-"""The HorizontalPodAutoscaler's controller."""
+"""The HorizontalPodAutoscaler's controller: it reads the loads, and scales the workloads.
+
+Every HPA syncs on the same grid of seconds. A sync whose inputs have not changed would repeat the
+last one, so `next_sync_s` lets the clock skip it.
+"""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import zip_longest
 
+from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine import hpa_math
-from sandbox.engine.hpa_math import SYNC_S, HpaState, Proposal, Reading
+from sandbox.engine.hpa_math import (
+    SYNC_S,
+    Basis,
+    Bypass,
+    Calculation,
+    HpaState,
+    Proposal,
+    Reading,
+    Recommendation,
+    Rescale,
+)
 from sandbox.engine.state import State
 from sandbox.engine.usage import loads_on, share_of, usage_of
-from sandbox.events import EventType
-from sandbox.kinds import DEFAULT_DOWN, DEFAULT_UP, SCALABLE, Hpa, Metric
+from sandbox.events import EventType, Fact
+from sandbox.kinds import SCALABLE, Hpa, Metric, Ref
 from sandbox.kinds.load import Load
-from sandbox.model.quantity import CPU, MEMORY, show
-from sandbox.model.times import moment, on_grid
+from sandbox.model.quantity import CPU, MEMORY
+from sandbox.model.times import on_grid
 
 
-def load_in_words(load: Load, now_s: int) -> str:
-    value = load.at(now_s)
-    return (
-        f"{value / 1000:g}"
-        if load.resource == "custom"
-        else f"{show(load.resource, value)} {load.resource}"
-    )
+@dataclass(frozen=True)
+class HpaScaled(Fact):
+    type = EventType.HPA
+
+    workload: Ref
+    replicas: int
+    calculation: Calculation  # it has the count before
+
+
+@dataclass(frozen=True)
+class LoadChanged(Fact):
+    type = EventType.LOAD
+
+    load: str
+    resource: str
+    value: int
+    previous: int | None  # as last logged; None the first time
+    held_until_s: int | None  # when the HPA's window lets it follow
+    calculation: Calculation
+
+
+def load_in_words(load: Load, now_s: int) -> str:  # TEMPORARY: use explain.hpa.load_in_words
+    from sandbox.explain import hpa
+
+    return hpa.load_in_words(load, now_s)
 
 
 def next_sync_s(state: State) -> int | None:
@@ -28,14 +62,12 @@ def next_sync_s(state: State) -> int | None:
     hpas = list(state.cluster.hpas())
     if not hpas:
         return None
-    if state.seen["hpa"] != state.cluster.version or any(
-        kept.past or kept.changes for kept in state.hpas.values()
-    ):
+    cluster_changed = state.seen["hpa"] != state.cluster.version
+    if cluster_changed or any(memory.past or memory.changes for memory in state.hpas.values()):
         return on_grid(state.now + 1, SYNC_S)
-    read = [
-        load for hpa in hpas for metric in hpa.metrics for load in _loads_for(state, hpa, metric)
-    ]
-    changes = [load.next_change_s(state.now // SYNC_S * SYNC_S) for load in read]
+
+    last_sync_s = state.now // SYNC_S * SYNC_S
+    changes = [load.next_change_s(last_sync_s) for hpa in hpas for load in _loads_of(state, hpa)]
     return min((on_grid(at_s, SYNC_S) for at_s in changes if at_s is not None), default=None)
 
 
@@ -44,132 +76,162 @@ def sync_hpas(state: State) -> None:
     state.hpas = {hpa.ref: _sync(state, hpa) for hpa in state.cluster.hpas()}
 
 
-def _loads_for(state: State, hpa: Hpa, metric: Metric) -> list[Load]:
-    if metric.name in (CPU, MEMORY):
-        return loads_on(state, hpa.target, metric.name)
-    return [state.loads[metric.name]] if metric.name in state.loads else []
-
-
-def _propose(state: State, hpa: Hpa, metric: Metric, current: int) -> Proposal:
-    cluster, now = state.cluster, state.now
-    loads = _loads_for(state, hpa, metric)
-    if not loads:
-        return Proposal(None, f"{metric.name}: no load is given for it")
-    pods = [pod for pod in cluster.pods_of(hpa.target) if pod.gone_s is None]
-    if metric.name not in (CPU, MEMORY):
-        return hpa_math.from_total(
-            hpa, metric, loads[0].at(now), sum(cluster.healthy(pod, now) for pod in pods), current
-        )
-    share = share_of(state, hpa.target, metric.name) or 0
-    readings = []
-    alike = Counter((pod.shape, pod.running(now), cluster.healthy(pod, now)) for pod in pods)
-    for (shape, running, healthy), number in alike.items():
-        containers = [*shape.spec.containers, *(c for c in shape.spec.init_containers if c.sidecar)]
-        requests = [
-            int(container.effective_requests.get(metric.name, 0)) for container in containers
-        ]
-        usage = usage_of(shape, metric.name, share).used if healthy else None
-        readings.append(Reading(sum(requests) if all(requests) else 0, usage, not running, number))
-    return hpa_math.from_pods(hpa, metric, readings, current)
-
-
 def _sync(state: State, hpa: Hpa) -> HpaState:
-    workload, now = state.cluster.workloads.get(hpa.target), state.now
+    workload = state.cluster.workloads.get(hpa.target)
     if not workload or hpa.target.kind not in SCALABLE:
-        return HpaState(arithmetic=(f"{hpa.target} does not exist",))
+        return HpaState(calculation=Calculation(hpa, 0, Bypass.NO_TARGET))
     current = workload.replicas
-    if not current and hpa.min_replicas:
-        return HpaState(arithmetic=("the workload has 0 replicas, which switches the HPA off",))
-    before = state.hpas.get(hpa.ref) or HpaState(past=((now, current),))
-    kept = _aged(hpa, before, now)
-    if hpa.min_replicas <= current <= hpa.max_replicas:
-        kept, result = _recommend(state, hpa, kept, current)
+    if current == 0 and hpa.min_replicas > 0:
+        return HpaState(calculation=Calculation(hpa, 0, Bypass.SWITCHED_OFF))
+
+    # As upstream, a new HPA starts as though it had just recommended the present count.
+    before = state.hpas.get(hpa.ref) or HpaState(past=(Recommendation(state.now, current),))
+    memory = _aged(hpa, before, state.now)
+    if hpa_math.within_range(hpa, current) == current:
+        memory, wanted = _follow_metrics(state, hpa, memory, current=current)
     else:
-        kept, result = kept._replace(arithmetic=(f"{current} is outside its range",)), current
-    if result != (bounded := min(max(result, hpa.min_replicas), hpa.max_replicas)):
-        kept = kept._replace(
-            arithmetic=(*kept.arithmetic, f"kept within {hpa.min_replicas} to {hpa.max_replicas}")
-        )
-    loads = list(
-        dict.fromkeys(load for metric in hpa.metrics for load in _loads_for(state, hpa, metric))
+        memory = memory._replace(calculation=Calculation(hpa, current, Bypass.OUT_OF_RANGE))
+        wanted = current
+
+    replicas = hpa_math.within_range(hpa, wanted)
+    assert memory.calculation
+    calculation = memory.calculation._replace(kept_in_range=replicas != wanted)
+    memory = memory._replace(calculation=calculation)
+
+    # A load may change every second, so the log has it only when it changes the HPA's mind.
+    if replicas != current or memory.recommendation != before.recommendation:
+        memory = _log_loads(state, calculation, memory)
+    if replicas == current:
+        return memory
+
+    state.record(
+        HpaScaled(hpa.target, replicas, calculation),
+        about=[hpa.target, hpa.ref],
+        because=[load.ref for load in _loads_of(state, hpa)],
     )
-    if bounded != current or kept.recommendation != before.recommendation:
-        kept = _tell_loads(state, hpa, kept, loads)
-    if bounded == current:
-        return kept
-    why = kept.arithmetic[0].rpartition(": ")[0] or kept.arithmetic[0]
-    message = f"HPA scales {hpa.target.short} {current} → {bounded} ({why})"
-    about, because = [hpa.target, hpa.ref], [load.ref for load in loads]
-    state.emit(
-        EventType.HPA,
-        message,
-        about,
-        because,
-        kept.arithmetic,
-        workload=str(hpa.target),
-        replicas=bounded,
-    )
-    state.cluster.put_workload(workload._replace(replicas=bounded))
+    state.cluster.put_workload(workload._replace(replicas=replicas))
     state.dirty[hpa.target] = None
-    return kept._replace(changes=(*kept.changes, (now, bounded - current)))
+    return memory._replace(changes=(*memory.changes, Rescale(state.now, replicas - current)))
 
 
-def _tell_loads(state: State, hpa: Hpa, kept: HpaState, loads: list[Load]) -> HpaState:
-    """A load may change every second, so the log has it only when it changes the HPA's mind."""
-    values = tuple(load.at(state.now) for load in loads)
-    for load, value, last in zip_longest(loads, values, kept.told[: len(loads)]):
-        if value != last:
-            verb = "is" if last is None else "rises to" if value > last else "falls to"
-            message = f"load {load.name} {verb} {load_in_words(load, state.now)}"
-            if kept.held_until_s and last is not None:
-                message += (
-                    f"; the HPA's window holds {hpa.target.short} until {moment(kept.held_until_s)}"
-                )
-            latest = state.log.get(state.log.latest(load.ref) or -1)
-            because = [latest.id] if latest and latest.kind is EventType.COMMAND else []
-            state.emit(
-                EventType.LOAD, message, [load.ref], because, kept.arithmetic, load=load.name
-            )
-    return kept._replace(told=values)
-
-
-def _aged(hpa: Hpa, kept: HpaState, now_s: int) -> HpaState:
-    directions = hpa.behavior or (DEFAULT_UP, DEFAULT_DOWN)
+def _aged(hpa: Hpa, memory: HpaState, now_s: int) -> HpaState:
+    """Without what is older than every window and every policy's period."""
+    directions = hpa_math.directions(hpa)
     window_s = max(direction.window_s for direction in directions)
     period_s = max(policy.period_s for direction in directions for policy in direction.policies)
-    return kept._replace(
-        past=tuple(entry for entry in kept.past if entry[0] >= now_s - window_s),
-        changes=tuple(entry for entry in kept.changes if entry[0] > now_s - period_s),
+    return memory._replace(
+        past=tuple(past for past in memory.past if past.last_made_s >= now_s - window_s),
+        changes=tuple(change for change in memory.changes if change.at_s > now_s - period_s),
         held_until_s=None,
     )
 
 
-def _recommend(state: State, hpa: Hpa, kept: HpaState, current: int) -> tuple[HpaState, int]:
-    proposals = sorted(
-        (_propose(state, hpa, m, max(1, current)) for m in hpa.metrics),
-        key=lambda p: -(p.replicas or 0),
-    )
-    lines = [proposal.text for proposal in proposals]
-    wanted = proposals[0].replicas
-    # A metric that cannot be read blocks a decrease, but not an increase.
-    if (
-        wanted is not None
-        and wanted < current
-        and any(proposal.replicas is None for proposal in proposals)
-    ):
-        wanted = None
-    if kept.recommendation not in (None, wanted):
-        kept = kept._replace(past=(*kept.past, (state.now - SYNC_S, kept.recommendation or 0)))
-    kept = kept._replace(recommendation=wanted)
+def _follow_metrics(
+    state: State, hpa: Hpa, memory: HpaState, *, current: int
+) -> tuple[HpaState, int]:
+    """The new memory, and the count that the metrics, the window and the rate policies lead to."""
+    now = state.now
+    proposals = [_propose(state, hpa, metric, current=max(1, current)) for metric in hpa.metrics]
+    proposals.sort(key=lambda proposal: -(proposal.replicas or 0))
+    calculation = Calculation(hpa, current, proposals=tuple(proposals))
+
+    wanted = hpa_math.recommend(proposals, current)
+    past = memory.past
+    if memory.recommendation is not None and memory.recommendation != wanted:
+        past += (Recommendation(now - SYNC_S, memory.recommendation),)
+    memory = memory._replace(recommendation=wanted, past=past, calculation=calculation)
     if wanted is None:
-        return kept._replace(arithmetic=tuple(lines)), current
-    steady, until_s = hpa_math.stabilise(hpa, kept, wanted, current, state.now)
-    limited = hpa_math.limit_rate(hpa, kept, steady, current, state.now)
+        return memory, current
+
+    steady, until_s = hpa_math.stabilise(hpa, memory, wanted=wanted, current=current, now_s=now)
     if steady != wanted:
-        lines.append(f"held at {steady} by the stabilisation window")
+        calculation = calculation._replace(stabilised=steady)
+    limited = hpa_math.limit_rate(hpa, memory, wanted=steady, current=current, now_s=now)
     if limited != steady:
-        lines.append(f"limited to {limited} in this step")
-    # A window that holds nothing back within the HPA's own range gets no countdown.
-    holds = min(max(wanted, hpa.min_replicas), hpa.max_replicas) != current
-    held_until_s = on_grid(until_s, SYNC_S) if until_s is not None and holds else None
-    return kept._replace(arithmetic=tuple(lines), held_until_s=held_until_s), limited
+        calculation = calculation._replace(rate_limited=limited)
+
+    # A window gets no countdown if the HPA's own range would keep the count where it is anyway.
+    if until_s is not None and hpa_math.within_range(hpa, wanted) != current:
+        memory = memory._replace(held_until_s=on_grid(until_s, SYNC_S))
+    return memory._replace(calculation=calculation), limited
+
+
+def _propose(state: State, hpa: Hpa, metric: Metric, *, current: int) -> Proposal:
+    loads = _loads_for(state, hpa, metric)
+    if not loads:
+        return Proposal(metric, Basis.NO_LOAD)
+    pods = [pod for pod in state.cluster.pods_of(hpa.target) if pod.gone_s is None]
+    if metric.name in (CPU, MEMORY):
+        share = share_of(state, hpa.target, metric.name) or 0
+        readings = _readings(state, pods, resource=metric.name, share=share)
+        return hpa_math.from_pods(hpa, metric, readings, current)
+    ready = sum(state.cluster.healthy(pod, state.now) for pod in pods)
+    total = loads[0].at(state.now)
+    return hpa_math.from_total(hpa, metric, total=total, ready=ready, current=current)
+
+
+def _readings(state: State, pods: list[Pod], *, resource: str, share: int) -> list[Reading]:
+    """One reading for all the pods that are alike, since a workload may have thousands."""
+    cluster = state.cluster
+    now = state.now
+    alike = Counter((pod.shape, pod.running(now), cluster.healthy(pod, now)) for pod in pods)
+    readings = []
+    for (shape, running, healthy), number in alike.items():
+        usage = None
+        if healthy:
+            usage = usage_of(shape, resource, share).used
+        request = _request(shape, resource)
+        readings.append(Reading(request, usage, unready=not running, pods=number))
+    return readings
+
+
+def _request(shape: Shape, resource: str) -> int:
+    """The sum over the containers that keep running, or 0 if any of them has no request."""
+    sidecars = [container for container in shape.spec.init_containers if container.sidecar]
+    requests = [
+        int(container.effective_requests.get(resource, 0))
+        for container in (*shape.spec.containers, *sidecars)
+    ]
+    if not all(requests):
+        return 0
+    return sum(requests)
+
+
+def _loads_for(state: State, hpa: Hpa, metric: Metric) -> list[Load]:
+    if metric.name in (CPU, MEMORY):
+        return loads_on(state, hpa.target, metric.name)
+    if metric.name in state.loads:
+        return [state.loads[metric.name]]
+    return []
+
+
+def _loads_of(state: State, hpa: Hpa) -> list[Load]:
+    """Every load that one of its metrics reads."""
+    loads = (load for metric in hpa.metrics for load in _loads_for(state, hpa, metric))
+    return list(dict.fromkeys(loads))
+
+
+def _log_loads(state: State, calculation: Calculation, memory: HpaState) -> HpaState:
+    loads = _loads_of(state, calculation.hpa)
+    values = tuple(load.at(state.now) for load in loads)
+    for load, value, previous in zip_longest(loads, values, memory.logged_loads[: len(loads)]):
+        if value == previous:
+            continue
+        fact = LoadChanged(
+            load=load.name,
+            resource=load.resource,
+            value=value,
+            previous=previous,
+            held_until_s=memory.held_until_s,
+            calculation=calculation,
+        )
+        state.record(fact, about=[load.ref], because=[_command_behind(state, load)])
+    return memory._replace(logged_loads=values)
+
+
+def _command_behind(state: State, load: Load) -> int | None:
+    """The command that changed a load, if that is the latest news of it."""
+    latest = state.log.get(state.log.latest(load.ref) or -1)
+    if latest and latest.type is EventType.COMMAND:
+        return latest.id
+    return None

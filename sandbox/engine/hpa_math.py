@@ -1,159 +1,251 @@
-"""The HorizontalPodAutoscaler's arithmetic. It uses floats where upstream does, since their rounding shows."""
+"""The HorizontalPodAutoscaler's arithmetic, and what it remembers between syncs.
+
+A sync has four steps. Each metric proposes a count, and the highest is the recommendation. The
+stabilisation window may hold that back, the rate policies may limit the step, and the result is
+kept within the HPA's range.
+
+Floats are used where upstream uses them, since their rounding shows in the count.
+"""
 
 import math
 from collections.abc import Sequence
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from sandbox.kinds import DEFAULT_DOWN, DEFAULT_UP, Direction, Hpa, Metric
-from sandbox.model.quantity import show
 
 SYNC_S = 15
 
+_UP = 1
+_DOWN = -1
+
 
 class Reading(NamedTuple):
-    request: int
-    usage: int | None  # None: no sample
+    """What the metrics server says of some pods that read alike."""
+
+    request: int  # 0 if any container lacks one
+    usage: int | None  # None without a sample
     unready: bool = False
-    pods: int = 1  # how many pods read the same
+    pods: int = 1
+
+
+class Basis(StrEnum):
+    """How a metric came to its proposal, or why it has none."""
+
+    RATIO = auto()
+    WITHIN_TOLERANCE = auto()
+    AWAITING_SAMPLES = auto()  # the pods without a sample could turn the change round
+    NO_LOAD = auto()
+    NO_REQUEST = auto()
+    NO_SAMPLE = auto()
 
 
 class Proposal(NamedTuple):
-    replicas: int | None  # None: the metric could not be read
-    text: str
+    """What one metric asks for. Its levels are in the unit of the metric's target."""
+
+    metric: Metric
+    basis: Basis
+    replicas: int | None = None  # None if the metric could not be read
     reported: int = 0
+    assumed: int | None = None  # the level with cautious figures for pods that have no sample
+    pods: int = 0  # how many pods the ratio was applied to
+
+
+class Bypass(StrEnum):
+    """Why a sync read no metric."""
+
+    NO_TARGET = auto()
+    SWITCHED_OFF = auto()  # by scaling the workload to zero
+    OUT_OF_RANGE = auto()
+
+
+class Calculation(NamedTuple):
+    """The working of one sync. Each later step is set only if it changed the count."""
+
+    hpa: Hpa
+    current: int
+    bypass: Bypass | None = None
+    proposals: tuple[Proposal, ...] = ()  # the highest first
+    stabilised: int | None = None
+    rate_limited: int | None = None
+    kept_in_range: bool = False
+
+
+class Recommendation(NamedTuple):
+    last_made_s: int
+    replicas: int
+
+
+class Rescale(NamedTuple):
+    at_s: int
+    change: int
 
 
 class HpaState(NamedTuple):
-    """Recommendations are kept only when they change, so that a steady HPA needs no syncs."""
+    """A recommendation joins the past only when it changes, so a steady HPA needs no syncs."""
 
     recommendation: int | None = None
-    past: tuple[tuple[int, int], ...] = ()  # (when it was last made, replicas)
-    changes: tuple[tuple[int, int], ...] = ()  # (when, by how many)
-    held_until_s: int | None = None
-    arithmetic: tuple[str, ...] = ()
-    told: tuple[int, ...] = ()  # its loads, as the log last gave them
+    past: tuple[Recommendation, ...] = ()
+    changes: tuple[Rescale, ...] = ()
+    held_until_s: int | None = None  # when the stabilisation window lets the count move
+    calculation: Calculation | None = None
+    logged_loads: tuple[int, ...] = ()  # its loads, as the log last gave them
+
+    @property
+    def arithmetic(self) -> tuple[str, ...]:  # TEMPORARY: use explain.hpa.calculation_lines
+        from sandbox.explain.hpa import calculation_lines
+
+        return calculation_lines(self.calculation)
 
 
-def _tolerated(ratio: float, hpa: Hpa) -> bool:
-    up, down = hpa.behavior or (DEFAULT_UP, DEFAULT_DOWN)
+def directions(hpa: Hpa) -> tuple[Direction, Direction]:
+    """Its rules for scaling up and for scaling down."""
+    return hpa.behavior or (DEFAULT_UP, DEFAULT_DOWN)
+
+
+def within_range(hpa: Hpa, replicas: int) -> int:
+    return min(max(replicas, hpa.min_replicas), hpa.max_replicas)
+
+
+def _tolerated(hpa: Hpa, ratio: float) -> bool:
+    up, down = directions(hpa)
     return 1.0 - down.tolerance_milli / 1000 <= ratio <= 1.0 + up.tolerance_milli / 1000
 
 
 def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: int) -> Proposal:
-    """For CPU and memory, as a percentage of the requests or as an average value."""
-    by_percent = metric.kind == "Utilization"
-    if by_percent and not all(reading.request for reading in readings):
-        return Proposal(
-            None, f"{metric.name}: a container has no request, so there is no percentage"
-        )
-    ready = [reading for reading in readings if reading.usage is not None and not reading.unready]
-    missing = [reading for reading in readings if reading.usage is None and not reading.unready]
+    """The proposal for CPU or memory, as a percentage of the requests or as an average value."""
+    if metric.kind == "Utilization" and not all(reading.request for reading in readings):
+        return Proposal(metric, Basis.NO_REQUEST)
     unready = [reading for reading in readings if reading.unready]
-    if not ready:
-        return Proposal(None, f"{metric.name}: no ready pod has a sample")
+    ready = [reading for reading in readings if not reading.unready]
+    sampled = [reading for reading in ready if reading.usage is not None]
+    missing = [reading for reading in ready if reading.usage is None]
+    if not sampled:
+        return Proposal(metric, Basis.NO_SAMPLE)
 
-    def level(counted: list[Reading]) -> tuple[int, int]:
-        usage, pods = sum((r.usage or 0) * r.pods for r in counted), sum(r.pods for r in counted)
-        return (
-            usage * 100 // sum(r.request * r.pods for r in counted) if by_percent else usage // pods
-        ), pods
+    reported = _level(metric, sampled)
+    reported_ratio = reported / metric.target
 
-    def shown(amount: int) -> str:
-        return f"{amount}%" if by_percent else show(metric.name, amount)
+    # Pods without a sample are given whatever figure would damp the change.
+    guessed = []
+    if reported_ratio < 1:
+        guessed = [reading._replace(usage=_busy_usage(metric, reading)) for reading in missing]
+    elif reported_ratio > 1:
+        guessed = [reading._replace(usage=0) for reading in missing + unready]
+    level = _level(metric, sampled + guessed)
+    ratio = level / metric.target
+    pods = sum(reading.pods for reading in sampled + guessed)
 
-    reported, pods = level(ready)
-    ratio = reported / metric.target
-    text, final = (
-        f"{metric.name} {shown(reported)} against a target of {shown(metric.target)}",
-        reported,
-    )
-    if missing or (unready and ratio > 1):
-        if ratio < 1:
-            filled = [
-                r._replace(
-                    usage=r.request * max(100, metric.target) // 100
-                    if by_percent
-                    else metric.target
-                )
-                for r in missing
-            ]
-        else:
-            filled = [r._replace(usage=0) for r in missing + unready] if ratio > 1 else []
-        final, pods = level(ready + filled)
-        text += f"; {shown(final)} with the pods that have no figure yet"
-    new_ratio = final / metric.target
-    wanted = math.ceil(new_ratio * pods)
-    if _tolerated(new_ratio, hpa):
-        return Proposal(current, f"{text}: within tolerance", reported)
-    crossed = (ratio - 1) * (new_ratio - 1) < 0
-    against_ratio = pods != level(ready)[1] and (new_ratio - 1) * (wanted - current) < 0
-    if crossed or against_ratio:
-        return Proposal(current, f"{text}: no change until they have", reported)
-    return Proposal(
-        wanted,
-        f"{text}: ceil({pods} × {shown(final)} ÷ {shown(metric.target)}) = {wanted}",
-        reported,
-    )
+    wanted = math.ceil(ratio * pods)
+    ratio_turned = (reported_ratio - 1) * (ratio - 1) < 0
+    count_opposes_ratio = (ratio - 1) * (wanted - current) < 0
+    proposal = Proposal(metric, Basis.RATIO, replicas=wanted, reported=reported, pods=pods)
+    if missing or guessed:
+        proposal = proposal._replace(assumed=level)
+    if _tolerated(hpa, ratio):
+        return proposal._replace(basis=Basis.WITHIN_TOLERANCE, replicas=current)
+    if ratio_turned or (guessed and count_opposes_ratio):
+        return proposal._replace(basis=Basis.AWAITING_SAMPLES, replicas=current)
+    return proposal
 
 
-def from_total(hpa: Hpa, metric: Metric, total: int, ready: int, current: int) -> Proposal:
-    """For a custom metric, in thousandths."""
-    average = metric.kind == "AverageValue"
-    ratio = total / (metric.target * current) if average else total / metric.target
-    text = f"{metric.name} {total / 1000:g} against {metric.target / 1000:g}{' a pod' if average else ''}"
-    if _tolerated(ratio, hpa):
-        return Proposal(current, f"{text}: within tolerance")
-    wanted = math.ceil(total / metric.target if average else ratio * ready)
-    return Proposal(wanted, f"{text}: {wanted}")
+def _level(metric: Metric, readings: list[Reading]) -> int:
+    usage = sum((reading.usage or 0) * reading.pods for reading in readings)
+    if metric.kind == "Utilization":
+        return usage * 100 // sum(reading.request * reading.pods for reading in readings)
+    return usage // sum(reading.pods for reading in readings)
 
 
-def stabilise(
-    hpa: Hpa, state: HpaState, wanted: int, current: int, now_s: int
-) -> tuple[int, int | None]:
-    """The count after the windows, and until when they hold it away from the wanted one."""
+def _busy_usage(metric: Metric, reading: Reading) -> int:
+    if metric.kind == "Utilization":
+        return reading.request * max(100, metric.target) // 100
+    return metric.target
+
+
+def from_total(hpa: Hpa, metric: Metric, *, total: int, ready: int, current: int) -> Proposal:
+    """The proposal for a custom metric, whose total is in thousandths."""
+    if metric.kind == "AverageValue":
+        ratio = total / (metric.target * current)
+        wanted = math.ceil(total / metric.target)
+    else:
+        ratio = total / metric.target
+        wanted = math.ceil(ratio * ready)
+    if _tolerated(hpa, ratio):
+        return Proposal(metric, Basis.WITHIN_TOLERANCE, replicas=current, reported=total)
+    return Proposal(metric, Basis.RATIO, replicas=wanted, reported=total)
+
+
+def recommend(proposals: Sequence[Proposal], current: int) -> int | None:
+    """Given the proposals with the highest first. An unread metric blocks only a decrease."""
+    wanted = proposals[0].replicas
+    unread = any(proposal.replicas is None for proposal in proposals)
+    if wanted is None or (unread and wanted < current):
+        return None
+    return wanted
+
+
+class Stabilised(NamedTuple):
+    replicas: int
+    until_s: int | None  # until when the window keeps it from the wanted count
+
+
+def stabilise(hpa: Hpa, state: HpaState, *, wanted: int, current: int, now_s: int) -> Stabilised:
     if hpa.behavior is None:
-        higher = [
-            (at_s + DEFAULT_DOWN.window_s + 1, replicas)
-            for at_s, replicas in state.past
-            if replicas > wanted
-        ]
-        result = max([wanted, *(replicas for until_s, replicas in higher if until_s > now_s)])
-        return result, max(
-            (until_s for until_s, replicas in higher if replicas >= result > wanted), default=None
-        )
+        return _stabilise_without_behavior(state, wanted, now_s)
+
     up, down = hpa.behavior
-    window_s = (down if wanted < current else up).window_s
-    recent = [
-        (at_s + window_s, replicas) for at_s, replicas in state.past if at_s + window_s > now_s
-    ]
-    values = [wanted, *(replicas for _, replicas in recent)]
-    result = min(current, max(values)) if wanted < current else max(current, min(values))
-    holding = (
-        until_s
-        for until_s, replicas in recent
-        if result != wanted and (replicas - result) * (result - wanted) >= 0
-    )
-    return result, max(holding, default=None)
+    window_s = down.window_s if wanted < current else up.window_s
+    recent = [past for past in state.past if past.last_made_s + window_s > now_s]
+    counts = [wanted, *(past.replicas for past in recent)]
+    if wanted < current:
+        replicas = min(current, max(counts))
+        in_the_way = [past for past in recent if past.replicas >= replicas]
+    else:
+        replicas = max(current, min(counts))
+        in_the_way = [past for past in recent if past.replicas <= replicas]
+    if replicas == wanted:
+        return Stabilised(wanted, None)
+    until_s = max((past.last_made_s + window_s for past in in_the_way), default=None)
+    return Stabilised(replicas, until_s)
 
 
-def limit_rate(hpa: Hpa, state: HpaState, wanted: int, current: int, now_s: int) -> int:
-    if hpa.behavior is None:
+def _stabilise_without_behavior(state: HpaState, wanted: int, now_s: int) -> Stabilised:
+    """Upstream's older path takes the highest of the window, whose last second is included."""
+    window_s = DEFAULT_DOWN.window_s + 1
+    recent = [past for past in state.past if past.last_made_s + window_s > now_s]
+    replicas = max([wanted, *(past.replicas for past in recent)])
+    if replicas == wanted:
+        return Stabilised(wanted, None)
+    last_made_s = max(past.last_made_s for past in recent if past.replicas == replicas)
+    return Stabilised(replicas, last_made_s + window_s)
+
+
+def limit_rate(hpa: Hpa, state: HpaState, *, wanted: int, current: int, now_s: int) -> int:
+    if hpa.behavior is None:  # upstream's older path may double, or go to four
         return min(wanted, max(2 * current, 4))
+    up, down = hpa.behavior
     if wanted > current:
-        return min(wanted, max(current, _furthest(hpa.behavior[0], state, current, now_s, 1)))
-    return max(wanted, min(current, _furthest(hpa.behavior[1], state, current, now_s, -1)))
+        most = _furthest(up, state, sign=_UP, current=current, now_s=now_s)
+        return min(wanted, max(current, most))
+    least = _furthest(down, state, sign=_DOWN, current=current, now_s=now_s)
+    return max(wanted, min(current, least))
 
 
-def _furthest(direction: Direction, state: HpaState, current: int, now_s: int, sign: int) -> int:
+def _furthest(direction: Direction, state: HpaState, *, sign: int, current: int, now_s: int) -> int:
+    """How far the policies of one direction let the count go now."""
     if direction.select == "Disabled":
         return current
     limits = []
     for step, period_s in direction.policies:
-        start = current - sum(change for at_s, change in state.changes if at_s > now_s - period_s)
-        scaled = start * (1 + sign * step.amount / 100)
-        limits.append(
-            (math.ceil(scaled) if sign > 0 else int(scaled))
-            if step.is_percent
-            else start + sign * step.amount
-        )
-    return max(limits) if (direction.select == "Max") == (sign > 0) else min(limits)
+        moved = sum(rescale.change for rescale in state.changes if rescale.at_s > now_s - period_s)
+        start = current - moved
+        if not step.is_percent:
+            limits.append(start + sign * step.amount)
+        elif sign == _UP:
+            limits.append(math.ceil(start * (1 + step.amount / 100)))
+        else:
+            limits.append(int(start * (1 - step.amount / 100)))
+    # "Max" selects the greatest change, which on the way down is the lowest count.
+    if (direction.select == "Max") == (sign == _UP):
+        return max(limits)
+    return min(limits)

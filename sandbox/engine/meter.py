@@ -1,17 +1,22 @@
-"""Running totals and samples, for bills, charts and comparisons."""
+"""Running totals and samples, for bills, charts and comparisons.
+
+A sample holds from its second until the next sample, so one is taken only when a figure changes.
+The totals are summed as samples are taken, and stay exact when old samples are thinned out.
+"""
 
 import copy
 from typing import NamedTuple
 
 from sandbox.catalog.prices import Prices
 from sandbox.cluster.cluster import Cluster
+from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Shape
 from sandbox.kinds import Node, Ref
 from sandbox.kinds.load import Load
 from sandbox.model import keys
 from sandbox.model.times import HOUR_S
 
-MOST_SAMPLES = 4000  # beyond this the older half is thinned
+MOST_SAMPLES = 4000  # beyond this, every other sample of the older half is dropped
 
 
 class Sample(NamedTuple):
@@ -33,7 +38,7 @@ class Totals(NamedTuple):
     dollars: float = 0.0
     pending_s: int = 0
     node_s: int = 0
-    asked: int = 0
+    asked: int = 0  # in millicore-seconds, as is the next
     allocatable: int = 0
 
 
@@ -47,64 +52,87 @@ class Meter:
         self.prices = prices
         self.samples = [Sample(0)]
         self.peak_nodes = 0
-        self.longest_wait_s: dict[Ref, int] = {}
+        self.longest_wait_s: dict[Ref, int] = {}  # by workload, of the pods that have been placed
         self.load_history: tuple[tuple[int, Load], ...] = ()
         self._totals = Totals()  # up to the last sample
-        self._version = -1
-        self._node_prices: dict[
-            str, tuple[Node, float]
-        ] = {}  # replaced whole, so copies may share it
+        self._version = -1  # of the cluster, when it was last observed
+        # This is replaced whole and never changed, so copies may share it.
+        self._node_prices: dict[str, tuple[Node, float]] = {}
 
     def copy(self) -> "Meter":
         other = copy.copy(self)
-        other.samples, other.longest_wait_s = self.samples.copy(), self.longest_wait_s.copy()
+        other.samples = self.samples.copy()
+        other.longest_wait_s = self.longest_wait_s.copy()
         return other
 
     def totals(self, now_s: int) -> Totals:
-        last, before = self.samples[-1], self._totals
+        last = self.samples[-1]
+        before = self._totals
         span_s = now_s - last.at
         return Totals(
-            before.dollars + last.hourly * span_s / HOUR_S,
-            before.pending_s + last.pending * span_s,
-            before.node_s + last.node_count * span_s,
-            before.asked + last.asked_milli * span_s,
-            before.allocatable + last.allocatable_milli * span_s,
+            dollars=before.dollars + last.hourly * span_s / HOUR_S,
+            pending_s=before.pending_s + last.pending * span_s,
+            node_s=before.node_s + last.node_count * span_s,
+            asked=before.asked + last.asked_milli * span_s,
+            allocatable=before.allocatable + last.allocatable_milli * span_s,
         )
+
+    def note_wait(self, workload: Ref, wait_s: int) -> None:
+        if wait_s > self.longest_wait_s.get(workload, 0):
+            self.longest_wait_s[workload] = wait_s
 
     def observe(self, cluster: Cluster, now_s: int, by_pod: bool) -> None:
         if cluster.version == self._version:
             return
         self._version = cluster.version
-        layout = cluster.layout
-        allocatable, hourly = layout.node_fact(
-            ("meter", self.prices), lambda: self._of_nodes(cluster)
-        )
-        if by_pod:
-            billed = filter(is_billed, layout.placed)
-            hourly = sum(
-                self.prices.pod(s.spec, s.request).hourly * len(layout.placed[s]) for s in billed
-            )
-        nodes = tuple((pool, len(cluster.members[pool])) for pool in cluster.members)
-        asked = sum(state.cpu for state in layout.states.values())
-        sample = Sample(now_s, nodes, len(cluster.pending), asked, allocatable, hourly)
         self.peak_nodes = max(self.peak_nodes, len(cluster.nodes))
-        if sample[1:] == self.samples[-1][1:]:
+
+        sample = self._sample(cluster, now_s, by_pod)
+        last = self.samples[-1]
+        if sample == last._replace(at=now_s):
             return
         self._totals = self.totals(now_s)
-        if self.samples[-1].at == now_s:
+        if last.at == now_s:
             self.samples.pop()
         self.samples.append(sample)
         if len(self.samples) > MOST_SAMPLES:
             del self.samples[1 : MOST_SAMPLES // 2 : 2]
 
-    def _of_nodes(self, cluster: Cluster) -> tuple[int, float]:
-        nodes = [state.node for state in cluster.layout.states.values()]
-        prices, hourly = {}, 0.0
-        for node in nodes:
-            known = self._node_prices.get(node.name)
-            if not known or known[0] is not node:
-                known = node, self.prices.node(node).hourly
-            prices[node.name] = known
-            hourly += known[1]
-        self._node_prices = prices
-        return sum(node.allocatable.cpu_milli for node in nodes), hourly
+    def _sample(self, cluster: Cluster, now_s: int, by_pod: bool) -> Sample:
+        layout = cluster.layout
+        allocatable_milli, hourly = layout.node_fact(
+            ("meter", self.prices), lambda: self._node_sums(layout)
+        )
+        if by_pod:
+            hourly = self._hourly_by_pod(layout)
+        return Sample(
+            at=now_s,
+            nodes=tuple((pool, len(cluster.members[pool])) for pool in cluster.members),
+            pending=len(cluster.pending),
+            asked_milli=sum(state.cpu for state in layout.states.values()),
+            allocatable_milli=allocatable_milli,
+            hourly=hourly,
+        )
+
+    def _hourly_by_pod(self, layout: Layout) -> float:
+        return sum(
+            self.prices.pod(shape.spec, shape.request).hourly * len(layout.placed[shape])
+            for shape in layout.placed
+            if is_billed(shape)
+        )
+
+    def _node_sums(self, layout: Layout) -> tuple[int, float]:
+        """The nodes' allocatable millicores and hourly price. Only a changed node is repriced."""
+        node_prices = {}
+        allocatable_milli = 0
+        hourly = 0.0
+        for name, state in layout.states.items():
+            node = state.node
+            priced_node, price = self._node_prices.get(name, (None, 0.0))
+            if priced_node is not node:
+                price = self.prices.node(node).hourly
+            node_prices[name] = node, price
+            allocatable_milli += node.allocatable.cpu_milli
+            hourly += price
+        self._node_prices = node_prices
+        return allocatable_milli, hourly

@@ -1,20 +1,26 @@
-"""A round of the scheduler over the pending pods."""
+"""A round of the scheduler over the pending pods.
 
+Pods are tried by priority, then by age. Neighbours in that queue which every filter treats alike
+form a run, and share the work of filtering and scoring. Events are logged when the round ends, one
+for each workload and not for each pod.
+"""
+
+from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from sandbox.cluster.pods import Pod
+from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.pods import stop_pod, subject
 from sandbox.engine.state import State
-from sandbox.events import EventType
+from sandbox.events import EventType, Fact
 from sandbox.kinds import Ref, node_ref
-from sandbox.model.text import count, listing
-from sandbox.scheduler.filters import Fit, early_refusal, kind_of, sentence
+from sandbox.scheduler.filters import Fit, early_refusal, kind_of
+from sandbox.scheduler.misfits import Unschedulable, unschedulable
 from sandbox.scheduler.preemption import find_preemption
 from sandbox.scheduler.scores import PlainChooser, Scoring
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these import numpy, which a small cluster never needs
     from sandbox.scheduler.board import Board
     from sandbox.scheduler.shortlist import Shortlist
 
@@ -22,6 +28,47 @@ if TYPE_CHECKING:
 FAST_FROM_PAIRS = 10_000
 # From this many nodes the board is quicker even for one pod.
 FAST_FROM_NODES = 200
+# Of the nodes that waiting pods land on, so many are named as causes.
+_MOST_NODES_AS_CAUSES = 3
+
+
+@dataclass(frozen=True)
+class PodsScheduled(Fact):
+    type = EventType.SCHEDULED
+
+    workload: Ref  # the pod itself, if it has no owner
+    pod: str  # the key of the first
+    count: int
+    nodes: tuple[str, ...]
+
+    @property
+    def tally(self) -> int:
+        return self.count
+
+
+@dataclass(frozen=True)
+class PodsUnschedulable(Fact):
+    type = EventType.UNSCHEDULABLE
+
+    workload: Ref
+    pod: str  # the key of the first
+    count: int
+    why: Unschedulable | None  # None if there is room, but a pod that preempted has claimed it
+
+    @property
+    def tally(self) -> int:
+        return self.count
+
+
+@dataclass(frozen=True)
+class PodPreempted(Fact):
+    type = EventType.PREEMPTED
+
+    pod: str
+    priority: int
+    node: str
+    by: str
+    by_priority: int
 
 
 def scoring_of(state: State) -> Scoring:
@@ -29,6 +76,7 @@ def scoring_of(state: State) -> Scoring:
 
 
 def schedule(state: State) -> None:
+    """Places what can be placed. It does nothing if the cluster is as it last saw it."""
     cluster = state.cluster
     if cluster.pending and state.seen["scheduler"] != cluster.version:
         while Round(state).run():
@@ -38,50 +86,97 @@ def schedule(state: State) -> None:
 
 class Round:
     def __init__(self, state: State) -> None:
-        self.state, self.cluster, self.layout = state, state.cluster, state.cluster.layout
+        self.state = state
+        self.cluster = state.cluster
+        self.layout = state.cluster.layout
         self.scoring = scoring_of(state)
+
         nodes = len(self.layout.states)
-        self.large = (
-            nodes >= FAST_FROM_NODES or nodes * len(self.cluster.pending) >= FAST_FROM_PAIRS
-        )
+        pairs = nodes * len(self.cluster.pending)
+        self.large = nodes >= FAST_FROM_NODES or pairs >= FAST_FROM_PAIRS
         self.board: Board | None = None
-        self.lowest = min((shape.priority for shape in self.layout.placed), default=0)
-        self.reserved: list[Pod] = []
+        self.lowest_priority = min((shape.priority for shape in self.layout.placed), default=0)
+
         self.placed: dict[Ref, list[Pod]] = {}
         self.failed: list[Pod] = []
+        self.reserved: list[Pod] = []  # in the layout for this round only, on their nominated nodes
         self.preempted = False
 
     def run(self) -> bool:
-        """True if what it did may let a pod in that it had turned away."""
+        """True if what it did may let in a pod that it had turned away."""
         queue = [self.cluster.pods[key] for key in self.cluster.pending]
+        # Two stable sorts on plain attributes are faster than one on a tuple.
         queue.sort(key=attrgetter("serial"))
         queue.sort(key=attrgetter("shape.priority"), reverse=True)
         for _, run in groupby(queue, kind_of):
             self._place_run(list(run))
         for pod in self.reserved:
             self.layout.unplace(pod, pod.nominated)
-        self._report_placed()
-        if (
-            self.placed
-            and self.failed
-            and (self.preempted or any(pod.shape.has_terms for pod in self.failed))
-        ):
+
+        for workload, pods in self.placed.items():
+            _note_placed(self.state, workload, pods)
+        if self._worth_repeating():
             return True
-        self._report_failed()
+        _note_unschedulable(self.state, self.failed)
         return False
 
+    def _worth_repeating(self) -> bool:
+        """A later pod may have freed room by preempting, or have met an earlier pod's affinity."""
+        if not (self.placed and self.failed):
+            return False
+        return self.preempted or any(pod.shape.has_terms for pod in self.failed)
+
+    def _place_run(self, pods: list[Pod]) -> None:
+        if early_refusal(self.layout, pods[0]):
+            self.failed += pods
+            return
+        fit = Fit(self.layout, pods[0])
+        if board := self._board_for(fit):
+            nodes = board.take_run(fit, len(pods))
+            self._bind_run(pods[: len(nodes)], nodes)
+            pods = pods[len(nodes) :]
+        if pods:
+            self._place_one_by_one(pods, fit)
+
+    def _place_one_by_one(self, pods: list[Pod], fit: Fit) -> None:
+        # A chooser follows its own placements. After any other change it is made afresh.
+        chooser: PlainChooser | Shortlist | None = self._chooser(fit)
+        for position, pod in enumerate(pods):
+            chooser = chooser or self._chooser(Fit(self.layout, pod))
+            if node := chooser.choose():
+                self._bind(pod, node)
+                chooser.placed(node)
+                if pod.claims:  # binding a claim ties the next pod that shares it
+                    chooser = None
+            elif self._reserve(pod) or self._preempt(pod, chooser.fit):
+                chooser = None
+            else:
+                self._turn_away(pods[position:])
+                return
+
+    def _turn_away(self, pods: list[Pod]) -> None:
+        """Where one pod of a run has failed, so would the rest. Nominated ones keep waiting."""
+        for pod in pods:
+            if self._reserve(pod):
+                continue
+            self.failed.append(pod)
+            if pod.nominated:
+                self.cluster.put_pod(pod._replace(nominated=""))
+
     def _board_for(self, fit: Fit) -> "Board | None":
-        """Made when the first pod needs it. Pods that fit nowhere come round often, and do not."""
-        if (
-            self.large
-            and not self.board
-            and not fit.pinned
-            and any(map(fit.has_room, self.layout.states.values()))
-        ):
+        if not self.board and self._wants_board(fit):
             from sandbox.scheduler.board import Board
 
             self.board = Board(self.layout, self.scoring)
-        return self.board if self.board and self.board.serves(fit) else None
+        if self.board and self.board.serves(fit):
+            return self.board
+        return None
+
+    def _wants_board(self, fit: Fit) -> bool:
+        """Pods that fit nowhere come round often, and are not worth making a board for."""
+        if not self.large or fit.pinned:
+            return False
+        return any(map(fit.has_room, self.layout.states.values()))
 
     def _chooser(self, fit: Fit) -> "PlainChooser | Shortlist":
         if board := self._board_for(fit):
@@ -94,38 +189,12 @@ class Round:
         if self.board:
             self.board.changed(node)
 
-    def _place_run(self, pods: list[Pod]) -> None:
-        if early_refusal(self.layout, pods[0]):
-            self.failed += pods
-            return
-        fit = Fit(self.layout, pods[0])
-        if (board := self._board_for(fit)) and (nodes := board.take_run(fit, len(pods))):
-            self._bind_run(pods[: len(nodes)], nodes)
-            pods = pods[len(nodes) :]
-        chooser, hopeless = self._chooser(fit) if pods else None, False
-        for pod in pods:
-            chooser = chooser or self._chooser(Fit(self.layout, pod))
-            if not hopeless and (node := chooser.choose()):
-                self._bind(pod, node)
-                chooser.placed(node)
-            elif self._awaits_victims(pod) or (not hopeless and self._preempt(pod, chooser.fit)):
-                chooser = None
-            else:
-                hopeless = True
-                self.failed.append(pod)
-                if pod.nominated:
-                    self.cluster.put_pod(pod._replace(nominated=""))
-            if pod.claims and not hopeless:  # binding a claim ties the next pod that shares it
-                chooser = None
-
     def _ready_s(self, created_s: int | None) -> int:
         """What exists at the start is old, and so already running."""
-        state = self.state
-        return (
-            state.now
-            if created_s is None and not state.now
-            else state.now + state.timing.pod_start_s
-        )
+        now = self.state.now
+        if created_s is None and now == 0:
+            return now
+        return now + self.state.timing.pod_start_s
 
     def _bind(self, pod: Pod, node: str) -> None:
         bound = pod.bound(node, self._ready_s(pod.created_s))
@@ -134,126 +203,106 @@ class Round:
         self.placed.setdefault(subject(pod), []).append(bound)
 
     def _bind_run(self, pods: list[Pod], nodes: list[str]) -> None:
-        done = 0
+        """Binds pods to the nodes that the board has chosen, and so has already counted."""
+        if not pods:
+            return
+        start = 0
         for (owner, created_s), group in groupby(pods, attrgetter("owner", "created_s")):
             alike = list(group)
-            bound = self.cluster.bind_run(
-                alike, nodes[done : done + len(alike)], self._ready_s(created_s)
-            )
-            done += len(alike)
+            end = start + len(alike)
+            bound = self.cluster.bind_run(alike, nodes[start:end], self._ready_s(created_s))
+            start = end
             if owner:
                 self.placed.setdefault(owner, []).extend(bound)
             else:
                 self.placed |= {pod.ref: [pod] for pod in bound}
 
-    def _awaits_victims(self, pod: Pod) -> bool:
-        """Holds a nominated pod's room against the pods behind it, while its victims stop."""
-        state = self.layout.states.get(pod.nominated)
-        if not state or not any(
-            other.gone_s is not None and other.shape.priority < pod.shape.priority
-            for other in state.pods.values()
-        ):
+    def _reserve(self, pod: Pod) -> bool:
+        """Keeps a nominated pod's room from the pods behind it, if its victims are stopping."""
+        nominated = self.layout.states.get(pod.nominated)
+        if not nominated:
+            return False
+        stopping = (other for other in nominated.pods.values() if other.gone_s is not None)
+        if not any(other.shape.priority < pod.shape.priority for other in stopping):
             return False
         self.layout.place(pod, pod.nominated)
         self._changed(pod.nominated)
         self.reserved.append(pod)
         return True
 
+    def _preempt(self, pod: Pod, fit: Fit) -> bool:
+        if not pod.shape.preempts or pod.shape.priority <= self.lowest_priority:
+            return False
+        preemption = find_preemption(fit, self._breaks_budget)
+        if not preemption:
+            return False
+
+        node = preemption.node
+        for victim in preemption.victims:
+            if victim.gone_s is None:
+                fact = PodPreempted(
+                    pod=victim.key,
+                    priority=victim.shape.priority,
+                    node=node,
+                    by=pod.key,
+                    by_priority=pod.shape.priority,
+                )
+                self.state.record(fact, about=[subject(victim)], because=[subject(pod)])
+                stop_pod(self.state, victim)
+        self.preempted = True
+        self._changed(node)
+
+        nominated = pod._replace(nominated=node)
+        if self._reserve(nominated):
+            self.cluster.put_pod(nominated)
+        else:  # the victims had no grace period, and are gone
+            self._bind(pod, node)
+        return True
+
     def _breaks_budget(self, pods: list[Pod]) -> set[str]:
-        left: dict[Ref, int] = {}
+        allowed: dict[Ref, int] = {}
         breaking = set()
         for pod in pods:
             for budget in self.cluster.budgets.selecting(pod.shape):
-                if budget.ref not in left:
-                    left[budget.ref] = self.cluster.allowance(budget, self.state.now).allowed
-                left[budget.ref] -= 1
-                if left[budget.ref] < 0:
+                if budget.ref not in allowed:
+                    allowed[budget.ref] = self.cluster.allowance(budget, self.state.now).allowed
+                allowed[budget.ref] -= 1
+                if allowed[budget.ref] < 0:
                     breaking.add(pod.key)
         return breaking
 
-    def _preempt(self, pod: Pod, fit: Fit) -> bool:
-        found = (
-            pod.shape.preempts
-            and pod.shape.priority > self.lowest
-            and find_preemption(fit, self._breaks_budget)
-        )
-        if not found:
-            return False
-        for victim in found.victims:
-            if victim.gone_s is None:
-                message = (
-                    f"{victim.name} (priority {victim.shape.priority}) is preempted on {found.node}"
-                    f" by {pod.name} ({pod.shape.priority})"
-                )
-                self.state.emit(
-                    EventType.PREEMPTED,
-                    message,
-                    [subject(victim)],
-                    [subject(pod)],
-                    pod=victim.key,
-                    node=found.node,
-                    by=pod.key,
-                )
-                stop_pod(self.state, victim)
-        self.preempted = True
-        self._changed(found.node)
-        nominated = pod._replace(nominated=found.node)
-        if self._awaits_victims(nominated):
-            self.cluster.put_pod(nominated)
-        else:
-            self._bind(pod, found.node)
-        return True
 
-    def _report_placed(self) -> None:
-        state = self.state
-        for ref, pods in self.placed.items():
-            ready_s = max(pod.ready_s or 0 for pod in pods)
-            if ready_s > state.now:
-                state.wake(ready_s, ref)
-            state.dirty[ref] = None
-            waited = [pod.key for pod in pods if pod.key in state.waiting] if state.waiting else []
-            waits = dict.fromkeys(map(state.waiting.pop, waited))
-            longest_s = state.now - min(pod.created_s or 0 for pod in pods)
-            if longest_s > state.meter.longest_wait_s.get(ref, 0):
-                state.meter.longest_wait_s[ref] = longest_s
-            if pods[0].daemon_or_mirror:
-                continue
-            nodes = list({pod.node: None for pod in pods})
-            what = pods[0].name if len(pods) == 1 else f"{count(len(pods), 'pod')} of {ref.short}"
-            because: list[Ref | int] = [*waits, *map(node_ref, nodes[:3])] if waits else [ref]
-            data = (
-                {"pod": pods[0].key, "node": nodes[0]} if len(pods) == 1 else {"workload": str(ref)}
-            )
-            state.emit(
-                EventType.SCHEDULED,
-                f"{what} placed on {listing(nodes)}",
-                (),
-                because,
-                count=len(pods),
-                **data,
-            )
+def _note_placed(state: State, workload: Ref, pods: list[Pod]) -> None:
+    """Tells the workload's controller, the meter and the log that its pods have nodes."""
+    ready_s = max(pod.ready_s or 0 for pod in pods)
+    if ready_s > state.now:
+        state.wake(ready_s, workload)
+    state.dirty[workload] = None
+    state.meter.note_wait(workload, state.now - min(pod.created_s or 0 for pod in pods))
 
-    def _report_failed(self) -> None:
-        state = self.state
-        groups: dict[object, list[Pod]] = {}
-        for pod in self.failed:
-            if pod.key not in state.waiting:
-                groups.setdefault((subject(pod), pod.shape), []).append(pod)
-        for pods in groups.values():
-            ref = subject(pods[0])
-            said = sentence(self.layout, pods[0]) or "its room is held for a pod of higher priority"
-            what = (
-                f"{pods[0].name} fits"
-                if len(pods) == 1
-                else f"{count(len(pods), 'pod')} of {ref.short} fit"
-            )
-            event = state.emit(
-                EventType.UNSCHEDULABLE,
-                f"{what} nowhere: {said}",
-                (),
-                [ref],
-                [said],
-                pod=pods[0].key,
-                count=len(pods),
-            )
-            state.waiting.update(dict.fromkeys((pod.key for pod in pods), event))
+    waits: list[int] = []
+    if state.waiting:
+        waits = [state.waiting.pop(pod.key) for pod in pods if pod.key in state.waiting]
+    if pods[0].daemon_or_mirror:
+        return
+
+    nodes = tuple(dict.fromkeys([pod.node for pod in pods]))
+    because: list[Ref | int] = [workload]
+    if waits:  # what let them in is the latest news of their nodes
+        because = [*dict.fromkeys(waits), *map(node_ref, nodes[:_MOST_NODES_AS_CAUSES])]
+    fact = PodsScheduled(workload, pod=pods[0].key, count=len(pods), nodes=nodes)
+    state.record(fact, because=because)
+
+
+def _note_unschedulable(state: State, failed: list[Pod]) -> None:
+    """Logs the pods that have failed for the first time."""
+    groups: dict[tuple[Ref, Shape], list[Pod]] = {}
+    for pod in failed:
+        if pod.key not in state.waiting:
+            groups.setdefault((subject(pod), pod.shape), []).append(pod)
+    for (workload, _), pods in groups.items():
+        why = unschedulable(state.cluster.layout, pods[0])
+        fact = PodsUnschedulable(workload, pod=pods[0].key, count=len(pods), why=why)
+        event = state.record(fact, because=[workload])
+        for pod in pods:
+            state.waiting[pod.key] = event

@@ -1,4 +1,8 @@
-"""What pods really use. A load is shared evenly among its workload's running pods."""
+"""What pods really use. A load is shared evenly among its workload's healthy pods.
+
+Usage is worked out when it is asked for and never stored, so a load that changes every second
+costs nothing while nobody reads it.
+"""
 
 from typing import NamedTuple
 
@@ -17,21 +21,24 @@ class Usage(NamedTuple):
         return self.used < self.wanted
 
 
-def loads_on(state: State, ref: Ref, resource: str) -> list[Load]:
-    return [
-        load for load in state.loads.values() if load.target == ref and load.resource == resource
-    ]
+def loads_on(state: State, workload: Ref, resource: str) -> list[Load]:
+    loads = state.loads.values()
+    return [load for load in loads if load.target == workload and load.resource == resource]
 
 
-def share_of(state: State, ref: Ref, resource: str) -> int | None:
-    """What each running pod is asked to do, or None without a load."""
-    loads = loads_on(state, ref, resource)
+def share_of(state: State, workload: Ref, resource: str) -> int | None:
+    """What each healthy pod is asked to do, or None without a load."""
+    loads = loads_on(state, workload, resource)
     if not loads:
         return None
-    running = sum(state.cluster.healthy(pod, state.now) for pod in state.cluster.pods_of(ref))
-    return sum(load.at(state.now) for load in loads) // max(1, running)
+    cluster = state.cluster
+    total = sum(load.at(state.now) for load in loads)
+    healthy = sum(cluster.healthy(pod, state.now) for pod in cluster.pods_of(workload))
+    return total // max(1, healthy)
 
 
 def usage_of(shape: Shape, resource: str, share: int) -> Usage:
     limit = shape.spec.limit(resource)
-    return Usage(share, min(share, int(limit)) if limit else share)
+    if not limit:
+        return Usage(wanted=share, used=share)
+    return Usage(wanted=share, used=min(share, int(limit)))

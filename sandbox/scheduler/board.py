@@ -1,9 +1,18 @@
-"""A layout's numbers as numpy columns, so that one pod is scored against every node at once.
+"""A layout's numbers as numpy arrays, so that one pod is scored against every node at once.
 
-A node's score and position make one number, its entry. The lowest entry wins, and no two nodes have the same.
+A node's *entry* is its allocation and balance score and its position, folded into one integer. The
+lowest entry wins, no two nodes have the same, and the remainder by the number of nodes gives the
+position back.
+
+A *tier* is a set of nodes that agree on everything else that is scored, so that within a tier the
+entry alone decides.
+
+A board lasts for one round of scheduling, in which no node comes or goes. Whoever changes the pods
+of a node must tell it with `changed`.
 """
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +24,33 @@ from sandbox.scheduler.filters import Fit, node_refusal
 from sandbox.scheduler.scores import Scoring, preference, shuns_unneeded, soft_taints
 
 Column = NDArray[np.int64]
-Table = NDArray[
-    np.float64
-]  # a row for each quantity; floats divide several times faster than integers
-TOP_SCORE = 200
+Mask = NDArray[np.bool_]
+# A row for each quantity and a column for each node. Floats divide several times faster.
+Table = NDArray[np.float64]
+
+# The rows of the table of what is used. The table of what is allocatable has the first four.
+_CPU, _MEMORY, _STORAGE, _PODS, _SCORING_CPU, _SCORING_MEMORY = range(6)
+_ROOM_ROWS = 4
+_USED_ROWS = 6
+
+TOP_SCORE = 200  # allocation and balance give up to 100 each
 _LARGEST_EXACT = 2**46  # above this, a percentage in floats may differ from one in integers
-_BATCH = 64
-_SHALLOW = 8  # a node seldom gets more of one batch
+_BATCH = 64  # pods that are placed with one pass over the nodes
+_SHALLOW = 8  # a node seldom gets more pods than this from one batch
+_REFUSED = -1
 
 
-def _usage(state: NodeState) -> tuple[int, ...]:
+class Tiers(NamedTuple):
+    of_node: list[int]  # by position; negative where the node itself refuses the pod
+    members: list[Column]  # the positions in each tier
+
+
+def _room_of(state: NodeState) -> tuple[int, ...]:
+    room = state.node.allocatable
+    return room.cpu_milli, room.memory_bytes, room.storage_bytes, room.pods
+
+
+def _used_on(state: NodeState) -> tuple[int, ...]:
     return (
         state.cpu,
         state.memory,
@@ -35,146 +61,165 @@ def _usage(state: NodeState) -> tuple[int, ...]:
     )
 
 
-def _usage_of(shape: Shape) -> Table:
-    """What one pod adds to _usage."""
-    return np.array([*shape.request[:3], 1, *shape.scoring[:2]], dtype=np.float64)
+def _used_by(shape: Shape) -> Table:
+    """What one pod adds to `_used_on`."""
+    amounts = [
+        shape.request.cpu_milli,
+        shape.request.memory_bytes,
+        shape.request.storage_bytes,
+        1,
+        shape.scoring.cpu_milli,
+        shape.scoring.memory_bytes,
+    ]
+    return np.array(amounts, dtype=np.float64)
 
 
 class Board:
-    """It lasts for one round of scheduling."""
-
     def __init__(self, layout: Layout, scoring: Scoring) -> None:
-        self.layout, self.scoring = layout, scoring
+        self.layout = layout
+        self.scoring = scoring
         self.names = list(layout.states)
         self.positions = {name: position for position, name in enumerate(self.names)}
+
         states = layout.states.values()
-        rows = [state.node.allocatable[:4] + _usage(state) for state in states]
-        columns = np.array(rows, dtype=np.float64).reshape(-1, 10).T.copy()
-        self.room, self.used = columns[:4], columns[4:]
-        self.exact = bool(rows and self.room[:2].all() and columns.max() < _LARGEST_EXACT)
+        by_node = np.array([_room_of(state) + _used_on(state) for state in states], np.float64)
+        table = by_node.reshape(-1, _ROOM_ROWS + _USED_ROWS).T.copy()
+        self.room = table[:_ROOM_ROWS]
+        self.used = table[_ROOM_ROWS:]
+        divisible = self.room[_CPU].all() and self.room[_MEMORY].all()
+        self.exact = bool(self.names and divisible and table.max() < _LARGEST_EXACT)
+
         self.hosts = {
             state.node.labels.get(keys.HOSTNAME): position for position, state in enumerate(states)
         }
         self.hosts_unique = len(self.hosts) == len(self.names) and None not in self.hosts
-        self._order = np.arange(len(self.names))
+        self._every_position = np.arange(len(self.names))
         self._stale: set[str] = set()
-        self._tiers: dict[Hashable, tuple[list[int], list[Column]]] = {}
+        self._tiers: dict[tuple[NodeRules, tuple[str, ...]], Tiers] = {}
 
     def serves(self, fit: Fit) -> bool:
-        return self.exact and not fit.pinned and max(fit.shape.scoring[:3]) < _LARGEST_EXACT
+        """Whether its floats would give this pod exactly the plain scores."""
+        asked = fit.shape.scoring
+        largest = max(asked.cpu_milli, asked.memory_bytes, asked.storage_bytes)
+        return self.exact and not fit.pinned and largest < _LARGEST_EXACT
 
     def changed(self, name: str) -> None:
         self._stale.add(name)
 
-    def entries(self, shape: Shape) -> tuple[Column, NDArray[np.bool_]]:
-        """For each node its entry, and whether it has a slot and the pod's CPU, memory and storage."""
+    def entries(self, shape: Shape) -> tuple[Column, Mask]:
+        """Each node's entry, and whether it has a slot and the pod's CPU, memory and storage."""
         if self._stale:
-            stale = [self.positions[name] for name in self._stale]
-            self.used[:, stale] = np.array(
-                [_usage(self.layout.states[name]) for name in self._stale]
-            ).T
+            positions = [self.positions[name] for name in self._stale]
+            fresh = [_used_on(self.layout.states[name]) for name in self._stale]
+            self.used[:, positions] = np.array(fresh).T
             self._stale.clear()
-        return self._entries(shape, 1, self.used, self.room, self._order)
+        return self._entries(
+            shape, pods=1, used=self.used, room=self.room, positions=self._every_position
+        )
 
     def _entries(
-        self, shape: Shape, pods: int | Column, used: Table, room: Table, positions: Column
-    ) -> tuple[Column, NDArray[np.bool_]]:
-        """allocation_score plus balance_score, for the last of so many more pods."""
-        request, scoring = shape.request, shape.scoring
-        fits = used[3] + pods <= room[3]
+        self, shape: Shape, *, pods: int | Column, used: Table, room: Table, positions: Column
+    ) -> tuple[Column, Mask]:
+        """`allocation_score` plus `balance_score` in arrays, for the last of so many more pods."""
+        request = shape.request
+        fits = used[_PODS] + pods <= room[_PODS]
         if request.storage_bytes:
-            fits &= used[2] + pods * request.storage_bytes <= room[2]
-        shares, percents = [], []
-        cpu, memory = (
-            (request.cpu_milli, scoring.cpu_milli),
-            (request.memory_bytes, scoring.memory_bytes),
-        )
-        for row, (requested, scored) in enumerate((cpu, memory)):
+            fits &= used[_STORAGE] + pods * request.storage_bytes <= room[_STORAGE]
+
+        shares = []
+        percents = []
+        for row, scoring_row, requested, scored in (
+            (_CPU, _SCORING_CPU, request.cpu_milli, shape.scoring.cpu_milli),
+            (_MEMORY, _SCORING_MEMORY, request.memory_bytes, shape.scoring.memory_bytes),
+        ):
+            allocatable = room[row]
             asked = used[row] + pods * requested
             if requested:
-                fits &= asked <= room[row]
-            shares.append(np.minimum(1.0, asked / room[row]))
-            taken = np.minimum(used[4 + row] + pods * scored, room[row])
-            percents.append(
-                np.floor((taken if self.scoring.pack else room[row] - taken) * 100 / room[row])
-            )
-        score = ((percents[0] + percents[1]) * 0.5).astype(np.int64)
+                fits &= asked <= allocatable
+            shares.append(np.minimum(1.0, asked / allocatable))
+            taken = np.minimum(used[scoring_row] + pods * scored, allocatable)
+            rewarded = taken if self.scoring.pack else allocatable - taken
+            percents.append(np.floor(rewarded * 100 / allocatable))
+
+        score = ((percents[_CPU] + percents[_MEMORY]) * 0.5).astype(np.int64)
         if request.cpu_milli or request.memory_bytes:
-            score += ((1 - np.abs(shares[0] - shares[1]) * 0.5) * 100).astype(np.int64)
+            imbalance = np.abs(shares[_CPU] - shares[_MEMORY])
+            score += ((1 - imbalance * 0.5) * 100).astype(np.int64)
         return (TOP_SCORE - score) * len(self.names) + positions, fits
 
     def take_run(self, fit: Fit, pods: int) -> list[str]:
         """The nodes for a run of identical pods, as far as they fit, counted as used from now on.
 
-        Empty unless placing one changes nothing but its own node's entry.
+        It is empty unless placing a pod changes nothing but the entry of its own node.
         """
         shape = fit.shape
         if not (self.serves(fit) and fit.needs_only_room) or shape.ports or shape.request.extended:
             return []
-        _, groups = self.tiers(shape.rules, ())
+        tiers = self.tiers(shape.rules, ()).members
+        if len(tiers) != 1:
+            return []
+
         chosen: list[int] = []
-        while len(groups) == 1 and len(chosen) < pods:
-            batch = self._batch(shape, groups[0], min(_BATCH, pods - len(chosen)))
+        while len(chosen) < pods:
+            batch = self._batch(shape, tiers[0], min(_BATCH, pods - len(chosen)))
             if not batch.size:
                 break
-            np.add.at(self.used.T, batch, _usage_of(shape))
+            np.add.at(self.used.T, batch, _used_by(shape))
             chosen += batch.tolist()
         return [self.names[position] for position in chosen]
 
     def _batch(self, shape: Shape, tier: Column, pods: int) -> Column:
+        """The positions that so many pods would choose, one after another."""
         entries, fits = self.entries(shape)
         nodes = tier[fits[tier]]
         if len(nodes) > pods:  # so many pods reach no further than so many nodes
             nodes = nodes[np.argpartition(entries[nodes], pods)[:pods]]
-        used, room = self.used[:, nodes, None], self.room[:, nodes, None]
+        used = self.used[:, nodes, None]
+        room = self.room[:, nodes, None]
+
         for depth in (min(pods, _SHALLOW), pods):
             # Each of those nodes' entries for its first pod, its second, and so on.
             entries, fits = self._entries(
-                shape, np.arange(1, depth + 1), used, room, nodes[:, None]
+                shape, pods=np.arange(1, depth + 1), used=used, room=room, positions=nodes[:, None]
             )
-            # A node's later pod waits for its earlier ones, so its turn comes with the worst of their entries.
+            # A node's later pod waits for its earlier ones, so its turn is their worst entry.
             turns = np.maximum.accumulate(entries, axis=1)[fits]
             chosen: Column = np.sort(turns)[:pods] % len(self.names)
             if np.bincount(chosen).max(initial=0) < depth:  # no node might have taken more
                 break
         return chosen
 
-    def tiers(
-        self, rules: NodeRules, label_keys: tuple[str, ...]
-    ) -> tuple[list[int], list[Column]]:
-        """Each node's tier (negative where the node itself refuses the pod), and the nodes of each tier."""
+    def tiers(self, rules: NodeRules, label_keys: tuple[str, ...]) -> Tiers:
+        """The tiers for a pod with these rules, whose topology reads these labels."""
         if (rules, label_keys) not in self._tiers:
-            fact = ("tiers", rules, label_keys)
-            tiers = 2 * self.layout.node_fact(
-                fact, lambda: _numbered(self.layout, rules, label_keys)
-            )
-            if shuns_unneeded(rules):  # the odd tiers
-                tiers[
-                    [
-                        self.positions[name]
-                        for name in self.scoring.unneeded
-                        if name in self.positions
-                    ]
-                ] += 1
-            groups = [np.flatnonzero(tiers == tier) for tier in np.unique(tiers[tiers >= 0])]
-            self._tiers[rules, label_keys] = tiers.tolist(), groups
+            self._tiers[rules, label_keys] = self._find_tiers(rules, label_keys)
         return self._tiers[rules, label_keys]
+
+    def _find_tiers(self, rules: NodeRules, label_keys: tuple[str, ...]) -> Tiers:
+        numbers = self.layout.node_fact(
+            ("tiers", rules, label_keys), lambda: _numbered(self.layout, rules, label_keys)
+        )
+        # Which nodes are unneeded changes too often to be kept with the layout. They take the odd
+        # tier above their own, which leaves a refused node's negative.
+        tiers = 2 * numbers
+        if shuns_unneeded(rules):
+            unneeded = (name for name in self.scoring.unneeded if name in self.positions)
+            tiers[[self.positions[name] for name in unneeded]] += 1
+        members = [np.flatnonzero(tiers == tier) for tier in np.unique(tiers[tiers >= 0])]
+        return Tiers(tiers.tolist(), members)
 
 
 def _numbered(layout: Layout, rules: NodeRules, label_keys: tuple[str, ...]) -> Column:
-    """One number for the nodes that agree on soft taints, on preference and on these labels."""
+    """One number for all the nodes that agree on soft taints, on preference and on these labels."""
     numbers: dict[Hashable, int] = {}
     found = []
     for state in layout.states.values():
         node = state.node
-        if (rules.choosy or node.taints or node.cordoned) and node_refusal(rules, node):
-            found.append(-1)
-        else:
-            shunned = soft_taints(rules, node) if node.taints else 0
-            traits = (
-                shunned,
-                preference(rules, node) if rules.preferred else 0,
-                *map(node.labels.get, label_keys),
-            )
-            found.append(numbers.setdefault(traits, len(numbers)))
+        may_refuse = rules.choosy or node.taints or node.cordoned
+        if may_refuse and node_refusal(rules, node):
+            found.append(_REFUSED)
+            continue
+        labels = map(node.labels.get, label_keys)
+        traits = (soft_taints(rules, node), preference(rules, node), *labels)
+        found.append(numbers.setdefault(traits, len(numbers)))
     return np.array(found, dtype=np.int64)

@@ -1,1 +1,32 @@
 """The HorizontalPodAutoscaler's events, in words."""
+
+from sandbox.engine.hpa import HpaScaled, LoadChanged
+from sandbox.explain.events.wording import Told, told
+from sandbox.explain.hpa import calculation_lines, load_amount, main_reason
+from sandbox.model.times import moment
+
+
+@told.register
+def _scaled(fact: HpaScaled) -> Told:
+    calculation = fact.calculation
+    change = f"{calculation.current} → {fact.replicas}"
+    return Told(
+        f"HPA scales {fact.workload.short} {change} ({main_reason(calculation)})",
+        calculation_lines(calculation),
+        {"workload": str(fact.workload), "replicas": fact.replicas},
+    )
+
+
+@told.register
+def _load_changed(fact: LoadChanged) -> Told:
+    if fact.previous is None:
+        verb = "is"
+    elif fact.value > fact.previous:
+        verb = "rises to"
+    else:
+        verb = "falls to"
+    message = f"load {fact.load} {verb} {load_amount(fact.resource, fact.value)}"
+    if fact.held_until_s and fact.previous is not None:
+        workload = fact.calculation.hpa.target
+        message += f"; the HPA's window holds {workload.short} until {moment(fact.held_until_s)}"
+    return Told(message, calculation_lines(fact.calculation), {"load": fact.load})
