@@ -1,24 +1,29 @@
 """Runs side by side: their figures, and the first decision at which they part."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.pods import subject
 from sandbox.engine.state import State
 from sandbox.events import ACTIONS, Event, EventType
+from sandbox.explain.event_tree import event_text
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.kinds import Ref
-from sandbox.model.text import money, percent
-from sandbox.model.times import length, moment
+from sandbox.model.text import money
+from sandbox.model.times import HOUR_S, length, moment
 
 MOST_WAITS = 3
 
+NamedRun = tuple[str, State]
+
 
 class Figures(NamedTuple):
+    """The fields are named as in `compare -o json`."""
+
     nodes: int
-    peakNodes: int  # the names are the JSON's
+    peakNodes: int
     nodeHours: float
     pending: int
     pendingSeconds: int
@@ -30,113 +35,136 @@ class Figures(NamedTuple):
 
 
 def figures(state: State) -> Figures:
-    totals, counts = state.meter.totals(state.now), state.log.counts
-    last = state.meter.samples[-1]
-    allocation = (
-        percent(totals.asked, totals.allocatable)
-        if totals.allocatable
-        else percent(last.asked_milli, last.allocatable_milli)
-    )
+    meter = state.meter
+    totals = meter.totals(state.now)
+    counts = state.log.counts
     return Figures(
-        len(state.cluster.nodes),
-        state.meter.peak_nodes,
-        round(totals.node_s / 3600, 2),
-        len(state.cluster.pending),
-        totals.pending_s,
-        counts.get(EventType.EVICTED, 0) + counts.get(EventType.PREEMPTED, 0),
-        int(allocation.rstrip("%")),
-        round(totals.dollars, 4),
-        "pod" if state.by_pod else "node",
-        round(last.hourly * MONTH_HOURS, 2),
+        nodes=len(state.cluster.nodes),
+        peakNodes=meter.peak_nodes,
+        nodeHours=round(totals.node_s / HOUR_S, 2),
+        pending=len(state.cluster.pending),
+        pendingSeconds=totals.pending_s,
+        evictions=counts.get(EventType.EVICTED, 0) + counts.get(EventType.PREEMPTED, 0),
+        allocationPercent=_allocation_percent(state),
+        cost=round(totals.dollars, 4),
+        billedBy="pod" if state.by_pod else "node",
+        monthly=round(meter.samples[-1].hourly * MONTH_HOURS, 2),
     )
+
+
+def _allocation_percent(state: State) -> int:
+    """Of CPU, over the whole run. A run of no length has only its present figure."""
+    totals = state.meter.totals(state.now)
+    if totals.allocatable:
+        return totals.asked * 100 // totals.allocatable
+    last = state.meter.samples[-1]
+    if last.allocatable_milli:
+        return last.asked_milli * 100 // last.allocatable_milli
+    return 0
 
 
 def longest_waits(state: State) -> dict[Ref, int]:
     """For each workload, the longest that one of its pods has been pending."""
     waits = dict(state.meter.longest_wait_s)
-    for pod in map(state.cluster.pods.__getitem__, state.cluster.pending):
-        waits[subject(pod)] = max(waits.get(subject(pod), 0), state.now - (pod.created_s or 0))
+    for key in state.cluster.pending:
+        pod = state.cluster.pods[key]
+        workload = subject(pod)
+        waits[workload] = max(waits.get(workload, 0), state.now - (pod.created_s or 0))
     return waits
-
-
-def _wait_rows(states: list[State]) -> list[list[str]]:
-    """The sum over all pods hides whose pods waited: placeholders are meant to."""
-    columns = [longest_waits(state) for state in states]
-    refs = dict.fromkeys(ref for waits in columns for ref, wait_s in waits.items() if wait_s)
-    longest = sorted(refs, key=lambda ref: -max(waits.get(ref, 0) for waits in columns))[
-        :MOST_WAITS
-    ]
-    return [
-        [f"longest wait, {ref.short}", *(length(waits.get(ref, 0)) for waits in columns)]
-        for ref in longest
-    ]
-
-
-def _decision(event: Event) -> tuple[Any, ...]:
-    return (
-        event.at,
-        event.kind,
-        *(event.data.get(name) for name in ("pool", "count", "node", "replicas", "pod")),
-    )
 
 
 def parting(one: State, other: State) -> tuple[Event | None, Event | None] | None:
     """The first decision that differs, on each side. None if all are the same."""
-    decisions = [
-        [event for event in state.log.events if event.kind in ACTIONS] for state in (one, other)
-    ]
-    pairs = zip_longest(*decisions)
-    return next(((a, b) for a, b in pairs if not (a and b and _decision(a) == _decision(b))), None)
+    for ours, theirs in zip_longest(_decisions(one), _decisions(other)):
+        if ours is None or theirs is None or _essence(ours) != _essence(theirs):
+            return ours, theirs
+    return None
 
 
-def comparison_lines(runs: Sequence[tuple[str, State]]) -> list[Line]:
-    columns = [figures(state) for _, state in runs]
+def _decisions(state: State) -> list[Event]:
+    return [event for event in state.log.events if event.type in ACTIONS]
+
+
+def _essence(event: Event) -> Hashable:
+    """What was done and when. Two runs that do the same for different reasons have not parted."""
+    names = ("pool", "count", "node", "replicas", "pod")
+    return event.at, event.type, *(event.data.get(name) for name in names)
+
+
+def comparison_lines(runs: Sequence[NamedRun]) -> list[Line]:
+    """The table of figures, and where each later run parts from the first."""
+    first, *others = runs
+    lines = _table_lines(runs)
+    for other in others:
+        lines += [Line(""), *_parting_lines(first, other)]
+    return [*lines, Line(""), _footnote([state for _, state in runs])]
+
+
+def _table_lines(runs: Sequence[NamedRun]) -> list[Line]:
+    """A row on which the runs agree is dimmed."""
+    heading = ["", *(name for name, _ in runs)]
+    rows = _figure_rows([state for _, state in runs])
+    head, *body = table([heading, *rows], right=tuple(range(1, len(heading))))
+    lines = [Line(head, Tone.HEAD)]
+    for text, (_, *cells) in zip(body, rows, strict=True):
+        tone = Tone.DIM if len(set(cells)) == 1 else Tone.PLAIN
+        lines.append(Line(text, tone))
+    return lines
+
+
+def _figure_rows(states: list[State]) -> list[list[str]]:
+    runs = [figures(state) for state in states]
     rows = [
-        ["", *(name for name, _ in runs)],
-        ["admission", *(state.rules for _, state in runs)],
-        ["autoscaler", *(state.autoscaler.profile.name for _, state in runs)],
-        ["nodes at the end", *(str(f.nodes) for f in columns)],
-        ["most nodes", *(str(f.peakNodes) for f in columns)],
-        ["node hours", *(f"{f.nodeHours:g}" for f in columns)],
-        ["pods still pending", *(str(f.pending) for f in columns)],
-        ["pending time, all pods", *(length(f.pendingSeconds) for f in columns)],
-        *_wait_rows([state for _, state in runs]),
-        ["evictions", *(str(f.evictions) for f in columns)],
-        ["cpu allocation", *(f"{f.allocationPercent}%" for f in columns)],
-        ["cost", *(f"{money(f.cost)} by {f.billedBy}" for f in columns)],
+        ["admission", *(state.rules for state in states)],
+        ["autoscaler", *(state.autoscaler.profile.name for state in states)],
+        ["nodes at the end", *(str(run.nodes) for run in runs)],
+        ["most nodes", *(str(run.peakNodes) for run in runs)],
+        ["node hours", *(f"{run.nodeHours:g}" for run in runs)],
+        ["pods still pending", *(str(run.pending) for run in runs)],
+        ["pending time, all pods", *(length(run.pendingSeconds) for run in runs)],
+        *_wait_rows(states),
+        ["evictions", *(str(run.evictions) for run in runs)],
+        ["cpu allocation", *(f"{run.allocationPercent}%" for run in runs)],
+        ["cost", *(f"{money(run.cost)} by {run.billedBy}" for run in runs)],
     ]
-    if len({f.monthly for f in columns}) > 1:
-        rows.append(["a month, as it ends", *(money(f.monthly) for f in columns)])
-    head, *body = table(rows, right=tuple(range(1, len(runs) + 1)))
-    lines = [Line(head, Tone.HEAD)] + [
-        Line(text, Tone.PLAIN if len(set(row[1:])) > 1 else Tone.DIM)
-        for text, row in zip(body, rows[1:], strict=True)
+    if len({run.monthly for run in runs}) > 1:
+        rows.append(["a month, as it ends", *(money(run.monthly) for run in runs)])
+    return rows
+
+
+def _wait_rows(states: list[State]) -> list[list[str]]:
+    """The sum over all pods hides whose pods waited, and placeholder pods are meant to."""
+    runs = [longest_waits(state) for state in states]
+    waited = dict.fromkeys(ref for waits in runs for ref, wait_s in waits.items() if wait_s)
+    longest_first = sorted(waited, key=lambda ref: -max(waits.get(ref, 0) for waits in runs))
+    return [
+        [f"longest wait, {ref.short}", *(length(waits.get(ref, 0)) for waits in runs)]
+        for ref in longest_first[:MOST_WAITS]
     ]
-    (first_name, first), *others = runs
-    for name, state in others:
-        lines.append(Line(""))
-        if not (pair := parting(first, state)):
-            lines.append(Line(f"{name} makes the same decisions as {first_name}."))
-            continue
-        lines.append(
-            Line(
-                f"{first_name} and {name} part at {moment(min(event.at for event in pair if event))}",
-                Tone.HEAD,
-            )
-        )
-        for side, event in zip((first_name, name), pair, strict=True):
-            lines.append(
-                Line(
-                    f"{side}: "
-                    + (f"{moment(event.at)}  {event.message}" if event else "no more decisions"),
-                    indent=1,
-                )
-            )
-    prices = first.meter.prices
-    stand_in = any(
-        not state.by_pod and prices.node(node).stand_in
-        for _, state in runs
-        for node in state.cluster.nodes.values()
-    )
-    source = f"{prices.source}; stand-in rates for these machines" if stand_in else prices.source
-    return [*lines, Line(""), Line(f"From 0:00 to {moment(first.now)}. {source}.", Tone.DIM)]
+
+
+def _parting_lines(first: NamedRun, other: NamedRun) -> list[Line]:
+    first_name, first_state = first
+    other_name, other_state = other
+    events = parting(first_state, other_state)
+    if events is None:
+        return [Line(f"{other_name} makes the same decisions as {first_name}.")]
+
+    at_s = min(event.at for event in events if event)
+    lines = [Line(f"{first_name} and {other_name} part at {moment(at_s)}", Tone.HEAD)]
+    for name, event in zip((first_name, other_name), events, strict=True):
+        if event:
+            lines.append(Line(f"{name}: {event_text(event)}", indent=1))
+        else:
+            lines.append(Line(f"{name}: no more decisions", indent=1))
+    return lines
+
+
+def _footnote(states: list[State]) -> Line:
+    prices = states[0].meter.prices
+    billed_by_node = [state for state in states if not state.by_pod]
+    nodes = (node for state in billed_by_node for node in state.cluster.nodes.values())
+    source = prices.source
+    if any(prices.node(node).stand_in for node in nodes):
+        source += "; stand-in rates for these machines"
+    return Line(f"From 0:00 to {moment(states[0].now)}. {source}.", Tone.DIM)

@@ -30,6 +30,7 @@ class Line(NamedTuple):
     tone: Tone = Tone.PLAIN
     indent: int = 0
     link: Ref | int | None = None  # an object or an event that can be followed
+    hangs: bool = False  # it opens with a number or a branch, which wrapped text should clear
 
     def __str__(self) -> str:
         return "  " * self.indent + SIGNS.get(self.tone, "") + self.text
@@ -38,10 +39,13 @@ class Line(NamedTuple):
 def table(rows: list[list[str]], right: tuple[int, ...] = ()) -> list[str]:
     """Columns padded to line up; those in `right` are set to the right."""
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
-    return [
-        "  ".join(
-            cell.rjust(widths[n]) if n in right else cell.ljust(widths[n])
-            for n, cell in enumerate(row)
-        ).rstrip()
-        for row in rows
-    ]
+    lines = []
+    for row in rows:
+        cells = []
+        for column, cell in enumerate(row):
+            if column in right:
+                cells.append(cell.rjust(widths[column]))
+            else:
+                cells.append(cell.ljust(widths[column]))
+        lines.append("  ".join(cells).rstrip())
+    return lines

@@ -1,232 +1,240 @@
-"""Proves a mend: applies it to a copy, runs that forward, and reports what really happened."""
+"""Proves fixes: applies each to a copy, runs that forward, and reports what really happened.
+
+Every trial is measured against the baseline, which is the same run left alone. So a node that
+would have gone anyway is never credited to a fix. The engine that is given is never changed.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from sandbox.catalog.prices import MONTH_HOURS
-from sandbox.commands import Command, Refused, SetPool
+from sandbox.commands import Refused, SetPool
 from sandbox.engine.engine import Engine
 from sandbox.engine.pods import subject
-from sandbox.events import EventType
-from sandbox.explain.diagnosis.causes import Change, Hold, find_holds
-from sandbox.explain.forecast import Forecast, look_ahead
+from sandbox.engine.state import State
+from sandbox.explain.diagnosis.causes import Cause, CauseKind, find_causes
+from sandbox.explain.diagnosis.changes import Change, Risk
+from sandbox.explain.diagnosis.findings import Diagnosis as Diagnosis  # TEMPORARY: the re-export
+from sandbox.explain.diagnosis.findings import Finding as Finding  # TEMPORARY: the re-export
+from sandbox.explain.diagnosis.findings import Proof as Proof  # TEMPORARY: the re-export
 from sandbox.explain.view import View
 from sandbox.kinds import Ref
-from sandbox.kubectl.parsing import parse
 from sandbox.kubectl.wording import words_of
-from sandbox.model.text import count, listing, money
-from sandbox.model.times import moment
+from sandbox.model.frozen import FrozenMap
+from sandbox.simulation.forecast import look_ahead, removal_times
+from sandbox.simulation.running import GoOn, always
 
 MOST_PROVEN = 8
-# With more removals than this to come anyway, mends are tried once those are over, so as not to repeat them for each.
+# If more nodes than this will go anyway, trials start after that, so as not to repeat it for each.
 MOST_REPEATED = 15
-# In a cluster of so many nodes each scan is costly, so a trial stops once so many have gone.
-LARGE, ENOUGH_FREED = 300, 10
-
-
-class Proof(NamedTuple):
-    words: tuple[str, ...]  # as the command bar takes them
-    risks: tuple[str, ...]
-    at_s: int
-    freed: dict[str, int]  # nodes that went only with the mend, and when
-    fewer: int  # the fall in the number of nodes
-    placed: int  # the fall in the number of pending pods
-    saving: float  # a month
-    refused: str = ""
-    stranded: tuple[str, ...] = ()  # the workloads that it leaves with more pods pending
-    cut_short: bool = False  # stopped once it had clearly worked
-
-    @property
-    def works(self) -> bool:
-        return not self.stranded and (self.placed > 0 or self.fewer > 0)
-
-    @property
-    def commands(self) -> list[Command]:
-        return [command for line in self.words for command in parse(line)]
-
-    def outcome(self) -> str:
-        if self.refused:
-            return self.refused
-        if self.stranded:
-            return f"it leaves pods of {listing(self.stranded)} pending"
-        if not self.works and self.freed:
-            return f"{listing(list(self.freed))} can go, but another node stays instead"
-        if not self.works:
-            return "it frees no node and places no pod"
-        if self.placed:
-            text = f"{count(self.placed, 'more pod')} {'runs' if self.placed == 1 else 'run'}"
-            return f"{text}, for {money(-self.saving)} a month" if self.saving < 0 else text
-        went = listing([f"{name} at {moment(at_s)}" for name, at_s in self.freed.items()])
-        text = f"{count(self.fewer, 'node')} fewer ({went})"
-        if self.saving:
-            text += f", saving {money(self.saving)} a month"
-        return f"{text}; the trial was stopped there, and more may go" if self.cut_short else text
-
-
-class Finding(NamedTuple):
-    hold: Hold
-    proof: Proof | None  # None if no mend is known, or none was tried
-    tried: bool = True
-    also: tuple[str, ...] = ()  # the other causes that hold every one of its nodes
-
-
-class Diagnosis(NamedTuple):
-    forecast: Forecast
-    findings: list[Finding]
-    together: Proof | None
-    at_s: int  # the moment that the findings describe
+# In a cluster of LARGE nodes each scan is costly, so a trial stops once ENOUGH_FREED have gone.
+LARGE = 300
+ENOUGH_FREED = 10
 
 
 class Stopped(Exception):
     """The caller no longer wants the answer."""
 
 
-def _pending_by_owner(engine: Engine) -> Counter[Ref]:
-    return Counter(subject(engine.cluster.pods[key]) for key in engine.cluster.pending)
+def diagnose(
+    engine: Engine, go_on: GoOn = always, most: int = MOST_PROVEN, thorough: bool = False
+) -> Diagnosis:
+    """Finds the causes, and tries fixes for the first `most` that have any.
+
+    If it is `thorough`, every trial runs to its end. Raises Stopped once `go_on` says no.
+    """
+    prover = Prover(engine, go_on, thorough)
+    causes = _lasting_causes(prover)
+    findings = []
+    trials_left = most
+    for cause in causes:
+        if not cause.changes:
+            finding = Finding(cause, proof=None)
+        elif trials_left <= 0:
+            finding = Finding(cause, proof=None, tried=False)
+        else:
+            trials_left -= 1
+            proof = _best_fix(prover, cause, causes)
+            finding = Finding(cause, proof, also=_also_blocking(cause, causes))
+        if _worth_telling(finding):
+            findings.append(finding)
+    return Diagnosis(
+        forecast=prover.baseline,
+        findings=findings,
+        together=_all_together(prover, findings),
+        at_s=prover.start.now,
+    )
 
 
 class Prover:
-    def __init__(self, engine: Engine, go_on: Callable[[], bool], thorough: bool = False) -> None:
-        self.go_on = go_on
-        baseline = look_ahead(engine.copy(), go_on)
-        if not baseline:
+    """Runs the baseline once, and then each distinct set of commands once."""
+
+    def __init__(self, engine: Engine, go_on: GoOn, thorough: bool) -> None:
+        left_alone = engine.copy()
+        baseline = look_ahead(left_alone, go_on)
+        if baseline is None:
             raise Stopped
         self.baseline = baseline
-        self.start = (
-            baseline.end if len(baseline.goes) > MOST_REPEATED and baseline.settled else engine
-        )
-        self._may_stop = not thorough and len(engine.cluster.nodes) >= LARGE
+        self.starts_at_end = baseline.settled and len(baseline.goes) > MOST_REPEATED
+        self.start = left_alone if self.starts_at_end else engine
+        self._go_on = go_on
+        self._may_cut_short = not thorough and len(engine.cluster.nodes) >= LARGE
         self._proofs: dict[frozenset[str], Proof] = {}
 
-    def prove(self, changes: Iterable[Change]) -> Proof:
-        """What is run is the words that are shown, parsed as the command bar would parse them."""
-        changes = list(changes)
-        words = tuple(
-            dict.fromkeys(words_of(command) for change in changes for command in change.commands)
-        )
-        if frozenset(words) not in self._proofs:
-            risks = tuple(dict.fromkeys(change.risk for change in changes))
-            self._proofs[frozenset(words)] = self._run(
-                Proof(words, risks, self.start.now, {}, 0, 0, 0.0)
-            )
-        return self._proofs[frozenset(words)]
+    def prove(self, words: Iterable[str], risks: Iterable[Risk]) -> Proof:
+        """Tries command lines together."""
+        untried = Proof(tuple(dict.fromkeys(words)), tuple(dict.fromkeys(risks)), self.start.now)
+        key = frozenset(untried.words)
+        if key not in self._proofs:
+            self._proofs[key] = self._try(untried)
+        return self._proofs[key]
 
-    def _run(self, proof: Proof) -> Proof:
-        trial, before = self.start.copy(), self.baseline.end
+    def _try(self, proof: Proof) -> Proof:
+        trial = self.start.copy()
         try:
             trial.submit(proof.commands)
         except Refused as refusal:
             return proof._replace(refused=str(refusal))
 
-        def enough() -> bool:
-            fewer = len(before.cluster.nodes) - len(trial.cluster.nodes)
-            return (
-                self._may_stop
-                and fewer >= ENOUGH_FREED
-                and not _pending_by_owner(trial) - _pending_by_owner(before)
-            )
-
-        forecast = look_ahead(trial, lambda: self.go_on() and not enough())
-        if not (forecast or enough()):
+        after = trial
+        forecast = look_ahead(trial, lambda: self._go_on() and not self._clearly_works(after))
+        if forecast:
+            goes = forecast.goes
+        elif self._clearly_works(after):
+            goes = removal_times(trial.log.since(self.start.log.next_id))
+        else:
             raise Stopped
-        removals = (
-            event
-            for event in trial.log.since(self.start.log.next_id)
-            if event.kind is EventType.SCALE_IN
-        )
-        goes = forecast.goes if forecast else {event.data["node"]: event.at for event in removals}
-        freed = before.cluster.nodes.keys() - trial.cluster.nodes.keys()
-        hourly = (
-            0 if trial.by_pod else before.meter.samples[-1].hourly - trial.meter.samples[-1].hourly
-        )
+
+        alone = self.baseline.end
+        freed = alone.cluster.nodes.keys() - after.cluster.nodes.keys()
         return proof._replace(
-            freed={name: at_s for name, at_s in goes.items() if name in freed},
-            fewer=len(before.cluster.nodes) - len(trial.cluster.nodes),
-            placed=len(before.cluster.pending) - len(trial.cluster.pending),
-            saving=round(hourly * MONTH_HOURS, 2),
-            stranded=tuple(map(str, _pending_by_owner(trial) - _pending_by_owner(before))),
-            cut_short=not forecast,
+            freed=FrozenMap({name: at_s for name, at_s in goes.items() if name in freed}),
+            fewer=len(alone.cluster.nodes) - len(after.cluster.nodes),
+            placed=len(alone.cluster.pending) - len(after.cluster.pending),
+            saving=_monthly_saving(alone, after),
+            stranded=_stranded(alone, after),
+            cut_short=forecast is None,
         )
 
-    def best(self, hold: Hold, holds: list[Hold]) -> Proof | None:
-        """Its smallest change that works: alone, or else with the changes for what else holds one of its nodes."""
-        sharing = [
-            other for other in holds if other is not hold and set(other.nodes) & set(hold.nodes)
-        ]
-        rivals = [[other for other in sharing if name in other.nodes] for name in hold.nodes]
-        # The node that needs the fewest other mends, among those where every cause has one.
-        mendable = [
-            others for others in rivals if others and all(other.changes for other in others)
-        ]
-        sets: list[list[Change]] = [] if mendable and all(rivals) else [[]]
-        if mendable:
-            others = min(mendable, key=len)
-            sets += [[other.changes[end] for other in others] for end in (0, -1)]
-        failed = None
-        for beside in sets:
-            for change in hold.changes:
-                if (proof := self.prove([change, *beside])).works:
-                    return proof
-                failed = failed or proof
-        return failed
+    def _clearly_works(self, trial: State) -> bool:
+        if not self._may_cut_short:
+            return False
+        alone = self.baseline.end
+        fewer = len(alone.cluster.nodes) - len(trial.cluster.nodes)
+        return fewer >= ENOUGH_FREED and not _stranded(alone, trial)
 
 
-def _is_pool_limit(hold: Hold) -> bool:
-    return any(
-        isinstance(command, SetPool) for change in hold.changes for command in change.commands
-    )
+def _monthly_saving(alone: State, trial: State) -> float:
+    if trial.by_pod:  # the nodes are not on the bill
+        return 0
+    hourly = alone.meter.samples[-1].hourly - trial.meter.samples[-1].hourly
+    return round(hourly * MONTH_HOURS, 2)
 
 
-def _lasting_holds(prover: Prover) -> list[Hold]:
-    """What goes by itself, or runs by itself, is not held."""
-    end, holds = prover.baseline.end.cluster, []
-    found = find_holds(View(prover.start))
-    if (
-        prover.start is not prover.baseline.end
-        and (prover.baseline.goes or end.pending)
-        and prover.baseline.settled
-    ):
-        # A cause may show only later: a pool reaches its minimum or its maximum.
-        known = {hold.name for hold in found}
-        later = [hold for hold in find_holds(View(prover.baseline.end)) if hold.name not in known]
-        found += [hold for hold in later if hold.pods or _is_pool_limit(hold)]
-    for hold in found:
-        nodes = tuple(name for name in hold.nodes if name in end.nodes)
-        pods = tuple(key for key in hold.pods if key in end.pending)
+def _stranded(alone: State, trial: State) -> tuple[Ref, ...]:
+    """The workloads with more pods pending in the trial than if left alone."""
+    return tuple(_pending_by_workload(trial) - _pending_by_workload(alone))
+
+
+def _pending_by_workload(state: State) -> Counter[Ref]:
+    cluster = state.cluster
+    return Counter(subject(cluster.pods[key]) for key in cluster.pending)
+
+
+def _lasting_causes(prover: Prover) -> list[Cause]:
+    """The causes, without the nodes that go by themselves and the pods that run by themselves."""
+    causes = find_causes(View(prover.start))
+    causes += _later_causes(prover, known=causes)
+
+    end = prover.baseline.end.cluster
+    lasting = []
+    for cause in causes:
+        nodes = tuple(name for name in cause.nodes if name in end.nodes)
+        pods = tuple(key for key in cause.pods if key in end.pending)
         if nodes or pods:
-            monthly = hold.monthly * len(nodes) / max(1, len(hold.nodes))
-            holds.append(hold._replace(nodes=nodes, pods=pods, monthly=monthly))
-    return holds
+            monthly = cause.monthly * len(nodes) / max(1, len(cause.nodes))
+            lasting.append(cause._replace(nodes=nodes, pods=pods, monthly=monthly))
+    return lasting
 
 
-def diagnose(
-    engine: Engine,
-    go_on: Callable[[], bool] = lambda: True,
-    most: int = MOST_PROVEN,
-    thorough: bool = False,
-) -> Diagnosis:
-    """Mends are tried for the first `most` causes that have one. Raises Stopped once `go_on` says no."""
-    prover = Prover(engine, go_on, thorough)
-    holds = _lasting_holds(prover)
-    findings = []
-    for hold in holds:
-        tried = most > 0 or not hold.changes
-        proof = prover.best(hold, holds) if tried else None
-        most -= bool(hold.changes)
-        held = set(hold.nodes)
-        also = (
-            [other.name for other in holds if other is not hold and held.issubset(other.nodes)]
-            if proof
-            else []
-        )
-        if not hold.tuning or (proof and proof.works):
-            findings.append(Finding(hold, proof, tried, tuple(also) if held else ()))
-    proofs = (finding.proof for finding in findings if finding.hold.nodes)
-    working = {proof.words: proof for proof in proofs if proof and proof.works}
-    together = None
-    if len(working) > 1 and not any(proof.cut_short for proof in working.values()):
-        together = prover.prove(
-            Change(tuple(p.commands), risk) for p in working.values() for risk in p.risks
-        )
-    return Diagnosis(prover.baseline, findings, together, prover.start.now)
+def _later_causes(prover: Prover, known: list[Cause]) -> list[Cause]:
+    """Those that show only at the end, when a pool has reached its minimum or its maximum."""
+    baseline = prover.baseline
+    if prover.starts_at_end or not baseline.settled:
+        return []
+    if not (baseline.goes or baseline.end.cluster.pending):
+        return []
+    culprits = {cause.culprit for cause in known}
+    later = [cause for cause in find_causes(View(baseline.end)) if cause.culprit not in culprits]
+    return [cause for cause in later if cause.pods or _changes_a_pool(cause)]
+
+
+def _changes_a_pool(cause: Cause) -> bool:
+    commands = (command for change in cause.changes for command in change.commands)
+    return any(isinstance(command, SetPool) for command in commands)
+
+
+def _best_fix(prover: Prover, cause: Cause, causes: list[Cause]) -> Proof | None:
+    """The proof of the cause's smallest change that works or, if none does, of the first tried."""
+    first_failure = None
+    for companions in _companion_changes(cause, causes):
+        for change in cause.changes:
+            proof = _prove_changes(prover, [change, *companions])
+            if proof.works:
+                return proof
+            first_failure = first_failure or proof
+    return first_failure
+
+
+def _prove_changes(prover: Prover, changes: Sequence[Change]) -> Proof:
+    words = [words_of(command) for change in changes for command in change.commands]
+    return prover.prove(words, [change.risk for change in changes])
+
+
+def _companion_changes(cause: Cause, causes: list[Cause]) -> list[list[Change]]:
+    """The sets of other changes with which to try a cause's own, in order.
+
+    A node with two causes goes only if both are fixed. So the node with the fewest other causes
+    is chosen, and their smallest changes are tried, and then their largest.
+    """
+    own_nodes = set(cause.nodes)
+    sharing = [other for other in causes if other is not cause and own_nodes & set(other.nodes)]
+    others_by_node = [[other for other in sharing if name in other.nodes] for name in cause.nodes]
+    fixable = [
+        others for others in others_by_node if others and all(other.changes for other in others)
+    ]
+    if not fixable:
+        return [[]]
+
+    fewest = min(fixable, key=len)
+    smallest = [other.changes[0] for other in fewest]
+    largest = [other.changes[-1] for other in fewest]
+    if all(others_by_node):  # it blocks no node by itself, so alone it cannot work
+        return [smallest, largest]
+    return [[], smallest, largest]
+
+
+def _also_blocking(cause: Cause, causes: list[Cause]) -> tuple[Cause, ...]:
+    """The other causes that block every one of its nodes."""
+    nodes = set(cause.nodes)
+    if not nodes:
+        return ()
+    return tuple(other for other in causes if other is not cause and nodes.issubset(other.nodes))
+
+
+def _worth_telling(finding: Finding) -> bool:
+    """A threshold is no fault, so it is mentioned only if raising it is shown to help."""
+    if finding.cause.kind is not CauseKind.THRESHOLD:
+        return True
+    return finding.proof is not None and finding.proof.works
+
+
+def _all_together(prover: Prover, findings: list[Finding]) -> Proof | None:
+    """Fixes that each free a node may count on the same room elsewhere, so savings do not add."""
+    proofs = [finding.proof for finding in findings if finding.cause.nodes]
+    working = {proof.words: proof for proof in proofs if proof and proof.works}.values()
+    if len(working) < 2 or any(proof.cut_short for proof in working):
+        return None
+    words = [line for proof in working for line in proof.words]
+    risks = [risk for proof in working for risk in proof.risks]
+    return prover.prove(words, risks)

@@ -1,12 +1,13 @@
-"""A mend that is reported as working does work when its words are typed."""
+"""A fix that is reported as working does work when its words are typed."""
 
 import random
 from collections import Counter
 
 import pytest
 
-from sandbox.explain import mends
+from sandbox.explain.diagnosis.wording import cause_text, outcome_text
 from sandbox.model import keys
+from sandbox.simulation import fixes
 from sandbox.simulation.fixes import Stopped, diagnose
 from tests.helpers import budget, do, engine_of, pod, pool, run_out, scenario, workload
 from tests.scenario.small_dumps import POOL_LABELS, TROUBLES, troubled
@@ -17,9 +18,9 @@ def pending(engine):
 
 
 def checked(*objects):
-    """The working mends by cause, each typed into a cluster that is loaded afresh."""
+    """The working fixes by cause, each typed into a cluster that is loaded afresh."""
     found = diagnose(engine_of(*objects, until=0))
-    proofs = {f.hold.name: f.proof for f in found.findings if f.proof and f.proof.works}
+    proofs = {cause_text(f.cause): f.proof for f in found.findings if f.proof and f.proof.works}
     alone = engine_of(*objects)
     run_out(alone)
     for proof in [*proofs.values(), *filter(None, [found.together])]:
@@ -50,21 +51,21 @@ def checked(*objects):
         ("eks", "two causes", ['safe-to-evict":null', "poddisruptionbudget/acmedb|--replicas=2"]),
     ],
 )
-def test_each_known_trouble_gets_its_mend(provider, trouble, words):
-    mend = next(iter(checked(*troubled(provider, trouble)).values()))
+def test_each_known_trouble_gets_its_fix(provider, trouble, words):
+    fix = next(iter(checked(*troubled(provider, trouble)).values()))
     for choices in words:
-        assert any(choice in mend for choice in choices.split("|"))
+        assert any(choice in fix for choice in choices.split("|"))
 
 
 @pytest.mark.parametrize("provider", POOL_LABELS)
-def test_no_provider_is_told_of_a_mend_that_fails(provider):
+def test_no_provider_is_told_of_a_fix_that_fails(provider):
     working = [checked(*troubled(provider, trouble)) for trouble in TROUBLES]
     assert any(working) == (
         provider != "karpenter"
     )  # its nodes are not this autoscaler's to add or remove
 
 
-def test_mends_hold_in_random_clusters():
+def test_fixes_work_in_random_clusters():
     working = 0
     for seed in range(25):
         rng = random.Random(seed)
@@ -105,11 +106,11 @@ def test_the_limits_that_keep_pods_pending_are_raised_just_enough(limits, settin
     assert found["lack of a node for deployment/web"] == words
 
 
-def test_a_mend_that_only_makes_another_pod_wait_does_not_work():
+def test_a_fix_that_only_makes_another_pod_wait_does_not_work():
     objects = [pod("big-1", "3900m", node="std-1"), workload("agent", cpu="200m", kind="DaemonSet")]
     (finding,) = diagnose(engine_of(scenario(pool(nodes=1)), *objects, until=0)).findings
     assert not finding.proof.works
-    assert finding.proof.outcome() == "it leaves pods of replicaset/big pending"
+    assert outcome_text(finding.proof) == "it leaves pods of replicaset/big pending"
 
 
 def test_a_minimum_that_is_reached_only_later_is_a_cause():
@@ -119,13 +120,13 @@ def test_a_minimum_that_is_reached_only_later_is_a_cause():
 
 
 def test_a_trial_in_a_large_cluster_stops_once_it_has_clearly_worked(monkeypatch):
-    monkeypatch.setattr(mends, "LARGE", 30)
+    monkeypatch.setattr(fixes, "LARGE", 30)
     engine = engine_of(scenario(pool(nodes=30, min=30, max=30)), until=0)
     (short,), (whole,) = (
         diagnose(engine, thorough=thorough).findings for thorough in (False, True)
     )
     assert (short.proof.fewer, len(short.proof.freed), whole.proof.fewer) == (10, 10, 30)
-    assert "more may go" in short.proof.outcome()
+    assert "more may go" in outcome_text(short.proof)
     assert not whole.proof.cut_short
 
 

@@ -1,6 +1,11 @@
-"""The causes that hold nodes and pods, each with the smallest changes that might lift it."""
+"""The causes that keep nodes in the cluster and pods pending.
+
+A blocker belongs to one node. A cause is what a user would blame, such as one budget or one
+workload's annotation, and it gathers all the nodes that it blocks.
+"""
 
 from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from sandbox.autoscalers.estimator import grouped
@@ -9,169 +14,249 @@ from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
 from sandbox.engine.pods import subject
 from sandbox.explain.diagnosis import changes
-from sandbox.explain.diagnosis.changes import Change
+from sandbox.explain.diagnosis.changes import BlockedNode, Change
 from sandbox.explain.view import View
 from sandbox.kinds import Life, Node, Ref, pool_ref
-from sandbox.model import keys
-from sandbox.scheduler.filters import missing_claim
-from sandbox.scheduler.refusals import Refusal
-
-__all__ = ["Change", "Hold", "find_holds"]
+from sandbox.scheduler.filters import awaited_elsewhere, missing_claim
+from sandbox.scheduler.refusals import EarlyRefusal, Refusal
 
 HIGHEST_THRESHOLD = 80  # percent; a node fuller than this is simply in use
 THRESHOLD_STEP = 5
 
 
-class Hold(NamedTuple):
-    name: str
+class CauseKind(StrEnum):
+    # Of nodes that stay, with no subject
+    PROTECTION = auto()
+    SCALE_IN_OFF = auto()
+    UNREADY_SCALE_IN_OFF = auto()
+    NO_ROOM = auto()
+    THRESHOLD = auto()  # nothing is in the way, but a higher threshold would let nodes go
+    # Of nodes that stay, with a pool or a budget as the subject
+    POOL_MINIMUM = auto()
+    BUDGET = auto()
+    BUDGET_USED_UP = auto()  # by pods that are not Ready
+    # Of nodes that stay, with a workload as the subject
+    UNMANAGED_POD = auto()
+    THIRD_PARTY_CONTROLLER = auto()
+    SYSTEM_WORKLOAD = auto()
+    NOT_SAFE_TO_EVICT = auto()
+    UNFINISHED_WORK = auto()
+    LOCAL_STORAGE = auto()
+    VOLUME = auto()
+    PLACEMENT_RULE = auto()
+    # Of pending pods, with their workload as the subject
+    SCHEDULING_GATE = auto()
+    UNBOUND_CLAIM = auto()
+    OWN_SCHEDULER = auto()
+    MISSING_CLAIM = auto()
+    NO_NODE = auto()
+
+
+class Culprit(NamedTuple):
+    """What identifies a cause, from one node or one moment to the next."""
+
+    kind: CauseKind
+    subject: Ref | None = None
+
+
+class Cause(NamedTuple):
+    """It has either nodes that it blocks, or pods that it keeps pending."""
+
+    culprit: Culprit
     nodes: tuple[str, ...] = ()
-    pods: tuple[str, ...] = ()  # pending ones
-    monthly: float = 0.0
+    pods: tuple[str, ...] = ()
+    monthly: float = 0.0  # what its nodes cost, in dollars
     changes: tuple[Change, ...] = ()  # alternatives, the smallest first
     about: frozenset[Ref] = frozenset()  # the pods, workloads, budgets and pools that it concerns
-    tuning: bool = False  # nothing is in the way; worth telling only if its mend works
+
+    @property
+    def kind(self) -> CauseKind:
+        return self.culprit.kind
+
+    def concerns(self, ref: Ref) -> bool:
+        if ref.kind == "Node":
+            return ref.name in self.nodes
+        return ref in self.about
 
 
-def find_holds(view: View) -> list[Hold]:
-    """Pending pods first, then ranked by the money and nodes that they hold. A node that is simply in use has none."""
-    found: dict[str, list[tuple[Node, Blocker]]] = {}
+_BLAMED_ON_THE_WORKLOAD = {
+    Reason.SYSTEM_POD: CauseKind.SYSTEM_WORKLOAD,
+    Reason.NOT_SAFE: CauseKind.NOT_SAFE_TO_EVICT,
+    Reason.ON_COMPLETION: CauseKind.UNFINISHED_WORK,
+    Reason.LOCAL_STORAGE: CauseKind.LOCAL_STORAGE,
+}
+
+
+def find_causes(view: View) -> list[Cause]:
+    """Those of pending pods come first, and then the others by the cost of their nodes."""
     busy = []
+    blocked: dict[Culprit, list[BlockedNode]] = {}
     for node in view.cluster.nodes.values():
         if node.life is not Life.UP or not view.checks.autoscaled(node):
             continue
         if node.ready and view.checks.busy(view.review.state(node.name)):
             busy.append(node)
             continue
-        blockers = view.review.blockers(node.name)
-        if not view.autoscaler.settings.scale_down:
-            blockers = list(dict.fromkeys([Blocker(Reason.NOT_EXAMINED), *blockers]))
-        for blocker in blockers:
-            if name := _name(view, node, blocker):
-                found.setdefault(name, []).append((node, blocker))
-    holds = []
-    for name, cases in found.items():
-        hold = _on_nodes(view, name, (node for node, _ in cases), changes.for_nodes(view, cases))
-        holds.append(
-            hold._replace(about=frozenset(ref for case in cases for ref in _concerned(view, *case)))
-        )
-    holds.sort(key=lambda hold: (-round(hold.monthly, 2), -len(hold.nodes)))
-    return [*_pending_holds(view), *holds, *_threshold_holds(view, busy)]
+        for blocker in _blockers(view, node):
+            if culprit := _culprit(view, node, blocker):
+                blocked.setdefault(culprit, []).append(BlockedNode(node, blocker))
+
+    of_nodes = [_blocking_cause(view, culprit, cases) for culprit, cases in blocked.items()]
+    of_nodes.sort(key=lambda cause: (-round(cause.monthly, 2), -len(cause.nodes)))
+    return [*_pending_causes(view), *of_nodes, *_threshold_causes(view, busy)]
 
 
-def _on_nodes(view: View, name: str, nodes: Iterable[Node], mends: Iterable[Change]) -> Hold:
-    held = {node.name: node for node in nodes}
-    hourly = (
-        0
-        if view.state.by_pod
-        else sum(view.state.meter.prices.node(node).hourly for node in held.values())
-    )
-    return Hold(name, tuple(held), (), hourly * MONTH_HOURS, tuple(mends))
+def _blockers(view: View, node: Node) -> list[Blocker]:
+    """With scale-in switched off, that is to blame too, whatever else is in the way."""
+    blockers = view.review.blockers(node.name)
+    if view.autoscaler.settings.scale_down:
+        return blockers
+    others = [blocker for blocker in blockers if blocker.reason is not Reason.NOT_EXAMINED]
+    return [Blocker(Reason.NOT_EXAMINED), *others]
 
 
-def _concerned(view: View, node: Node, blocker: Blocker) -> Iterator[Ref]:
-    if pod := view.cluster.pods.get(blocker.pod):
-        yield from (pod.ref, subject(pod))
-    if blocker.budget:
-        yield blocker.budget
-    yield pool_ref(node.pool)
-
-
-def _name(view: View, node: Node, blocker: Blocker) -> str | None:
+def _culprit(view: View, node: Node, blocker: Blocker) -> Culprit | None:
+    """None for a blocker that passes by itself."""
     pod = view.cluster.pods.get(blocker.pod)
-    who = subject(pod) if pod else ""
-    if pod and pod.node != node.name:  # it is only planned there
+    if pod and pod.node != node.name:  # the pod is only planned there
         return None
-    if blocker.budget and view.review.allowed(
-        blocker.budget
-    ):  # other nodes have claimed it, and that passes
+    if blocker.budget and view.review.allowed(blocker.budget):  # other nodes have claimed it
         return None
-    if pod and blocker.budget and changes.failing_pods(view, pod):
-        return f"budget {blocker.budget.short}, used up by pods that are not Ready,"
-    if pod and blocker.reason is Reason.NO_PLACE and (tie := _tie(view, pod)):
-        return f"the {tie} of {who}"
-    return {
-        Reason.MIN_SIZE: f"the minimum of pool {node.pool}",
-        Reason.PROTECTED: "scale-in protection",
-        Reason.UNREADY_DISABLED: "scale-down-unready-enabled=false",
-        Reason.NOT_REPLICATED: f"the third-party controller {who}"
-        if pod and pod.owner
-        else f"the unmanaged {who}",
-        Reason.SYSTEM_POD: f"the system workload {who}",
-        Reason.NOT_SAFE: f"safe-to-evict: false on {who}",
-        Reason.ON_COMPLETION: f"the unfinished work of {who}",
-        Reason.LOCAL_STORAGE: f"the local storage of {who}",
-        Reason.BUDGET: f"budget {blocker.budget.short if blocker.budget else ''}",
-        Reason.NO_PLACE: "lack of room elsewhere",
-        Reason.NOT_EXAMINED: None
-        if view.autoscaler.settings.scale_down
-        else "scale-down-enabled=false",
-    }.get(blocker.reason)
+
+    match blocker.reason:
+        case Reason.MIN_SIZE:
+            return Culprit(CauseKind.POOL_MINIMUM, pool_ref(node.pool))
+        case Reason.PROTECTED:
+            return Culprit(CauseKind.PROTECTION)
+        case Reason.UNREADY_DISABLED:
+            return Culprit(CauseKind.UNREADY_SCALE_IN_OFF)
+        case Reason.NOT_EXAMINED if not view.autoscaler.settings.scale_down:
+            return Culprit(CauseKind.SCALE_IN_OFF)
+        case Reason.BUDGET if pod and changes.failing_pods(view, pod):
+            return Culprit(CauseKind.BUDGET_USED_UP, blocker.budget)
+        case Reason.BUDGET:
+            return Culprit(CauseKind.BUDGET, blocker.budget)
+        case Reason.NO_PLACE if pod and (tie := _tie(view, pod)):
+            return Culprit(tie, subject(pod))
+        case Reason.NO_PLACE:
+            return Culprit(CauseKind.NO_ROOM)
+        case Reason.NOT_REPLICATED if pod and pod.owner:
+            return Culprit(CauseKind.THIRD_PARTY_CONTROLLER, pod.owner)
+        case Reason.NOT_REPLICATED if pod:
+            return Culprit(CauseKind.UNMANAGED_POD, pod.ref)
+        case reason if pod and reason in _BLAMED_ON_THE_WORKLOAD:
+            return Culprit(_BLAMED_ON_THE_WORKLOAD[reason], subject(pod))
+    return None
 
 
-def _tie(view: View, pod: Pod) -> str:
+def _tie(view: View, pod: Pod) -> CauseKind | None:
     """What keeps a pod off another node that would have room for it."""
     trial = view.review.trial
     fit = trial.fit(pod, pod.node)
     for name, state in trial.layout.states.items():
-        open_to_all = name not in trial.homes.closed and not (
-            state.node.cordoned or fit.rules.barring(state.node)
-        )
-        if (
-            name != pod.node
-            and open_to_all
-            and not fit.shortages(state)
-            and (refusal := fit.refusal(state))
-        ):
-            return "volume" if refusal is Refusal.VOLUME_ELSEWHERE else "placement rule"
-    return ""
+        if name == pod.node or name in trial.homes.closed:
+            continue
+        if state.node.cordoned or fit.rules.barring(state.node) or fit.shortages(state):
+            continue
+        refusal = fit.refusal(state)
+        if refusal is Refusal.VOLUME_ELSEWHERE:
+            return CauseKind.VOLUME
+        if refusal:
+            return CauseKind.PLACEMENT_RULE
+    return None
 
 
-def _pending_name(view: View, pod: Pod, ref: Ref) -> str:
-    if pod.shape.spec.gates:
-        return f"the scheduling gate of {ref}"
-    if waits_for := pod.shape.annotations.get(keys.WAITS_FOR):
-        return (
-            f"the {'unbound volume claim' if waits_for == 'volume' else 'own scheduler'} of {ref}"
-        )
-    if missing_claim(view.cluster.layout, pod):
-        return f"a missing volume claim of {ref}"
-    return f"lack of a node for {ref}"
+def _blocking_cause(view: View, culprit: Culprit, cases: list[BlockedNode]) -> Cause:
+    nodes = {case.node.name: case.node for case in cases}
+    return Cause(
+        culprit,
+        nodes=tuple(nodes),
+        monthly=_monthly_cost(view, nodes.values()),
+        changes=tuple(changes.for_nodes(view, cases)),
+        about=frozenset(ref for case in cases for ref in _concerned(view, case)),
+    )
 
 
-def _threshold_holds(view: View, busy: list[Node]) -> Iterator[Hold]:
-    """The emptiest busy nodes: those that the least higher threshold would let go."""
+def _monthly_cost(view: View, nodes: Iterable[Node]) -> float:
+    if view.state.by_pod:
+        return 0.0
+    prices = view.state.meter.prices
+    return sum(prices.node(node).hourly for node in nodes) * MONTH_HOURS
+
+
+def _concerned(view: View, case: BlockedNode) -> Iterator[Ref]:
+    if pod := view.cluster.pods.get(case.blocker.pod):
+        yield pod.ref
+        yield subject(pod)
+    if case.blocker.budget:
+        yield case.blocker.budget
+    yield pool_ref(case.node.pool)
+
+
+def _threshold_causes(view: View, busy: list[Node]) -> list[Cause]:
+    """At most one, for the emptiest busy nodes: those that the least raise would let go."""
     by_threshold: dict[int, list[Node]] = {}
     for node in busy:
-        rates, _ = view.checks.rates(view.review.state(node.name))
-        percent = max(100 * rate.asked // max(1, rate.allocatable) for rate in rates)
-        by_threshold.setdefault((percent // THRESHOLD_STEP + 1) * THRESHOLD_STEP, []).append(node)
-    if by_threshold and (least := min(by_threshold)) <= HIGHEST_THRESHOLD:
-        nodes = by_threshold[least]
-        if mends := list(changes.for_threshold(view, nodes, least)):
-            yield _on_nodes(view, "the allocation threshold", nodes, mends)._replace(tuning=True)
+        by_threshold.setdefault(_threshold_above(view, node), []).append(node)
+    least = min(by_threshold, default=None)
+    if least is None or least > HIGHEST_THRESHOLD or view.state.by_pod:
+        return []
+    nodes = by_threshold[least]
+    cause = Cause(
+        Culprit(CauseKind.THRESHOLD),
+        nodes=tuple(node.name for node in nodes),
+        monthly=_monthly_cost(view, nodes),
+        changes=(changes.for_threshold(view, nodes, least),),
+    )
+    return [cause]
 
 
-def _pending_holds(view: View) -> Iterator[Hold]:
-    if not view.cluster.pending:
-        return
-    autoscaler, scratch = view.autoscaler, view.review.scratch
-    served = set(scratch.promised) if autoscaler.profile.scans else set()
-    if (
-        autoscaler.profile.scans
-        and autoscaler.settings.scale_up_for_pods
-        and not autoscaler.unhealthy
-    ):
-        groups = (
-            group for group in grouped(scratch.waiting) if group[0].key not in view.growth.refusals
-        )
-        served.update(pod.key for group in groups for pod in group)
-    stuck: dict[Ref, list[Pod]] = {}
-    for pod in (view.cluster.pods[key] for key in view.cluster.pending if key not in served):
-        stuck.setdefault(subject(pod), []).append(pod)
-    for ref, pods in sorted(stuck.items(), key=lambda item: -len(item[1])):
-        yield Hold(
-            _pending_name(view, pods[0], ref),
+def _threshold_above(view: View, node: Node) -> int:
+    """The lowest round percentage under which the node would no longer be busy."""
+    rates, _ = view.checks.rates(view.review.state(node.name))
+    percent = max(100 * rate.asked // max(1, rate.allocatable) for rate in rates)
+    return (percent // THRESHOLD_STEP + 1) * THRESHOLD_STEP
+
+
+def _pending_causes(view: View) -> list[Cause]:
+    """One for each workload with pods that no node is coming for, the most pods first."""
+    by_workload: dict[Ref, list[Pod]] = {}
+    for pod in _unserved_pods(view):
+        by_workload.setdefault(subject(pod), []).append(pod)
+    causes = [
+        Cause(
+            Culprit(_pending_kind(view, pods[0]), workload),
             pods=tuple(pod.key for pod in pods),
             changes=tuple(changes.for_pending(view, pods)),
-            about=frozenset({ref, *(pod.ref for pod in pods)}),
+            about=frozenset({workload, *(pod.ref for pod in pods)}),
         )
+        for workload, pods in by_workload.items()
+    ]
+    return sorted(causes, key=lambda cause: -len(cause.pods))
+
+
+def _unserved_pods(view: View) -> list[Pod]:
+    if not view.cluster.pending:
+        return []
+    autoscaler, scratch = view.autoscaler, view.review.scratch
+    served: set[str] = set()
+    if autoscaler.profile.scans:
+        served.update(scratch.promised)
+        if autoscaler.settings.scale_up_for_pods and not autoscaler.unhealthy:
+            for group in grouped(scratch.waiting):
+                if group[0].key not in view.growth.refusals:
+                    served.update(pod.key for pod in group)
+    return [view.cluster.pods[key] for key in view.cluster.pending if key not in served]
+
+
+def _pending_kind(view: View, pod: Pod) -> CauseKind:
+    if pod.shape.spec.gates:
+        return CauseKind.SCHEDULING_GATE
+    match awaited_elsewhere(pod):
+        case EarlyRefusal.UNBOUND_CLAIM:
+            return CauseKind.UNBOUND_CLAIM
+        case EarlyRefusal.OTHER_SCHEDULER:
+            return CauseKind.OWN_SCHEDULER
+    if missing_claim(view.cluster.layout, pod):
+        return CauseKind.MISSING_CLAIM
+    return CauseKind.NO_NODE

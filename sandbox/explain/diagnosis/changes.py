@@ -1,7 +1,12 @@
-"""The smallest changes that might free a node or place a pod. Each function yields alternatives, smallest first."""
+"""The smallest changes that might free a node or place a pod.
+
+Each function gives alternatives, the smallest first. They are only guesses: nothing here runs, and
+a change is offered to the user as a fix only with the result of trying it.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from sandbox import commands
@@ -18,24 +23,62 @@ from sandbox.kinds import MOST_NODES, SCALABLE, Budget, Node, Portion, Ref, Work
 from sandbox.kinds.pool import Pool, Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.pod import Container
 from sandbox.model.quantity import CPU, GI, MEMORY, MI
 from sandbox.model.selectors import Selector
-from sandbox.model.text import listing
 from sandbox.scheduler.filters import node_refusal
 
 _ROLLING = ("Deployment", "StatefulSet")
-_MORE_NODES = "more nodes, and their cost"
-_ONE_DOWN = "one of its pods at a time is down while it moves"
 _PER_POD_LABELS = (*keys.CONTROLLER_LABELS, "statefulset.kubernetes.io/", "apps.kubernetes.io/")
+_THRESHOLD = "scale-down-utilization-threshold"
+# A smaller request is rounded down to these, so that it looks like one that a person would write.
+_CPU_STEP_MILLI = 10
+_MEMORY_STEP_BYTES = MI
+
+
+class RiskKind(StrEnum):
+    NONE = auto()
+    # Of changing pools, nodes or the autoscaler
+    LESS_HEADROOM = auto()
+    PROTECTED_ON_PURPOSE = auto()
+    BROKEN_NODE_UNSEEN = auto()
+    EVICTIONS = auto()
+    FULLER_NODES_DRAINED = auto()
+    MORE_NODES = auto()
+    LOW_PRIORITY_ADDS_NODES = auto()
+    # Of changing workloads or budgets
+    CONTROLLER_MUST_COPE = auto()
+    POD_LOST = auto()
+    EVICTED_IN_MID_WORK = auto()
+    LOCAL_DATA_LOST = auto()
+    ONE_POD_DOWN = auto()
+    ALL_PODS_DOWN = auto()
+    FAILING_PODS = auto()
+    MORE_REPLICAS = auto()
+    SMALLER_REQUEST = auto()
+    PREEMPTS = auto()
+
+
+class Risk(NamedTuple):
+    """What a user should weigh before making a change."""
+
+    kind: RiskKind
+    failing_pods: tuple[str, ...] = ()  # by name, for FAILING_PODS
+    operator: Ref | None = None  # it owns the workload, and would undo a change made there
 
 
 class Change(NamedTuple):
     commands: tuple[Command, ...]
-    risk: str
+    risk: Risk
 
 
-def _setting(name: str, value: object, risk: str, pool: str = "") -> Change:
-    return Change((commands.SetSetting(name, str(value), pool),), risk)
+class BlockedNode(NamedTuple):
+    node: Node
+    blocker: Blocker
+
+
+def _change(risk: RiskKind, *steps: Command) -> Change:
+    return Change(steps, Risk(risk))
 
 
 def _patch(ref: Ref, spec: dict[str, Any]) -> Command:
@@ -43,258 +86,282 @@ def _patch(ref: Ref, spec: dict[str, Any]) -> Command:
 
 
 def _owner(view: View, pod: Pod) -> Workload | None:
-    return view.cluster.workloads.get(pod.owner) if pod.owner else None
+    if not pod.owner:
+        return None
+    return view.cluster.workloads.get(pod.owner)
 
 
 def _rolls(owner: Workload | None) -> bool:
     """Whether a change of its template reaches its running pods."""
-    return bool(
-        owner
-        and owner.ref.kind in _ROLLING
-        and owner.strategy != "OnDelete"
-        and not owner.suspended
-    )
+    if not owner or owner.ref.kind not in _ROLLING:
+        return False
+    return owner.strategy != "OnDelete" and not owner.suspended
 
 
-def _with_operator(view: View, pod: Pod, changes: Iterable[Change]) -> Iterator[Change]:
+def _noting_operator(view: View, pod: Pod, changes: Iterable[Change]) -> list[Change]:
+    """Adds to the risk of each change that edits a workload which an operator owns."""
     owner = _owner(view, pod)
+    noted = []
     for change in changes:
-        if (
-            owner
-            and owner.owner
-            and any(getattr(command, "ref", None) == owner.ref for command in change.commands)
-        ):
-            change = change._replace(
-                risk=f"{change.risk}; {owner.owner} owns it, so make the change there"
-            )
-        yield change
+        if owner and owner.owner and any(_edits(step, owner.ref) for step in change.commands):
+            noted.append(change._replace(risk=change.risk._replace(operator=owner.owner)))
+        else:
+            noted.append(change)
+    return noted
 
 
-def for_nodes(view: View, cases: list[tuple[Node, Blocker]]) -> Iterator[Change]:
-    """The cases share one cause. On Autopilot the nodes and the autoscaler are not the user's to change."""
-    node, blocker = cases[0]
-    pods = [
-        view.cluster.pods[key]
-        for key in dict.fromkeys(b.pod for _, b in cases)
-        if key in view.cluster.pods
-    ]
+def _edits(command: Command, workload: Ref) -> bool:
+    if isinstance(command, commands.Patch | commands.Scale | commands.SetResources):
+        return command.ref == workload
+    return False
+
+
+# Nodes that stay
+
+
+def for_nodes(view: View, cases: list[BlockedNode]) -> list[Change]:
+    """The cases share one cause."""
+    blocker = cases[0].blocker
+    pod_keys = dict.fromkeys(case.blocker.pod for case in cases)
+    pods = [view.cluster.pods[key] for key in pod_keys if key in view.cluster.pods]
     if pods:
-        yield from _with_operator(view, pods[0], _for_blocking_pods(view, blocker, pods))
-    elif view.state.by_pod:
-        return
-    elif blocker.reason is Reason.MIN_SIZE:
-        least = max(0, view.checks.sizes[node.pool] - len(cases))
-        yield Change((commands.SetPool(node.pool, min=least),), "less spare capacity for a spike")
-    elif blocker.reason is Reason.PROTECTED:
-        marks = (
-            commands.Mark(n.ref, "annotations", FrozenMap({keys.SCALE_DOWN_DISABLED: None}))
-            for n, _ in cases
-        )
-        yield Change(tuple(marks), "someone protected them for a reason")
-    elif blocker.reason is Reason.UNREADY_DISABLED:
-        yield _setting(
-            "scale-down-unready-enabled",
-            "true",
-            "a broken node goes before anyone has looked at it",
-        )
-    elif blocker.reason is Reason.NOT_EXAMINED:
-        yield _setting("scale-down-enabled", "true", "pods are evicted as nodes go")
+        return _noting_operator(view, pods[0], _for_blocking_pods(view, blocker, pods))
+    if view.state.by_pod:  # the nodes and the autoscaler are not the user's to change
+        return []
+    return list(_for_nodes_themselves(view, blocker.reason, [case.node for case in cases]))
+
+
+def _for_nodes_themselves(view: View, reason: Reason, nodes: list[Node]) -> Iterator[Change]:
+    match reason:
+        case Reason.MIN_SIZE:
+            pool = nodes[0].pool
+            least = max(0, view.checks.sizes[pool] - len(nodes))
+            yield _change(RiskKind.LESS_HEADROOM, commands.SetPool(pool, min=least))
+        case Reason.PROTECTED:
+            removal: FrozenMap[str, str | None] = FrozenMap({keys.SCALE_DOWN_DISABLED: None})
+            marks = [commands.Mark(node.ref, "annotations", removal) for node in nodes]
+            yield _change(RiskKind.PROTECTED_ON_PURPOSE, *marks)
+        case Reason.UNREADY_DISABLED:
+            setting = commands.SetSetting("scale-down-unready-enabled", "true")
+            yield _change(RiskKind.BROKEN_NODE_UNSEEN, setting)
+        case Reason.NOT_EXAMINED:
+            yield _change(RiskKind.EVICTIONS, commands.SetSetting("scale-down-enabled", "true"))
+
+
+def for_threshold(view: View, nodes: list[Node], percent: int) -> Change:
+    """Raises the pool's own threshold if it has one, and otherwise the cluster's."""
+    pool = view.cluster.pools[nodes[0].pool]
+    scope = pool.name if _THRESHOLD in pool.settings else ""
+    setting = commands.SetSetting(_THRESHOLD, f"{percent / 100:g}", scope)
+    return _change(RiskKind.FULLER_NODES_DRAINED, setting)
 
 
 def _for_blocking_pods(view: View, blocker: Blocker, pods: list[Pod]) -> Iterator[Change]:
-    first, shape = pods[0], pods[0].shape
+    first = pods[0]
+    annotations = first.shape.annotations
     match blocker.reason:
         case Reason.NOT_REPLICATED:
-            risk = (
-                "its controller must cope with evictions"
-                if first.owner
-                else "the pod is lost for good"
-            )
-            yield Change(_marking(view, pods, keys.SAFE_TO_EVICT, "true"), risk)
+            risk = RiskKind.CONTROLLER_MUST_COPE if first.owner else RiskKind.POD_LOST
+            yield _change(risk, *_marking(view, pods, key=keys.SAFE_TO_EVICT, value="true"))
         case Reason.SYSTEM_POD if not view.state.by_pod:
             yield from _for_system_pods(view, pods)
         case Reason.NOT_SAFE:
-            labelled = shape.annotations.get(keys.SAFE_TO_EVICT) != "false"
-            yield Change(
-                _marking(view, pods, keys.SAFE_TO_EVICT, None, labelled),
-                "it may be evicted in mid-work",
-            )
+            # If it is not the annotation that says "false", it is a label of the same name.
+            label = annotations.get(keys.SAFE_TO_EVICT) != "false"
+            marks = _marking(view, pods, key=keys.SAFE_TO_EVICT, value=None, label=label)
+            yield _change(RiskKind.EVICTED_IN_MID_WORK, *marks)
         case Reason.ON_COMPLETION:
-            yield Change(
-                tuple(commands.Finish(pod.ref) for pod in pods),
-                "none: this is waiting for it to finish",
-            )
+            yield _change(RiskKind.NONE, *(commands.Finish(pod.ref) for pod in pods))
         case Reason.LOCAL_STORAGE:
-            volumes = ",".join(
-                filter(None, [shape.annotations.get(keys.SAFE_VOLUMES), *local_volumes(shape)])
-            )
-            risk = "what it keeps in those volumes is lost when it moves"
-            yield Change(_marking(view, pods, keys.SAFE_VOLUMES, volumes), risk)
+            volumes = list(local_volumes(first.shape))
+            if already_safe := annotations.get(keys.SAFE_VOLUMES):
+                volumes.insert(0, already_safe)
+            marks = _marking(view, pods, key=keys.SAFE_VOLUMES, value=",".join(volumes))
+            yield _change(RiskKind.LOCAL_DATA_LOST, *marks)
         case Reason.BUDGET if blocker.budget:
             yield from _for_budget(view, blocker.budget, first)
         case Reason.NO_PLACE:
             trial = view.review.trial
-            gone = {first.node, *trial.homes.closed}
-            yield from _shrunk(
-                view,
-                first,
-                [state for name, state in trial.layout.states.items() if name not in gone],
-            )
+            leaving = {first.node, *trial.homes.closed}
+            homes = [state for name, state in trial.layout.states.items() if name not in leaving]
+            yield from _smaller_request(view, first, homes)
 
 
 def _marking(
-    view: View, pods: list[Pod], key: str, value: str | None, label: bool = False
-) -> tuple[Command, ...]:
-    """On the workload's template where that reaches its pods, since a mark on a pod dies with it."""
-    owner, field = _owner(view, pods[0]), "labels" if label else "annotations"
+    view: View, pods: list[Pod], *, key: str, value: str | None, label: bool = False
+) -> list[Command]:
+    """Sets or removes a mark, on the template if possible, since a mark on a pod dies with it."""
+    field = "labels" if label else "annotations"
+    owner = _owner(view, pods[0])
     if owner and not owner.inferred and _rolls(owner):
         written = owner.template.labels if label else owner.template.annotations
-        selected_by = any(key == rule.key for rule in (owner.selector or Selector()).requirements)
-        if (value is not None or key in written) and not selected_by:
-            return (_patch(owner.ref, {"template": {"metadata": {field: {key: value}}}}),)
-    return tuple(commands.Mark(pod.ref, field, FrozenMap({key: value})) for pod in pods)
-
-
-def for_threshold(view: View, nodes: list[Node], percent: int) -> Iterator[Change]:
-    if view.state.by_pod:
-        return
-    name = "scale-down-utilization-threshold"
-    own = nodes[0].pool if name in view.cluster.pools[nodes[0].pool].settings else ""
-    yield _setting(
-        name,
-        f"{percent / 100:g}",
-        "fuller nodes are drained, and less room is left for spikes",
-        own,
-    )
+        takes_effect = value is not None or key in written
+        selector = owner.selector or Selector()
+        selected_by = any(requirement.key == key for requirement in selector.requirements)
+        if takes_effect and not selected_by:
+            return [_patch(owner.ref, {"template": {"metadata": {field: {key: value}}}})]
+    return [commands.Mark(pod.ref, field, FrozenMap({key: value})) for pod in pods]
 
 
 def _for_system_pods(view: View, pods: list[Pod]) -> Iterator[Change]:
     first = pods[0]
-    if not view.autoscaler.profile.system_pods_always_block:
-        labels = {
-            key: value
-            for key, value in first.shape.labels.items()
-            if not key.startswith(_PER_POD_LABELS)
-        }
-        if labels and view.state.rules == "none":
-            ref = Ref("PodDisruptionBudget", keys.KUBE_SYSTEM, subject(first).name)
-            yield Change(
-                (commands.Apply(Budget(ref, Selector.of(labels), None, Portion(1))),), _ONE_DOWN
-            )
-    elif first.owner:
-        cordons = [commands.Cordon(node) for node in dict.fromkeys(pod.node for pod in pods)]
-        risk = "its pods are down while they move, and hold whichever nodes they land on"
-        yield Change((*cordons, *(commands.Delete(pod.ref) for pod in pods)), risk)
+    if view.autoscaler.profile.system_pods_always_block:
+        if first.owner:  # no budget helps, so the pods are moved by hand
+            cordons = [commands.Cordon(node) for node in dict.fromkeys(pod.node for pod in pods)]
+            deletions = [commands.Delete(pod.ref) for pod in pods]
+            yield _change(RiskKind.ALL_PODS_DOWN, *cordons, *deletions)
+        return
+
+    labels = {
+        key: value
+        for key, value in first.shape.labels.items()
+        if not key.startswith(_PER_POD_LABELS)
+    }
+    if labels and view.state.rules == "none":  # Autopilot keeps users out of kube-system
+        ref = Ref("PodDisruptionBudget", keys.KUBE_SYSTEM, subject(first).name)
+        budget = Budget(ref, Selector.of(labels), min_available=None, max_unavailable=Portion(1))
+        yield _change(RiskKind.ONE_POD_DOWN, commands.Apply(budget))
 
 
 def failing_pods(view: View, pod: Pod) -> list[Pod]:
     """Those of its workload that the input shows as running and not Ready."""
-    return [
-        other
-        for other in view.cluster.pods_of(subject(pod))
-        if other.node and other.ready_s is None
-    ]
+    siblings = view.cluster.pods_of(subject(pod))
+    return [other for other in siblings if other.node and other.ready_s is None]
 
 
 def _for_budget(view: View, ref: Ref, pod: Pod) -> Iterator[Change]:
-    budget, owner = view.cluster.objects[ref.kind][ref], _owner(view, pod)
+    budget = view.cluster.objects[ref.kind][ref]
     assert isinstance(budget, Budget)
-    counted = view.cluster.allowance(budget, view.state.now)
+    allowance = view.cluster.allowance(budget, view.state.now)
+    owner = _owner(view, pod)
     failing = failing_pods(view, pod)
-    # More pods would fail too, or would want a disk that only one may hold.
-    may_grow = owner and owner.ref.kind in SCALABLE and not failing and not _shares_a_claim(owner)
-    if owner and may_grow and budget.min_available and not budget.min_available.is_percent:
-        replicas = owner.replicas + max(1, counted.needed + 1 - counted.healthy)
-        yield Change(
-            (commands.Scale(owner.ref, replicas),),
-            "it must be able to run as more pods, and they cost too",
-        )
-    risk = (
-        f"the budget is used up by {listing([p.name for p in failing])}, not Ready; mend that first"
-    )
-    risk = risk if failing else _ONE_DOWN
-    allowing_one = max(1, counted.expected - counted.healthy + 1)
+
+    # More pods help only against a fixed minimum, and only if they would not fail as well.
+    fixed_minimum = budget.min_available and not budget.min_available.is_percent
+    if fixed_minimum and not failing and owner and _can_add_replicas(owner):
+        more = max(1, allowance.needed + 1 - allowance.healthy)
+        yield _change(RiskKind.MORE_REPLICAS, commands.Scale(owner.ref, owner.replicas + more))
+
+    risk = Risk(RiskKind.ONE_POD_DOWN)
+    if failing:
+        risk = Risk(RiskKind.FAILING_PODS, tuple(other.name for other in failing))
+    allowing_one = max(1, allowance.expected - allowance.healthy + 1)
     yield Change((_patch(ref, {"minAvailable": None, "maxUnavailable": allowing_one}),), risk)
 
 
-def _shares_a_claim(owner: Workload) -> bool:
-    return any(volume.type == "persistentVolumeClaim" for volume in owner.template.spec.volumes)
+def _can_add_replicas(owner: Workload) -> bool:
+    """A claim in the template is one disk, which a second pod may be unable to mount."""
+    volumes = owner.template.spec.volumes
+    shares_a_claim = any(volume.type == "persistentVolumeClaim" for volume in volumes)
+    return owner.ref.kind in SCALABLE and not shares_a_claim
 
 
-def _shrunk(view: View, pod: Pod, homes: list[NodeState]) -> Iterator[Change]:
-    """The pod's largest container, cut to fit the roomiest home that accepts it. Never by more than half."""
-    owner, asked = _owner(view, pod), pod.shape.request
-    rooms = [
-        (
-            state.node.allocatable.cpu_milli - state.cpu,
-            state.node.allocatable.memory_bytes - state.memory,
-        )
-        for state in homes
-        if not node_refusal(pod.shape.rules, state.node)
-    ]
-    injected = owner.annotations.get(keys.INJECTED, "").split(",") if owner else []
-    own_containers = [
-        container for container in pod.shape.spec.containers if container.name not in injected
-    ]
-    if not (rooms and own_containers) or (pod.owner and not _rolls(owner)):
+# Pods that fit nowhere
+
+
+class _Room(NamedTuple):
+    cpu_milli: int
+    memory_bytes: int
+
+
+def _smaller_request(view: View, pod: Pod, homes: Iterable[NodeState]) -> Iterator[Change]:
+    """Cuts the pod's largest container to fit the roomiest home, but never by more than half."""
+    owner = _owner(view, pod)
+    if pod.owner and not _rolls(owner):
         return
-    free = max(
-        rooms,
-        key=lambda room: min(room[0] / (asked.cpu_milli or 1), room[1] / (asked.memory_bytes or 1)),
-    )
-    container = max(own_containers, key=lambda c: c.effective_requests.get(CPU, 0))
+    container = _largest_own_container(pod, owner)
+    room = _roomiest(pod, homes)
+    if container is None or room is None:
+        return
+
+    asked = pod.shape.request
     requests = {}
-    for name, excess, unit in (
-        (CPU, asked.cpu_milli - free[0], 10),
-        (MEMORY, asked.memory_bytes - free[1], MI),
+    for resource, excess, step in (
+        (CPU, asked.cpu_milli - room.cpu_milli, _CPU_STEP_MILLI),
+        (MEMORY, asked.memory_bytes - room.memory_bytes, _MEMORY_STEP_BYTES),
     ):
-        if excess > 0:
-            own = int(container.effective_requests.get(name, 0))
-            requests[name] = (own - excess) // unit * unit
-            if requests[name] * 2 < own or requests[name] <= 0:
-                return
+        if excess <= 0:
+            continue
+        before = int(container.effective_requests.get(resource, 0))
+        after = (before - excess) // step * step
+        if after <= 0 or after * 2 < before:
+            return
+        requests[resource] = after
     if requests:
-        command = commands.SetResources(subject(pod), FrozenMap(requests), container=container.name)
-        yield Change((command,), "it is restarted, and must get by on less")
+        resize = commands.SetResources(subject(pod), FrozenMap(requests), container=container.name)
+        yield _change(RiskKind.SMALLER_REQUEST, resize)
 
 
-def for_pending(view: View, pods: list[Pod]) -> Iterator[Change]:
+def _largest_own_container(pod: Pod, owner: Workload | None) -> Container | None:
+    """An injected sidecar is not in the user's manifest, and so cannot be resized there."""
+    injected: list[str] = []
+    if owner:
+        injected = owner.annotations.get(keys.INJECTED, "").split(",")
+    own = [container for container in pod.shape.spec.containers if container.name not in injected]
+    return max(own, key=lambda container: container.effective_requests.get(CPU, 0), default=None)
+
+
+def _roomiest(pod: Pod, homes: Iterable[NodeState]) -> _Room | None:
+    """What is free on the node that could take the greatest share of the pod."""
+    asked = pod.shape.request
+
+    def share(room: _Room) -> float:
+        of_cpu = room.cpu_milli / (asked.cpu_milli or 1)
+        of_memory = room.memory_bytes / (asked.memory_bytes or 1)
+        return min(of_cpu, of_memory)
+
+    rooms = []
+    for state in homes:
+        if not node_refusal(pod.shape.rules, state.node):
+            most = state.node.allocatable
+            rooms.append(_Room(most.cpu_milli - state.cpu, most.memory_bytes - state.memory))
+    return max(rooms, key=share, default=None)
+
+
+def for_pending(view: View, pods: list[Pod]) -> list[Change]:
     """The pods are one workload's, and nothing will take them as things stand."""
-    return _with_operator(view, pods[-1], _for_pending(view, pods))
-
-
-def _for_pending(view: View, pods: list[Pod]) -> Iterator[Change]:
-    pod, settings, profile = pods[-1], view.autoscaler.settings, view.autoscaler.profile
+    pod = pods[-1]  # the newest has the workload's present template
     if pod.daemon:
-        if (owner := _owner(view, pod)) and not owner.inferred:
-            critical = {"template": {"spec": {"priorityClassName": "system-node-critical"}}}
-            yield Change(
-                (_patch(owner.ref, critical),),
-                "it preempts other pods, which may then need a new node",
-            )
-        return
-    if not profile.scans:
-        yield from _shrunk(view, pod, list(view.cluster.layout.states.values()))
-        return
+        changes = _for_daemon_set_pod(view, pod)
+    elif view.autoscaler.profile.scans:
+        changes = _for_scale_out(view, pods)
+    else:
+        changes = _smaller_request(view, pod, view.cluster.layout.states.values())
+    return _noting_operator(view, pod, changes)
+
+
+def _for_daemon_set_pod(view: View, pod: Pod) -> Iterator[Change]:
+    """No new node can help it, so it must push other pods off its own."""
+    owner = _owner(view, pod)
+    if owner and not owner.inferred:
+        critical = {"template": {"spec": {"priorityClassName": "system-node-critical"}}}
+        yield _change(RiskKind.PREEMPTS, _patch(owner.ref, critical))
+
+
+def _for_scale_out(view: View, pods: list[Pod]) -> Iterator[Change]:
+    pod = pods[-1]
+    settings = view.autoscaler.settings
     if not settings.scale_up_for_pods:
-        yield _setting("scale-up-unscheduled-pod-enabled", "true", _MORE_NODES)
+        setting = commands.SetSetting("scale-up-unscheduled-pod-enabled", "true")
+        yield _change(RiskKind.MORE_NODES, setting)
     if pod.shape.priority < settings.expendable_below:
-        risk = "every pod of that priority or above then adds nodes, and holds them"
-        yield _setting("expendable-pods-priority-cutoff", pod.shape.priority, risk)
+        setting = commands.SetSetting("expendable-pods-priority-cutoff", str(pod.shape.priority))
+        yield _change(RiskKind.LOW_PRIORITY_ADDS_NODES, setting)
+
     blanks: list[NodeState] = []
     raises: dict[tuple[Command, ...], None] = {}
     caps = Caps(view.cluster, view.autoscaler)
+    profile = view.autoscaler.profile
     for pool in view.cluster.pools.values():
         for spec in pool.specs:
             estimate = Estimate(view.cluster, view.review.scratch.layout, pool, spec, profile)
             blanks.append(estimate.blank)
             if estimate.fit(pod).allows(estimate.blank):
-                raises[
-                    tuple(_raised_caps(caps, pool, spec, len(estimate.pack([pods], MOST_NODES))))
-                ] = None
-    yield from (Change(raised, _MORE_NODES) for raised in raises if raised)
+                nodes = len(estimate.pack([pods], MOST_NODES))
+                raises[tuple(_raised_caps(caps, pool, spec, nodes))] = None
+    yield from (_change(RiskKind.MORE_NODES, *raised) for raised in raises if raised)
     if not raises:
-        yield from _shrunk(view, pod, blanks)
+        yield from _smaller_request(view, pod, blanks)
 
 
 def _raised_caps(caps: Caps, pool: Pool, spec: Spec, nodes: int) -> Iterator[Command]:

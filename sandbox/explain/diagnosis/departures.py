@@ -1,7 +1,12 @@
-"""Where the first second of a run already departs from the dump that it started from."""
+"""Where the first second of a run already departs from the dump that it started from.
+
+Each departure hints at something in the real cluster that is not modelled, so it is told with the
+assumptions.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
 from sandbox.engine.pods import subject
@@ -10,47 +15,67 @@ from sandbox.kinds import Node, Workload
 from sandbox.model.text import count, listing
 
 
-def sizes_in_words(nodes: int, pods: int, pending: int) -> str:
+class _Dump(NamedTuple):
+    nodes: list[Node]
+    pods: list[Workload]
+
+    @property
+    def pending(self) -> list[Workload]:
+        return [pod for pod in self.pods if not pod.node_name]
+
+
+def _dump_of(state: State) -> _Dump | None:
+    """None once the clock has moved, or if the input is not a picture of a running cluster."""
+    makes_nodes = any(nodes for _, nodes in state.setup.pools)
+    if state.now or makes_nodes:
+        return None
+    objects = state.setup.objects
+    nodes = [item for item in objects if isinstance(item, Node)]
+    pods = [item for item in objects if isinstance(item, Workload) and item.ref.kind == "Pod"]
+    if not (nodes and pods):
+        return None
+    return _Dump(nodes, pods)
+
+
+def _sizes_text(nodes: int, pods: int, pending: int) -> str:
     return f"{count(nodes, 'node')}, {count(pods, 'pod')}, {pending:,} pending"
 
 
 def present_sizes(cluster: Cluster) -> str:
-    return sizes_in_words(len(cluster.nodes), len(cluster.pods), len(cluster.pending))
-
-
-def _dumped(state: State) -> tuple[list[Node], list[Workload]]:
-    """Its nodes and pods, unless the input made any of its nodes itself, or has no pod."""
-    items = state.setup.objects
-    pods = [item for item in items if isinstance(item, Workload) and item.ref.kind == "Pod"]
-    if state.now or not pods or any(nodes for _, nodes in state.setup.pools):
-        return [], []
-    nodes = [item for item in items if isinstance(item, Node)]
-    return nodes, pods if nodes else []
+    return _sizes_text(len(cluster.nodes), len(cluster.pods), len(cluster.pending))
 
 
 def given_sizes(state: State) -> str:
-    nodes, pods = _dumped(state)
-    if not nodes:
+    """The sizes of the dump itself, which its owner can check against the real cluster."""
+    dump = _dump_of(state)
+    if dump is None:
         return present_sizes(state.cluster)
-    return sizes_in_words(len(nodes), len(pods), sum(not pod.node_name for pod in pods))
+    return _sizes_text(len(dump.nodes), len(dump.pods), len(dump.pending))
 
 
 def departures(state: State) -> Iterator[str]:
-    cluster = state.cluster
-    nodes, pods = _dumped(state)
-    if not nodes:
+    dump = _dump_of(state)
+    if dump is None:
         return
-    waited = (cluster.pods.get(pod.ref.key) for pod in pods if not pod.node_name)
-    if placed := [pod.name for pod in waited if pod and pod.node]:
+    cluster = state.cluster
+
+    were_pending = (cluster.pods.get(pod.ref.key) for pod in dump.pending)
+    placed = [pod.name for pod in were_pending if pod and pod.node]
+    if placed:
         yield (
-            f"pending in the input, but placed here: {listing(placed)}; if that lasts, something that is not modelled "
-            "is in the way (kubectl describe pod)"
+            f"pending in the input, but placed here: {listing(placed)}; if that lasts, "
+            "something that is not modelled is in the way (kubectl describe pod)"
         )
-    given = {pod.ref.key for pod in pods}
-    if made := Counter(subject(pod) for key, pod in cluster.pods.items() if key not in given):
+
+    given = {pod.ref.key for pod in dump.pods}
+    created = Counter(subject(pod) for key, pod in cluster.pods.items() if key not in given)
+    if created:
+        workloads = listing([str(ref) for ref in created])
         yield (
-            f"{count(made.total(), 'pod')} not in the input, but wanted by {listing(list(map(str, made)))}, created "
-            "here; a quota or a webhook may be refusing them (kubectl get events)"
+            f"{count(created.total(), 'pod')} not in the input, but wanted by {workloads}, "
+            "created here; a quota or a webhook may be refusing them (kubectl get events)"
         )
-    if ordered := [node.name for node in cluster.nodes.values() if node.coming]:
+
+    ordered = [node.name for node in cluster.nodes.values() if node.coming]
+    if ordered:
         yield f"ordered by the first simulated scan, and not in the input: {listing(ordered)}"

@@ -1,0 +1,100 @@
+"""What the same workloads would cost on Autopilot, and which of them it would refuse."""
+
+import textwrap
+from typing import Any, NamedTuple
+
+from sandbox.admission.admit import admit
+from sandbox.admission.rules import TODAYS_RULES
+from sandbox.catalog.prices import MONTH_HOURS, Prices
+from sandbox.cluster.pods import Pod, Shape
+from sandbox.engine.lookup import as_object
+from sandbox.engine.meter import is_billed
+from sandbox.engine.pods import subject
+from sandbox.engine.state import State
+from sandbox.explain.lines import Line, Tone
+from sandbox.kinds import Ref
+from sandbox.model.text import count, money
+
+MOST_REFUSALS = 12
+LONGEST_REFUSAL = 160  # characters
+
+
+class OnAutopilot(NamedTuple):
+    rules: str
+    refused: dict[Ref, str]  # admission's first objection to each workload
+    by_pod: float  # dollars a month, for the pods that would be admitted
+    by_node: float
+    stand_in: bool  # some node has no price of its own
+
+    def lines(self) -> list[Line]:
+        bills = f"By pod {money(self.by_pod)} a month, against {money(self.by_node)} by node"
+        if self.stand_in:
+            bills += " at stand-in rates"
+        return [
+            Line(f"{bills}."),
+            *self._refusal_lines(),
+            Line("kube-system is left out: Autopilot brings its own.", Tone.DIM),
+        ]
+
+    def _refusal_lines(self) -> list[Line]:
+        if not self.refused:
+            return []
+        workloads = count(len(self.refused), "workload")
+        lines = [Line(f"That bill leaves out {workloads} that would be refused:")]
+        for ref, message in list(self.refused.items())[:MOST_REFUSALS]:
+            shortened = textwrap.shorten(message, LONGEST_REFUSAL, placeholder=" …")
+            lines.append(Line(f"{ref}: {shortened}", Tone.BAD, 1))
+        if len(self.refused) > MOST_REFUSALS:
+            lines.append(Line(f"and {len(self.refused) - MOST_REFUSALS} more", Tone.DIM, 1))
+        return lines
+
+    def data(self) -> dict[str, Any]:
+        refused = [{"workload": str(ref), "message": why} for ref, why in self.refused.items()]
+        return {
+            "rules": self.rules,
+            "refused": refused,
+            "monthlyByPod": round(self.by_pod, 2),
+            "monthlyByNode": round(self.by_node, 2),
+            "standIn": self.stand_in,
+        }
+
+
+class _Verdict(NamedTuple):
+    hourly: float = 0.0
+    refusal: str = ""
+
+
+def on_autopilot(state: State, rules: str = TODAYS_RULES) -> OnAutopilot:
+    prices = state.meter.prices
+    # Identical pods are admitted once. Only being a DaemonSet's changes the rules for a shape.
+    verdicts: dict[tuple[Shape, bool], _Verdict] = {}
+    refused = {}
+    hourly = 0.0
+    for pod in state.cluster.pods.values():
+        if not is_billed(pod.shape) or pod.shape.mirror or pod.gone_s is not None:
+            continue
+        kind = (pod.shape, pod.daemon)
+        if kind not in verdicts:
+            verdicts[kind] = _verdict(pod, rules, prices)
+        verdict = verdicts[kind]
+        hourly += verdict.hourly
+        if verdict.refusal:
+            refused[subject(pod)] = verdict.refusal
+
+    node_prices = [prices.node(node) for node in state.cluster.nodes.values()]
+    return OnAutopilot(
+        rules=rules,
+        refused=refused,
+        by_pod=hourly * MONTH_HOURS,
+        by_node=sum(price.hourly for price in node_prices) * MONTH_HOURS,
+        stand_in=any(price.stand_in for price in node_prices),
+    )
+
+
+def _verdict(pod: Pod, rules: str, prices: Prices) -> _Verdict:
+    result = admit(as_object(pod), rules)
+    if result.violations:
+        return _Verdict(refusal=result.violations[0].message)
+    assert result.template
+    spec = result.template.spec
+    return _Verdict(hourly=prices.pod(spec, spec.request()).hourly)

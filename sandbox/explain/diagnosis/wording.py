@@ -1,0 +1,106 @@
+"""The words for each cause, risk and outcome of a diagnosis."""
+
+from sandbox.explain.diagnosis.causes import Cause, CauseKind
+from sandbox.explain.diagnosis.changes import Risk, RiskKind
+from sandbox.explain.diagnosis.findings import Outcome, Proof
+from sandbox.model.text import count, listing, money
+from sandbox.model.times import moment
+
+# Each is the subject of a sentence. {subject} is given with its kind, and {name} without.
+_CAUSES = {
+    CauseKind.PROTECTION: "scale-in protection",
+    CauseKind.SCALE_IN_OFF: "scale-down-enabled=false",
+    CauseKind.UNREADY_SCALE_IN_OFF: "scale-down-unready-enabled=false",
+    CauseKind.NO_ROOM: "lack of room elsewhere",
+    CauseKind.THRESHOLD: "the allocation threshold",
+    CauseKind.POOL_MINIMUM: "the minimum of pool {name}",
+    CauseKind.BUDGET: "budget {name}",
+    CauseKind.BUDGET_USED_UP: "budget {name}, used up by pods that are not Ready,",
+    CauseKind.UNMANAGED_POD: "the unmanaged {subject}",
+    CauseKind.THIRD_PARTY_CONTROLLER: "the third-party controller {subject}",
+    CauseKind.SYSTEM_WORKLOAD: "the system workload {subject}",
+    CauseKind.NOT_SAFE_TO_EVICT: "safe-to-evict: false on {subject}",
+    CauseKind.UNFINISHED_WORK: "the unfinished work of {subject}",
+    CauseKind.LOCAL_STORAGE: "the local storage of {subject}",
+    CauseKind.VOLUME: "the volume of {subject}",
+    CauseKind.PLACEMENT_RULE: "the placement rule of {subject}",
+    CauseKind.SCHEDULING_GATE: "the scheduling gate of {subject}",
+    CauseKind.UNBOUND_CLAIM: "the unbound volume claim of {subject}",
+    CauseKind.OWN_SCHEDULER: "the own scheduler of {subject}",
+    CauseKind.MISSING_CLAIM: "a missing volume claim of {subject}",
+    CauseKind.NO_NODE: "lack of a node for {subject}",
+}
+
+_RISKS = {
+    RiskKind.NONE: "none: this is waiting for it to finish",
+    RiskKind.LESS_HEADROOM: "less spare capacity for a spike",
+    RiskKind.PROTECTED_ON_PURPOSE: "someone protected them for a reason",
+    RiskKind.BROKEN_NODE_UNSEEN: "a broken node goes before anyone has looked at it",
+    RiskKind.EVICTIONS: "pods are evicted as nodes go",
+    RiskKind.FULLER_NODES_DRAINED: "fuller nodes are drained, and less room is left for spikes",
+    RiskKind.MORE_NODES: "more nodes, and their cost",
+    RiskKind.LOW_PRIORITY_ADDS_NODES: (
+        "every pod of that priority or above then adds nodes, and holds them"
+    ),
+    RiskKind.CONTROLLER_MUST_COPE: "its controller must cope with evictions",
+    RiskKind.POD_LOST: "the pod is lost for good",
+    RiskKind.EVICTED_IN_MID_WORK: "it may be evicted in mid-work",
+    RiskKind.LOCAL_DATA_LOST: "what it keeps in those volumes is lost when it moves",
+    RiskKind.ONE_POD_DOWN: "one of its pods at a time is down while it moves",
+    RiskKind.ALL_PODS_DOWN: (
+        "its pods are down while they move, and hold whichever nodes they land on"
+    ),
+    RiskKind.FAILING_PODS: "the budget is used up by {pods}, not Ready; mend that first",
+    RiskKind.MORE_REPLICAS: "it must be able to run as more pods, and they cost too",
+    RiskKind.SMALLER_REQUEST: "it is restarted, and must get by on less",
+    RiskKind.PREEMPTS: "it preempts other pods, which may then need a new node",
+}
+
+
+def cause_text(cause: Cause) -> str:
+    words = _CAUSES[cause.kind]
+    subject = cause.culprit.subject
+    if subject is None:
+        return words
+    return words.format(subject=subject, name=subject.short)
+
+
+def risk_text(risk: Risk) -> str:
+    text = _RISKS[risk.kind].format(pods=listing(risk.failing_pods))
+    if risk.operator:
+        return f"{text}; {risk.operator} owns it, so make the change there"
+    return text
+
+
+def outcome_text(proof: Proof) -> str:
+    match proof.outcome:
+        case Outcome.REFUSED:
+            return proof.refused
+        case Outcome.STRANDS_PODS:
+            return f"it leaves pods of {listing([str(ref) for ref in proof.stranded])} pending"
+        case Outcome.PLACES_PODS:
+            return _placed_text(proof)
+        case Outcome.FREES_NODES:
+            return _freed_text(proof)
+        case Outcome.SWAPS_NODES:
+            return f"{listing(list(proof.freed))} can go, but another node stays instead"
+        case Outcome.NO_EFFECT:
+            return "it frees no node and places no pod"
+
+
+def _placed_text(proof: Proof) -> str:
+    verb = "runs" if proof.placed == 1 else "run"
+    text = f"{count(proof.placed, 'more pod')} {verb}"
+    if proof.saving < 0:
+        text += f", for {money(-proof.saving)} a month"
+    return text
+
+
+def _freed_text(proof: Proof) -> str:
+    went = listing([f"{name} at {moment(at_s)}" for name, at_s in proof.freed.items()])
+    text = f"{count(proof.fewer, 'node')} fewer ({went})"
+    if proof.saving:
+        text += f", saving {money(proof.saving)} a month"
+    if proof.cut_short:
+        text += "; the trial was stopped there, and more may go"
+    return text
