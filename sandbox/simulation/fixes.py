@@ -62,7 +62,7 @@ def diagnose(
         forecast=prover.baseline,
         findings=findings,
         together=_all_together(prover, findings),
-        at_s=prover.start.now,
+        at_s=prover.start.state.now,
     )
 
 
@@ -78,12 +78,14 @@ class Prover:
         self.starts_at_end = baseline.settled and len(baseline.goes) > MOST_REPEATED
         self.start = left_alone if self.starts_at_end else engine
         self._go_on = go_on
-        self._may_cut_short = not thorough and len(engine.cluster.nodes) >= LARGE
+        self._may_cut_short = not thorough and len(engine.state.cluster.nodes) >= LARGE
         self._proofs: dict[frozenset[str], Proof] = {}
 
     def prove(self, words: Iterable[str], risks: Iterable[Risk]) -> Proof:
         """Tries command lines together."""
-        untried = Proof(tuple(dict.fromkeys(words)), tuple(dict.fromkeys(risks)), self.start.now)
+        untried = Proof(
+            tuple(dict.fromkeys(words)), tuple(dict.fromkeys(risks)), self.start.state.now
+        )
         key = frozenset(untried.words)
         if key not in self._proofs:
             self._proofs[key] = self._try(untried)
@@ -96,7 +98,7 @@ class Prover:
         except Refused as refusal:
             return proof._replace(refused=str(refusal))
 
-        after = trial
+        after = trial.state
         forecast = look_ahead(trial, lambda: self._go_on() and not self._clearly_works(after))
         if forecast:
             goes = forecast.goes
@@ -143,7 +145,7 @@ def _pending_by_workload(state: State) -> Counter[Ref]:
 
 def _lasting_causes(prover: Prover) -> list[Cause]:
     """The causes, without the nodes that go by themselves and the pods that run by themselves."""
-    causes = find_causes(View(prover.start))
+    causes = find_causes(View(prover.start.state))
     causes += _later_causes(prover, known=causes)
 
     end = prover.baseline.end.cluster

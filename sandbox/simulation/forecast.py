@@ -12,7 +12,7 @@ from sandbox.simulation.running import Goal, GoOn, always, steps
 
 def look_ahead(engine: Engine, go_on: GoOn = always, horizon_s: int = DAY_S) -> Forecast | None:
     """Runs the engine that it is given, so give it a copy. None if `go_on` stopped it."""
-    state = engine
+    state = engine.state
     goal = Goal(Moment(state.now + horizon_s), stops_settled=True)
     events: list[Event] = []  # gathered step by step, since the log drops its oldest
     runs: dict[str, Start] = {}

@@ -1,11 +1,13 @@
-"""The HorizontalPodAutoscaler, against upstream's own test rows and the worked numbers of its documentation."""
+"""The HorizontalPodAutoscaler, against upstream's test rows and its manual's worked numbers."""
 
 import pytest
 
-from sandbox.engine.hpa_math import Reading, from_pods
+from sandbox.engine.hpa import HpaScaled, LoadChanged
+from sandbox.engine.hpa_math import Basis, Reading, from_pods
 from sandbox.engine.usage import share_of, usage_of
+from sandbox.explain.events import told
 from sandbox.kinds import Hpa, Metric, Ref
-from tests.helpers import container, do, engine_of, events, pool, scenario, workload
+from tests.helpers import container, do, engine_of, pool, scenario, workload
 
 WEB = Ref("Deployment", "default", "web")
 PLAIN = Hpa(WEB, WEB, 1, 100, ())
@@ -80,8 +82,12 @@ def autoscaled(replicas, *loads, metrics=None, most=100, until=0, web=None, **sp
     return engine_of(cluster, web or workload("web", replicas, "100m", "100Mi"), hpa, until=until)
 
 
+def logged(engine, kind):
+    return [event for event in engine.log.events if isinstance(event.fact, kind)]
+
+
 def scalings(engine):
-    return events(engine, "HpaScaled", "replicas")
+    return [(event.at, event.fact.replicas) for event in logged(engine, HpaScaled)]
 
 
 def test_the_two_paths_limit_growth_differently():
@@ -132,8 +138,11 @@ def test_a_fall_waits_for_the_window_and_the_log_says_so():
     steps = [{"at": "0s", "value": "200m"}, {"at": "10m", "value": "50m"}]
     engine = autoscaled(4, {"steps": steps}, until=1200)
     assert scalings(engine) == [(900, 1)]
-    told = next(event for event in engine.log.events if event.at == 600)
-    assert told.message == "load web falls to 50m cpu; the HPA's window holds web until 15:00"
+    fall = next(event for event in engine.log.events if event.at == 600)
+    assert (
+        told(fall.fact).message
+        == "load web falls to 50m cpu; the HPA's window holds web until 15:00"
+    )
     assert engine.settled
 
 
@@ -161,7 +170,8 @@ def test_a_metric_that_cannot_be_read_blocks_only_a_decrease(load, expected):
 def test_without_a_request_there_is_no_percentage():
     engine = autoscaled(1, {"constant": "4"}, web=workload("web", 1, None, None), until=60)
     assert scalings(engine) == []
-    assert "no request" in next(iter(engine.hpas.values())).arithmetic[0]
+    [memory] = engine.hpas.values()
+    assert memory.calculation.proposals[0].basis is Basis.NO_REQUEST
 
 
 def test_the_range_comes_first_and_zero_switches_it_off():
@@ -182,7 +192,20 @@ def test_turning_the_dial_is_the_cause_of_what_follows():
     do(engine, "load web 200%")
     engine.run_to(500)
     assert scalings(engine) == [(405, 4)]
-    [cause] = next(
-        event for event in engine.log.events if event.message == "load web rises to 200m cpu"
-    ).causes
-    assert engine.log.get(cause).message == "load web 200%"
+    rise = logged(engine, LoadChanged)[-1]
+    assert told(rise.fact).message == "load web rises to 200m cpu"
+    [cause] = rise.causes
+    assert told(engine.log.get(cause).fact).message == "load web 200%"
+
+
+def test_a_scaling_keeps_each_step_of_its_arithmetic():
+    [event] = logged(autoscaled(1, {"constant": "1"}, most=3), HpaScaled)
+    calculation = event.fact.calculation
+    assert (calculation.proposals[0].replicas, calculation.rate_limited) == (20, 4)
+    words = told(event.fact)
+    assert words.message == "HPA scales web 1 → 3 (cpu 1000% against a target of 50%)"
+    assert words.details == (
+        "cpu 1000% against a target of 50%: ceil(1 × 1000% ÷ 50%) = 20",
+        "limited to 4 in this step",
+        "kept within 1 to 3",
+    )

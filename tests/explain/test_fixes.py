@@ -5,7 +5,11 @@ from collections import Counter
 
 import pytest
 
-from sandbox.explain.diagnosis.wording import cause_text, outcome_text
+from sandbox.explain.diagnosis.causes import Cause, CauseKind, Culprit
+from sandbox.explain.diagnosis.changes import Risk, RiskKind
+from sandbox.explain.diagnosis.findings import Outcome
+from sandbox.explain.diagnosis.wording import cause_text, outcome_text, risk_text
+from sandbox.kinds import Ref
 from sandbox.model import keys
 from sandbox.simulation import fixes
 from sandbox.simulation.fixes import Stopped, diagnose
@@ -60,9 +64,8 @@ def test_each_known_trouble_gets_its_fix(provider, trouble, words):
 @pytest.mark.parametrize("provider", POOL_LABELS)
 def test_no_provider_is_told_of_a_fix_that_fails(provider):
     working = [checked(*troubled(provider, trouble)) for trouble in TROUBLES]
-    assert any(working) == (
-        provider != "karpenter"
-    )  # its nodes are not this autoscaler's to add or remove
+    # Karpenter's nodes are not this autoscaler's to add or remove.
+    assert any(working) == (provider != "karpenter")
 
 
 def test_fixes_work_in_random_clusters():
@@ -110,6 +113,7 @@ def test_a_fix_that_only_makes_another_pod_wait_does_not_work():
     objects = [pod("big-1", "3900m", node="std-1"), workload("agent", cpu="200m", kind="DaemonSet")]
     (finding,) = diagnose(engine_of(scenario(pool(nodes=1)), *objects, until=0)).findings
     assert not finding.proof.works
+    assert finding.proof.outcome is Outcome.STRANDS_PODS
     assert outcome_text(finding.proof) == "it leaves pods of replicaset/big pending"
 
 
@@ -133,3 +137,21 @@ def test_a_trial_in_a_large_cluster_stops_once_it_has_clearly_worked(monkeypatch
 def test_the_caller_can_stop_a_diagnosis():
     with pytest.raises(Stopped):
         diagnose(engine_of(scenario(pool(nodes=2)), pod("lone", owner=None)), go_on=lambda: False)
+
+
+def test_one_cause_gathers_every_node_that_it_blocks():
+    pods = [pod("busy-1", "3", node="std-1"), pod("db-1", node="std-2"), pod("db-2", node="std-3")]
+    engine = engine_of(scenario(pool(nodes=3)), *pods, budget("db", maxUnavailable=0), until=0)
+    cause = diagnose(engine).findings[0].cause
+    assert cause.culprit == Culprit(CauseKind.BUDGET, Ref("PodDisruptionBudget", "default", "db"))
+    assert cause.nodes == ("std-2", "std-3")
+    assert cause.concerns(Ref.parse("node/std-2"))
+    assert cause.concerns(Ref.parse("pod/db-2"))
+    assert not cause.concerns(Ref.parse("node/std-1"))
+
+
+def test_every_cause_and_every_risk_has_words_of_its_own():
+    subject = Ref("Deployment", "shop", "web")
+    causes = {cause_text(Cause(Culprit(kind, subject))) for kind in CauseKind}
+    risks = {risk_text(Risk(kind)) for kind in RiskKind}
+    assert (len(causes), len(risks)) == (len(CauseKind), len(RiskKind))
