@@ -1,93 +1,146 @@
-"""Chooses the envelope that a pod is sized by."""
+"""Chooses the envelope that a pod is sized by.
+
+Where Google publishes no rule, the functions here say so by appending to `unknown`.
+"""
 
 from sandbox.admission.rules import (
+    ACCELERATOR,
     BY_NODE,
     GPU_MAXIMUMS,
+    PERFORMANCE,
+    SCALE_OUT,
     SCALE_OUT_ARM_MAXIMUM,
     SERIES_MAXIMUMS,
     Envelope,
     RuleSet,
 )
 from sandbox.model import keys
-from sandbox.model.pod import PodSpec, Template
+from sandbox.model.pod import PodSpec, PodTerm, Template
 from sandbox.model.quantity import GPU
 from sandbox.model.text import closest
 
 
 def gpus(spec: PodSpec) -> int:
-    if not any(
-        GPU in c.limits or GPU in c.requests for c in spec.containers + spec.init_containers
-    ):
-        return 0
-    return int(spec.total(lambda container: container.effective_requests).get(GPU, 0))
+    # Few pods ask for any, and looking is much cheaper than adding up.
+    for container in spec.all_containers:
+        if GPU in container.limits or GPU in container.requests:
+            return int(spec.total(lambda one: one.effective_requests)[GPU])
+    return 0
 
 
 def choose_envelope(
     template: Template, daemon: bool, rules: RuleSet, unknown: list[str]
 ) -> Envelope | None:
-    """None where the sizes cannot be known. What is not modelled is added to `unknown`."""
-    spec = template.spec
-    repelling = [term for term in spec.anti_affinity if not term.weight]
+    """None where the sizes cannot be known."""
     if daemon:
         return rules.daemon
     if not rules.current:
-        if gpus(spec):
-            unknown.append(
-                "GPUs: the 2021 page has no rule for them, so the pod is sized as any other"
-            )
-        return rules.anti_affinity if repelling else rules.general
+        return _envelope_of_2021(template.spec, rules, unknown)
 
-    envelope = _by_class(spec, rules, unknown)
+    envelope = _envelope_of_class(template.spec, rules, unknown)
     if envelope is None or envelope.apart_minimum is None:
         return envelope
-    if spec.anti_affinity and not any(term.topology_key == keys.HOSTNAME for term in repelling):
-        assumed = "applies" if repelling else "does not apply"
+    return _kept_apart(envelope, template, unknown)
+
+
+def _required_anti_affinity(spec: PodSpec) -> list[PodTerm]:
+    return [term for term in spec.anti_affinity if not term.weight]
+
+
+def _envelope_of_2021(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Envelope | None:
+    if gpus(spec):
+        unknown.append("GPUs: the 2021 page has no rule for them, so the pod is sized as any other")
+    if _required_anti_affinity(spec):
+        return rules.anti_affinity
+    return rules.general
+
+
+def _envelope_of_class(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Envelope | None:
+    name = spec.selected(keys.COMPUTE_CLASS)
+    series = spec.selected(keys.MACHINE_FAMILY)
+    built_in = (*rules.classes, ACCELERATOR)
+    if name and name not in built_in:
+        unknown.append(_custom_class_remark(name, built_in))
+        return None
+    if count := gpus(spec):
+        return _gpu_envelope(spec.selected(keys.ACCELERATOR) or "", count, unknown)
+    if name in (PERFORMANCE, ACCELERATOR):
+        return _whole_node_envelope(series, unknown)
+    if name == SCALE_OUT and spec.selected(keys.ARCH) == "arm64":
+        return rules.classes[name]._replace(maximum=SCALE_OUT_ARM_MAXIMUM)
+    if name:
+        return rules.classes[name]
+    if series:
         unknown.append(
-            f"the anti-affinity minimum for preferred or zonal terms is not published; assumed: it {assumed}"
+            "a machine family without the Performance class: "
+            "one cluster refused it, another did not"
         )
-    extended = template.annotations.get(keys.SAFE_TO_EVICT) == "false"
-    if extended and (spec.affinity or spec.anti_affinity):
-        unknown.append(
-            "extended duration with inter-pod affinity is unsupported; the outcome is not published"
-        )
-    if extended or spec.separation():
-        name = f"{envelope.name}, {'extended duration' if extended else 'workload separation'}"
+        return _whole_node_envelope(series, unknown)
+    return rules.general
+
+
+def _custom_class_remark(name: str, built_in: tuple[str, ...]) -> str:
+    remark = f"the compute class {name} is a custom one"
+    if near := closest(name, built_in, cutoff=0.85):
+        remark += f" (did you mean {near}?)"
+    return f"{remark}; its sizes are left as written"
+
+
+def _gpu_envelope(model: str, count: int, unknown: list[str]) -> Envelope:
+    maximum = GPU_MAXIMUMS.get(model, {}).get(count)
+    if model and not maximum:
+        unknown.append(f"the maximum size for {count} × {model}")
+    unknown.append("the price of a GPU pod, which pays for its whole node")
+    return BY_NODE._replace(name="GPU", maximum=maximum)
+
+
+def _whole_node_envelope(series: str | None, unknown: list[str]) -> Envelope:
+    maximum = SERIES_MAXIMUMS.get(series or "")
+    if not maximum:
+        unknown.append(f"the maximum size for the machine family {series or '(not named)'}")
+    unknown.append("the price of a Performance pod, which pays for its whole node")
+    return BY_NODE._replace(maximum=maximum)
+
+
+def _kept_apart(envelope: Envelope, template: Template, unknown: list[str]) -> Envelope:
+    """A pod that keeps others off its node, or keeps its node alive, must be larger."""
+    spec = template.spec
+    if spec.anti_affinity:
+        _note_unpublished_terms(spec, unknown)
+
+    if template.annotations.get(keys.SAFE_TO_EVICT) == "false":
+        if spec.affinity or spec.anti_affinity:
+            unknown.append(
+                "extended duration with inter-pod affinity is unsupported; "
+                "the outcome is not published"
+            )
+        return _with_higher_minimum(envelope, "extended duration")
+    if spec.separation():
+        return _with_higher_minimum(envelope, "workload separation")
+    if _required_anti_affinity(spec):
+        # Such a pod is denied for being too small, where the other two are raised.
         return envelope._replace(
-            name=name, default=envelope.apart_default, minimum=envelope.apart_minimum
-        )
-    if repelling:
-        name = f"{envelope.name}, anti-affinity"
-        return envelope._replace(
-            name=name, default=envelope.apart_default, floor=envelope.apart_minimum
+            name=f"{envelope.name}, anti-affinity",
+            default=envelope.apart_default,
+            floor=envelope.apart_minimum,
         )
     return envelope
 
 
-def _by_class(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Envelope | None:
-    name, series = spec.selected(keys.COMPUTE_CLASS), spec.selected(keys.MACHINE_FAMILY)
-    if name and name not in (*rules.classes, "Accelerator"):
-        near = closest(name, (*rules.classes, "Accelerator"), 0.85)
-        meant = f" (did you mean {near}?)" if near else ""
-        unknown.append(
-            f"the compute class {name} is a custom one{meant}; its sizes are left as written"
-        )
-        return None
-    if count := gpus(spec):
-        model = spec.selected(keys.ACCELERATOR) or ""
-        maximum = GPU_MAXIMUMS.get(model, {}).get(count)
-        if model and not maximum:
-            unknown.append(f"the maximum size for {count} × {model}")
-        unknown.append("the price of a GPU pod, which pays for its whole node")
-        return BY_NODE._replace(name="GPU", maximum=maximum)
-    if name in ("Performance", "Accelerator") or (series and not name):
-        if not name:
-            unknown.append(
-                "a machine family without the Performance class: one cluster refused it, another did not"
-            )
-        if series not in SERIES_MAXIMUMS:
-            unknown.append(f"the maximum size for the machine family {series or '(not named)'}")
-        unknown.append("the price of a Performance pod, which pays for its whole node")
-        return BY_NODE._replace(maximum=SERIES_MAXIMUMS.get(series or ""))
-    if name == "Scale-Out" and spec.selected(keys.ARCH) == "arm64":
-        return rules.classes[name]._replace(maximum=SCALE_OUT_ARM_MAXIMUM)
-    return rules.classes[name] if name else rules.general
+def _with_higher_minimum(envelope: Envelope, feature: str) -> Envelope:
+    return envelope._replace(
+        name=f"{envelope.name}, {feature}",
+        default=envelope.apart_default,
+        minimum=envelope.apart_minimum,
+    )
+
+
+def _note_unpublished_terms(spec: PodSpec, unknown: list[str]) -> None:
+    required = _required_anti_affinity(spec)
+    if any(term.topology_key == keys.HOSTNAME for term in required):
+        return
+    assumed = "applies" if required else "does not apply"
+    unknown.append(
+        "the anti-affinity minimum for preferred or zonal terms is not published; "
+        f"assumed: it {assumed}"
+    )

@@ -2,89 +2,105 @@
 
 from collections.abc import Iterator
 
-from sandbox.admission.result import Step, Violation
+from sandbox.admission.result import Violation
 from sandbox.admission.rules import WEBHOOK_FORBIDDEN, RuleSet
-from sandbox.kinds import Object, Other
+from sandbox.admission.steps import NamespacesExcluded, Rule, Step
+from sandbox.kinds import Object, Other, Ref
 from sandbox.model import keys
 from sandbox.model.marks import Mark
 
+_NODE = Violation(
+    constraint="sandbox-node-changes",
+    message="GKE manages the nodes; they cannot be changed",
+    path=("kind",),
+    fix="remove the object",
+)
+_POD_SECURITY_POLICY = Violation(
+    constraint="sandbox-pod-security-policy",
+    message="PodSecurityPolicy is not supported",
+    path=("kind",),
+    fix="remove it; Autopilot enforces its own",
+)
+_CERTIFICATE_REQUEST = Violation(
+    constraint="sandbox-certificate-requests",
+    message="certificate signing requests cannot be created",
+    path=("kind",),
+    fix="issue the certificate outside the cluster's API",
+)
+_EXTERNAL_IPS = Violation(
+    constraint="sandbox-external-ips",
+    message="a Service with externalIPs is blocked (CVE-2020-8554)",
+    path=("spec", "externalIPs"),
+    fix="use type: LoadBalancer, or an Ingress",
+)
+
 
 def object_violations(item: Object, rules: RuleSet) -> list[Violation]:
-    return [violation._replace(of_object=True) for violation in _violations(item, rules)]
+    if not rules.is_autopilot:
+        return []
+    found = [*_managed_namespace(item.ref, rules), *_forbidden_kind(item.ref.kind, rules)]
+    if isinstance(item, Other):
+        if item.external_ips:
+            found.append(_EXTERNAL_IPS)
+        found += _forbidden_webhooks(item)
+    return [violation._replace(of_object=True) for violation in found]
 
 
-def _violations(item: Object, rules: RuleSet) -> Iterator[Violation]:
-    kind, namespace, name = item.ref
-    if (held := name if kind == "Namespace" else namespace) in rules.managed_namespaces:
-        yield Violation(
-            "managed-namespaces-limitation",
-            f'the namespace "{held}" is managed and the request\'s verb "create" is denied',
-            ("metadata", "name" if kind == "Namespace" else "namespace"),
-            "use a namespace of your own",
-            Mark.DOCUMENTED if held == keys.KUBE_SYSTEM else Mark.SEEN,
-        )
-    if kind == "Node":
-        yield Violation(
-            "sandbox-node-changes",
-            "GKE manages the nodes; they cannot be changed",
-            ("kind",),
-            "remove the object",
-        )
-    if kind == "PodSecurityPolicy":
-        message = "PodSecurityPolicy is not supported"
-        yield Violation(
-            "sandbox-pod-security-policy",
-            message,
-            ("kind",),
-            "remove it; Autopilot enforces its own",
-        )
-    if kind == "CertificateSigningRequest" and not rules.current:
-        message = "certificate signing requests cannot be created"
-        yield Violation(
-            "sandbox-certificate-requests",
-            message,
-            ("kind",),
-            "issue the certificate outside the cluster's API",
-        )
-    if not isinstance(item, Other):
+def object_steps(item: Object, rules: RuleSet) -> tuple[Step, ...]:
+    """A mutating webhook is kept away from the managed namespaces. Nothing else is changed."""
+    if not isinstance(item, Other) or item.ref.kind != "MutatingWebhookConfiguration":
+        return ()
+    managed = set(rules.managed_namespaces)
+    if all(managed.issubset(excluded) for excluded in item.webhook_exclusions):
+        return ()
+    return (Step(Rule.WEBHOOK, NamespacesExcluded(rules.managed_namespaces)),)
+
+
+def _managed_namespace(ref: Ref, rules: RuleSet) -> Iterator[Violation]:
+    namespace = ref.namespace
+    field = "namespace"
+    if ref.kind == "Namespace":
+        namespace = ref.name
+        field = "name"
+    if namespace not in rules.managed_namespaces:
         return
-    if item.external_ips:
-        message = "a Service with externalIPs is blocked (CVE-2020-8554)"
-        yield Violation(
-            "sandbox-external-ips",
-            message,
-            ("spec", "externalIPs"),
-            "use type: LoadBalancer, or an Ingress",
-        )
-    for index, pairs in enumerate(item.webhook_rules):
+    yield Violation(
+        constraint="managed-namespaces-limitation",
+        message=(
+            f'the namespace "{namespace}" is managed and the request\'s verb "create" is denied'
+        ),
+        path=("metadata", field),
+        fix="use a namespace of your own",
+        mark=Mark.DOCUMENTED if namespace == keys.KUBE_SYSTEM else Mark.SEEN,
+    )
+
+
+def _forbidden_kind(kind: str, rules: RuleSet) -> Iterator[Violation]:
+    if kind == "Node":
+        yield _NODE
+    elif kind == "PodSecurityPolicy":
+        yield _POD_SECURITY_POLICY
+    elif kind == "CertificateSigningRequest" and not rules.current:
+        yield _CERTIFICATE_REQUEST
+
+
+def _forbidden_webhooks(configuration: Other) -> Iterator[Violation]:
+    for index, rules in enumerate(configuration.webhook_rules):
+        # A rule on a subresource, such as nodes/status, counts as one on its resource.
+        watched = {(group, path.partition("/")[0]) for group, path in rules}
         caught = [
             resource
             for group, resource in WEBHOOK_FORBIDDEN
-            if any(
-                written in (group, "*") and path.partition("/")[0] in (resource, "*")
-                for written, path in pairs
-            )
+            if watched & {(group, resource), (group, "*"), ("*", resource), ("*", "*")}
         ]
-        if caught:
-            by_name = any(path.partition("/")[0] in caught for _, path in pairs)
-            yield Violation(
-                "sandbox-webhook-resources",
-                f"a webhook may not intercept {', '.join(caught)}",
-                ("webhooks", index, "rules"),
-                "list only the other resources that it needs",
-                Mark.DOCUMENTED if by_name else Mark.INFERRED,
-            )
-
-
-def object_steps(item: Object, rules: RuleSet) -> list[Step]:
-    if not isinstance(item, Other) or item.ref.kind != "MutatingWebhookConfiguration":
-        return []
-    if all(set(rules.managed_namespaces) <= set(excluded) for excluded in item.webhook_exclusions):
-        return []
-    return [
-        Step(
-            "webhook",
-            f"a namespace selector is added that leaves out {', '.join(rules.managed_namespaces)}",
-            True,
+        if not caught:
+            continue
+        # Google lists the resources. That a wildcard is refused too is our reading.
+        by_name = any(resource in caught for _, resource in watched)
+        yield Violation(
+            constraint="sandbox-webhook-resources",
+            message=f"a webhook may not intercept {', '.join(caught)}",
+            path=("webhooks", index, "rules"),
+            fix="list only the other resources that it needs",
+            mark=Mark.documented_if(by_name),
         )
-    ]

@@ -1,60 +1,50 @@
 """What admission answers."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from sandbox.admission.rules import Envelope
+from sandbox.admission.steps import Step
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Template
-from sandbox.model.quantity import Amount
 
-# A field, from the pod's template (or from the object, for a violation that is `of_object`).
-# A step into a list is an index, or the name of an item.
+# The way to a field. A step into a list is an index, or the name of an item.
 Path = tuple[str | int, ...]
 
 
-class Change(NamedTuple):
-    container: str
-    side: str  # requests or limits
-    resource: str
-    before: Amount | None
-    after: Amount
+class Verdict(StrEnum):
+    """What admission does to an object. Each member equals its string."""
 
-
-class Step(NamedTuple):
-    """One rule, applied. A rule that found nothing to change is a step too, so that users see it pass."""
-
-    rule: str
-    text: str  # the arithmetic
-    changed: bool = False
-    changes: tuple[Change, ...] = ()
-    mark: Mark = Mark.DOCUMENTED
-    # Hardening that every pod gets. It does not make the verdict "mutated", or no pod would be "unchanged".
-    routine: bool = False
+    UNCHANGED = "unchanged"
+    MUTATED = "mutated"
+    DENIED = "denied"
 
 
 class Violation(NamedTuple):
+    """A reason for denial. Its message is about bad input, and so is written where it is found."""
+
     constraint: str  # starts with "sandbox-" where Google's name is not known
     message: str
     path: Path
     fix: str
     mark: Mark = Mark.DOCUMENTED
-    of_object: bool = False
+    of_object: bool = False  # the path starts at the object, and not at its pod template
 
 
 class Admitted(NamedTuple):
+    """A denied pod has a template too: the one that was judged."""
+
     template: Template | None = None  # None for an object without a pod
-    envelope: Envelope | None = None
+    envelope: Envelope | None = None  # None where no rule bounds the pod's size
     steps: tuple[Step, ...] = ()
     violations: tuple[Violation, ...] = ()
     warnings: tuple[str, ...] = ()
     not_modelled: tuple[str, ...] = ()
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if self.violations:
-            return "denied"
-        return (
-            "mutated"
-            if any(step.changed and not step.routine for step in self.steps)
-            else "unchanged"
-        )
+            return Verdict.DENIED
+        if any(step.changed and not step.routine for step in self.steps):
+            return Verdict.MUTATED
+        return Verdict.UNCHANGED

@@ -1,23 +1,39 @@
-"""The rule sets: dated tables of parameters. The steps that use them are in sizing.py and restrictions.py."""
+"""The rule sets: dated tables of parameters, which `sizing` and `restrictions` apply."""
 
 from fractions import Fraction
 from typing import NamedTuple
 
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap
-from sandbox.model.quantity import GI, MI
+from sandbox.model.quantity import CPU, GI, MEMORY, MI
 from sandbox.model.text import hint
 
-STORAGE_MINIMUM = 10 * MI
+DEFAULT_RULES = "autopilot-2021"
+TODAYS_RULES = "autopilot-2026"
+NO_RULES = "none"
+
+# The built-in compute classes.
+BALANCED = "Balanced"
+SCALE_OUT = "Scale-Out"
+PERFORMANCE = "Performance"
+ACCELERATOR = "Accelerator"
+
+STORAGE_MINIMUM = 10 * MI  # for each container
 
 
 class Size(NamedTuple):
     cpu_milli: int
     memory_bytes: int
 
+    def amounts(self) -> dict[str, int]:
+        return {CPU: self.cpu_milli, MEMORY: self.memory_bytes}
 
-def size(cores: float, gib: float) -> Size:
-    return Size(int(cores * 1000), int(gib * GI))
+
+class Ratio(NamedTuple):
+    """The least and the most memory, in GiB, that may go with one CPU."""
+
+    low: Fraction
+    high: Fraction
 
 
 class Envelope(NamedTuple):
@@ -25,20 +41,22 @@ class Envelope(NamedTuple):
 
     name: str
     default: Size | None = None  # for each container
-    minimum: Size | None = None
+    minimum: Size | None = None  # a smaller pod is raised to this
     maximum: Size | None = None
-    gib_per_cpu: tuple[Fraction, Fraction] | None = None
+    gib_per_cpu: Ratio | None = None
     cpu_step_milli: int = 1
     default_storage: int = GI
     most_storage: int = 10 * GI
-    bursts: bool = False
-    floor: Size | None = None  # below this the pod is denied, not raised
-    # What replaces the default and the minimum under anti-affinity, workload separation or extended duration.
+    bursts: bool = False  # whether CPU and memory limits may be above the requests
+    floor: Size | None = None  # a smaller pod is denied
+    # These replace the default and the minimum under anti-affinity, workload separation or
+    # extended duration.
     apart_default: Size | None = None
     apart_minimum: Size | None = None
 
     def __hash__(self) -> int:
-        return hash(self.name)  # hashing the ratio's fractions would cost a tenth of an admission
+        # Hashing the ratio's fractions would cost a tenth of an admission.
+        return hash(self.name)
 
 
 class RuleSet(NamedTuple):
@@ -47,30 +65,50 @@ class RuleSet(NamedTuple):
     era: int = 0  # the year of the source; 0 for plain Kubernetes
     general: Envelope = Envelope("any")
     daemon: Envelope = Envelope("any")
-    anti_affinity: Envelope | None = None
+    anti_affinity: Envelope | None = None  # in 2021; since then, each class has its own sizes
     classes: FrozenMap[str, Envelope] = EMPTY
+    # What a pod may ask for.
     capabilities: tuple[str, ...] = ()
     selector_keys: tuple[str, ...] = ()
     architectures: tuple[str, ...] = ()
     volume_types: tuple[str, ...] = ()
+    # Where users may create nothing.
     managed_namespaces: tuple[str, ...] = ()
 
     @property
+    def is_autopilot(self) -> bool:
+        return self.era > 0
+
+    @property
     def current(self) -> bool:
+        """Whether it follows today's documentation, rather than the page of 2021."""
         return self.era > 2021
 
 
-def _ratio(low: float, high: float) -> tuple[Fraction, Fraction]:
-    return Fraction(low), Fraction(high)
+def valid_rules(name: str) -> str:
+    if name not in RULE_SETS:
+        raise ValueError(f"unknown rule set {name!r}; {hint(name, RULE_SETS)}")
+    return name
+
+
+def _size(cores: float, gib: float) -> Size:
+    return Size(int(cores * 1000), int(gib * GI))
+
+
+def _ratio(low: float, high: float) -> Ratio:
+    return Ratio(Fraction(low), Fraction(high))
 
 
 ZONAL_KEYS = (keys.REGION, keys.ZONE, keys.OLD_REGION, keys.OLD_ZONE)
+
+# As (API group, resource).
 WEBHOOK_FORBIDDEN = (
     ("", "nodes"),
     ("", "persistentvolumes"),
     ("certificates.k8s.io", "certificatesigningrequests"),
     ("authentication.k8s.io", "tokenreviews"),
 )
+
 SAFE_SYSCTLS = (
     "kernel.shm_rmid_forced",
     "net.ipv4.ip_local_port_range",
@@ -78,16 +116,23 @@ SAFE_SYSCTLS = (
     "net.ipv4.ip_unprivileged_port_start",
     "net.ipv4.ping_group_range",
     "net.ipv4.tcp_syncookies",
-    *(
-        f"net.ipv4.tcp_{name}"
-        for name in ("keepalive_time", "keepalive_intvl", "keepalive_probes", "fin_timeout")
-    ),
+    "net.ipv4.tcp_keepalive_time",
+    "net.ipv4.tcp_keepalive_intvl",
+    "net.ipv4.tcp_keepalive_probes",
+    "net.ipv4.tcp_fin_timeout",
     "net.ipv4.tcp_rmem",
     "net.ipv4.tcp_wmem",
 )
 
+# The page of 2021.
+
 _GENERAL_2021 = Envelope(
-    "general-purpose", size(0.5, 2), size(0.25, 0.5), size(28, 80), _ratio(1, 6.5), 250
+    name="general-purpose",
+    default=_size(0.5, 2),
+    minimum=_size(0.25, 0.5),
+    maximum=_size(28, 80),
+    gib_per_cpu=_ratio(1, 6.5),
+    cpu_step_milli=250,
 )
 _DAEMON_2021 = _GENERAL_2021._replace(
     name="DaemonSet",
@@ -96,149 +141,177 @@ _DAEMON_2021 = _GENERAL_2021._replace(
     cpu_step_milli=10,
     default_storage=100 * MI,
 )
-_APART_2021 = _GENERAL_2021._replace(
-    name="anti-affinity", default=size(0.75, 2), minimum=size(0.5, 0.5), cpu_step_milli=500
+_ANTI_AFFINITY_2021 = _GENERAL_2021._replace(
+    name="anti-affinity",
+    default=_size(0.75, 2),
+    minimum=_size(0.5, 0.5),
+    cpu_step_milli=500,
 )
 _2021 = RuleSet(
-    "autopilot-2021",
-    "Google's Autopilot overview of 2021, by its tables and prose",
-    2021,
-    _GENERAL_2021,
-    _DAEMON_2021,
-    _APART_2021,
+    name=DEFAULT_RULES,
+    summary="Google's Autopilot overview of 2021, by its tables and prose",
+    era=2021,
+    general=_GENERAL_2021,
+    daemon=_DAEMON_2021,
+    anti_affinity=_ANTI_AFFINITY_2021,
     capabilities=(
-        *(
-            "AUDIT_WRITE",
-            "CHOWN",
-            "DAC_OVERRIDE",
-            "FOWNER",
-            "FSETID",
-            "KILL",
-            "MKNOD",
-            "NET_BIND_SERVICE",
-        ),
-        *("SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT", "SYS_PTRACE"),
+        "AUDIT_WRITE",
+        "CHOWN",
+        "DAC_OVERRIDE",
+        "FOWNER",
+        "FSETID",
+        "KILL",
+        "MKNOD",
+        "NET_BIND_SERVICE",
+        "SETFCAP",
+        "SETGID",
+        "SETPCAP",
+        "SETUID",
+        "SYS_CHROOT",
+        "SYS_PTRACE",
     ),
     selector_keys=(*ZONAL_KEYS, keys.OS_DISTRIBUTION, keys.OS, keys.ARCH, keys.SPOT),
     architectures=("amd64",),
     volume_types=(
-        *("configMap", "csi", "downwardAPI", "emptyDir", "gcePersistentDisk", "hostPath", "nfs"),
-        *("persistentVolumeClaim", "projected", "secret"),
+        "configMap",
+        "csi",
+        "downwardAPI",
+        "emptyDir",
+        "gcePersistentDisk",
+        "hostPath",
+        "nfs",
+        "persistentVolumeClaim",
+        "projected",
+        "secret",
     ),
     managed_namespaces=(keys.KUBE_SYSTEM,),
 )
 _2021_EXAMPLES = _2021._replace(
     name="autopilot-2021-examples",
     summary="The same without the 512Mi pod minimum, which that page's examples 6 and 7 ignore",
-    general=_GENERAL_2021._replace(minimum=size(0.25, 0)),
-    anti_affinity=_APART_2021._replace(minimum=size(0.5, 0)),
+    general=_GENERAL_2021._replace(minimum=_size(0.25, 0)),
+    anti_affinity=_ANTI_AFFINITY_2021._replace(minimum=_size(0.5, 0)),
 )
 
+# Today's documentation.
+
 # Pods that are billed by node have no defaults, minimums or ratio, and always burst.
-BY_NODE = Envelope("Performance", most_storage=56 * 1024 * GI, bursts=True)
-SCALE_OUT_ARM_MAXIMUM = size(43, 172)
+BY_NODE = Envelope(PERFORMANCE, most_storage=56 * 1024 * GI, bursts=True)
+SCALE_OUT_ARM_MAXIMUM = _size(43, 172)
 SERIES_MAXIMUMS = {
-    "c2": size(58, 218),
-    "c3": size(174, 1345),
-    "c3d": size(358, 2750),
-    "c4": size(286, 2140),
-    "n4": size(78, 600),
-    "t2d": size(58, 218),
+    "c2": _size(58, 218),
+    "c3": _size(174, 1345),
+    "c3d": _size(358, 2750),
+    "c4": _size(286, 2140),
+    "n4": _size(78, 600),
+    "t2d": _size(58, 218),
 }
+# By model, and then by the number of GPUs.
 GPU_MAXIMUMS = {
-    "nvidia-tesla-t4": {1: size(46, 287.5), 2: size(46, 287.5), 4: size(94, 587.5)},
-    "nvidia-l4": {1: size(31, 115), 2: size(23, 83), 4: size(47, 177), 8: size(95, 363)},
-    "nvidia-tesla-a100": {
-        1: size(11, 74),
-        2: size(22, 148),
-        4: size(46, 310),
-        8: size(94, 632),
-        16: size(94, 1264),
+    "nvidia-tesla-t4": {
+        1: _size(46, 287.5),
+        2: _size(46, 287.5),
+        4: _size(94, 587.5),
     },
-    "nvidia-a100-80gb": {1: size(11, 148), 2: size(22, 310), 4: size(46, 632), 8: size(94, 1264)},
-    "nvidia-h100-80gb": {8: size(206, 1795)},
+    "nvidia-l4": {
+        1: _size(31, 115),
+        2: _size(23, 83),
+        4: _size(47, 177),
+        8: _size(95, 363),
+    },
+    "nvidia-tesla-a100": {
+        1: _size(11, 74),
+        2: _size(22, 148),
+        4: _size(46, 310),
+        8: _size(94, 632),
+        16: _size(94, 1264),
+    },
+    "nvidia-a100-80gb": {
+        1: _size(11, 148),
+        2: _size(22, 310),
+        4: _size(46, 632),
+        8: _size(94, 1264),
+    },
+    "nvidia-h100-80gb": {
+        8: _size(206, 1795),
+    },
 }
 
+_GENERAL_NO_BURST = _GENERAL_2021._replace(
+    maximum=_size(30, 110),
+    apart_default=_size(0.5, 2),
+    apart_minimum=_size(0.5, 0.5),
+)
+_GENERAL_BURSTING = _GENERAL_NO_BURST._replace(
+    minimum=Size(50, 52 * MI),
+    cpu_step_milli=1,
+    bursts=True,
+)
+_DAEMON_NO_BURST = _DAEMON_2021._replace(maximum=_GENERAL_NO_BURST.maximum, cpu_step_milli=1)
+_DAEMON_BURSTING = _DAEMON_NO_BURST._replace(minimum=Size(1, 2 * MI), bursts=True)
 
-def _today(name: str, summary: str, bursts: bool) -> RuleSet:
-    general = _GENERAL_2021._replace(
-        minimum=Size(50, 52 * MI) if bursts else size(0.25, 0.5),
-        maximum=size(30, 110),
-        cpu_step_milli=1 if bursts else 250,
-        bursts=bursts,
-        apart_default=size(0.5, 2),
-        apart_minimum=size(0.5, 0.5),
-    )
+
+def _compute_classes(general: Envelope) -> FrozenMap[str, Envelope]:
+    """They step and burst as general-purpose pods do on the same cluster."""
     balanced = general._replace(
-        name="Balanced",
-        minimum=size(0.25, 0.5),
-        maximum=size(222, 851),
+        name=BALANCED,
+        minimum=_size(0.25, 0.5),
+        maximum=_size(222, 851),
         gib_per_cpu=_ratio(1, 8),
-        apart_default=size(2, 8),
-        apart_minimum=size(1, 4),
+        apart_default=_size(2, 8),
+        apart_minimum=_size(1, 4),
     )
     scale_out = general._replace(
-        name="Scale-Out",
-        minimum=size(0.25, 1),
-        maximum=size(54, 216),
+        name=SCALE_OUT,
+        minimum=_size(0.25, 1),
+        maximum=_size(54, 216),
         gib_per_cpu=_ratio(4, 4),
-        apart_minimum=size(0.5, 2),
+        apart_minimum=_size(0.5, 2),
     )
-    daemon_minimum = Size(1, 2 * MI) if bursts else Size(10, 10 * MI)
-    local_ssd, gpu_driver = (
-        "cloud.google.com/gke-ephemeral-storage-local-ssd",
-        "cloud.google.com/gke-gpu-driver-version",
-    )
-    gpu_keys = (keys.ACCELERATOR, f"{keys.ACCELERATOR}-count", gpu_driver)
-    return RuleSet(
-        name,
-        summary,
-        2026,
-        general,
-        _DAEMON_2021._replace(
-            minimum=daemon_minimum, maximum=general.maximum, cpu_step_milli=1, bursts=bursts
-        ),
-        classes=FrozenMap({envelope.name: envelope for envelope in (balanced, scale_out, BY_NODE)}),
-        capabilities=tuple(sorted((*_2021.capabilities, "NET_RAW"))),
-        selector_keys=(
-            *_2021.selector_keys,
-            keys.COMPUTE_CLASS,
-            keys.MACHINE_FAMILY,
-            local_ssd,
-            *gpu_keys,
-            keys.SANDBOX_RUNTIME,
-        ),
-        architectures=("amd64", "arm64"),
-        volume_types=(*_2021.volume_types, "ephemeral"),
-        managed_namespaces=(
-            keys.KUBE_SYSTEM,
-            "gke-gmp-system",
-            "gke-managed-filestorecsi",
-            "gmp-public",
-            "gke-managed-cim",
-        ),
-    )
+    return FrozenMap({BALANCED: balanced, SCALE_OUT: scale_out, PERFORMANCE: BY_NODE})
 
+
+_2026 = RuleSet(
+    name=TODAYS_RULES,
+    summary="Google's documentation of October 2026, with bursting",
+    era=2026,
+    general=_GENERAL_BURSTING,
+    daemon=_DAEMON_BURSTING,
+    classes=_compute_classes(_GENERAL_BURSTING),
+    capabilities=tuple(sorted((*_2021.capabilities, "NET_RAW"))),
+    selector_keys=(
+        *_2021.selector_keys,
+        keys.COMPUTE_CLASS,
+        keys.MACHINE_FAMILY,
+        "cloud.google.com/gke-ephemeral-storage-local-ssd",
+        keys.ACCELERATOR,
+        "cloud.google.com/gke-accelerator-count",
+        "cloud.google.com/gke-gpu-driver-version",
+        keys.SANDBOX_RUNTIME,
+    ),
+    architectures=("amd64", "arm64"),
+    volume_types=(*_2021.volume_types, "ephemeral"),
+    managed_namespaces=(
+        keys.KUBE_SYSTEM,
+        "gke-gmp-system",
+        "gke-managed-filestorecsi",
+        "gmp-public",
+        "gke-managed-cim",
+    ),
+)
+_2026_NO_BURST = _2026._replace(
+    name="autopilot-2026-no-burst",
+    summary="The same on a cluster without bursting",
+    general=_GENERAL_NO_BURST,
+    daemon=_DAEMON_NO_BURST,
+    classes=_compute_classes(_GENERAL_NO_BURST),
+)
+
+_PLAIN_KUBERNETES = RuleSet(
+    name=NO_RULES,
+    summary="Plain Kubernetes: a missing request takes its limit, and nothing else changes",
+)
 
 RULE_SETS = {
-    rules.name: rules
-    for rules in (
-        _2021,
-        _2021_EXAMPLES,
-        _today(
-            "autopilot-2026", "Google's documentation of October 2026, with bursting", bursts=True
-        ),
-        _today("autopilot-2026-no-burst", "The same on a cluster without bursting", bursts=False),
-        RuleSet(
-            "none", "Plain Kubernetes: a missing request takes its limit, and nothing else changes"
-        ),
-    )
+    rules.name: rules for rules in (_2021, _2021_EXAMPLES, _2026, _2026_NO_BURST, _PLAIN_KUBERNETES)
 }
-DEFAULT_RULES = "autopilot-2021"
-TODAYS_RULES = "autopilot-2026"
-
-
-def valid_rules(name: str) -> str:
-    if name not in RULE_SETS:
-        raise ValueError(f"unknown rule set {name!r}; {hint(name, RULE_SETS)}")
-    return name

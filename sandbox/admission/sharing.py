@@ -1,4 +1,4 @@
-"""How an increase or a cut is shared among containers. Totals are exact."""
+"""How an increase or a cut is shared among containers. The shares always add up exactly."""
 
 from collections.abc import Sequence
 
@@ -6,36 +6,38 @@ from sandbox.model.quantity import Amount
 
 
 def evenly(extra: Amount, parts: int, unit: int) -> list[Amount]:
-    """In whole units, the odd ones to the first. What is left of a unit goes to the next in line."""
-    units, crumb = divmod(extra, unit)
-    each, odd = divmod(int(units), parts)
-    shares: list[Amount] = [(each + 1 if index < odd else each) * unit for index in range(parts)]
-    shares[odd] += crumb
+    """In whole units, the odd ones to the first. Less than a unit goes to the next in line."""
+    units, fraction_of_unit = divmod(extra, unit)
+    units_each, odd_units = divmod(int(units), parts)
+    shares: list[Amount] = [units_each * unit] * parts
+    for index in range(odd_units):
+        shares[index] += unit
+    shares[odd_units] += fraction_of_unit
     return shares
 
 
 def in_proportion(units: int, weights: Sequence[Amount]) -> list[int]:
-    """By largest remainder, ties to the first."""
+    """By largest remainder, ties to the first. Weights that are all zero count as equal."""
     if not any(weights):
         weights = [1] * len(weights)
     total = sum(weights)
     shares = [int(units * weight // total) for weight in weights]
-    by_remainder = sorted(range(len(weights)), key=lambda index: -(units * weights[index] % total))
-    for index in by_remainder[: units - sum(shares)]:
+    remainders = [units * weight % total for weight in weights]
+    largest_first = sorted(range(len(weights)), key=lambda index: -remainders[index])
+    left_over = units - sum(shares)
+    for index in largest_first[:left_over]:
         shares[index] += 1
     return shares
 
 
 def in_proportion_above(units: int, weights: Sequence[Amount], least: int) -> list[int]:
-    """As in_proportion, but a share that would fall below `least` is held there and the rest share again."""
-    shares = [least] * len(weights)
+    """As `in_proportion`, but a share below `least` is pinned there, and the rest share again."""
     free = list(range(len(weights)))
     while free:
-        left = units - least * (len(weights) - len(free))
-        trial = dict(
-            zip(free, in_proportion(left, [weights[index] for index in free]), strict=True)
-        )
-        if min(trial.values()) >= least:
-            return [trial.get(index, least) for index in range(len(weights))]
-        free = [index for index in free if trial[index] >= least]
-    return shares
+        pinned_units = least * (len(weights) - len(free))
+        free_shares = in_proportion(units - pinned_units, [weights[index] for index in free])
+        share_of = dict(zip(free, free_shares, strict=True))
+        if min(free_shares) >= least:
+            return [share_of.get(index, least) for index in range(len(weights))]
+        free = [index for index in free if share_of[index] >= least]
+    return [least] * len(weights)

@@ -3,38 +3,31 @@
 import argparse
 import difflib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container
 
+from sandbox.admission.result import Verdict
 from sandbox.admission.rules import DEFAULT_RULES
+from sandbox.catalog.prices import LIST_PRICES, Prices
 from sandbox.cli import admit_report as report
 from sandbox.cli import options
 from sandbox.cli.output import markdown, paint, print_json, print_lines, safe, tell, warn
-from sandbox.documents.fields import Fields
 from sandbox.documents.problems import Findings
-from sandbox.documents.versions import own_kind
+from sandbox.documents.sources import read_documents
 from sandbox.explain.admission import caveat_lines
 from sandbox.explain.admitted_manifest import admitted_manifest
-from sandbox.explain.cost.audit import MOST_DETAILED, Audit
-from sandbox.explain.cost.bill import Terms
+from sandbox.explain.cost.audit import MOST_DETAILED, Audit, Entry
+from sandbox.explain.cost.audit_data import audit_data
+from sandbox.explain.cost.bill import HpaEnd, Terms
 from sandbox.explain.lines import Line, Tone
-from sandbox.kinds import Workload
-from sandbox.kinds.read import (
-    BULKY,
-    Item,
-    check_limits,
-    read_documents,
-    read_items,
-    with_custom_workloads,
-)
+from sandbox.kinds.read import BULKY
 from sandbox.kinds.write import to_yaml
 from sandbox.model.collector import collector_paused
-from sandbox.scenario.prices import load_prices
+from sandbox.simulation.admitting import audit_documents
 
 _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.DIM}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    usual = Terms()
     options.add_files(parser, required=True)
     options.add_output(parser, "json", "yaml", "markdown")
     parser.add_argument("--diff", action="store_true", help="show the changes as a diff")
@@ -45,17 +38,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--fail-on",
-        choices=("denied", "mutated"),
-        default="denied",
+        choices=(Verdict.DENIED.value, Verdict.MUTATED.value),
+        default=Verdict.DENIED.value,
         help="the verdict that gives exit status 1",
     )
+    _add_billing_terms(parser)
+
+
+def _add_billing_terms(parser: argparse.ArgumentParser) -> None:
+    usual = Terms()
     parser.add_argument(
-        "--replicas", type=options.number, metavar="N", help="bill every workload at this many pods"
+        "--replicas",
+        type=options.number,
+        metavar="N",
+        help="bill every workload at this many pods",
     )
     parser.add_argument(
         "--hpa",
-        choices=("min", "max"),
-        default=usual.hpa,
+        choices=[end.value for end in HpaEnd],
+        default=usual.hpa.value,
         help="bill a workload with an HPA at this end of its range",
     )
     parser.add_argument(
@@ -82,85 +83,108 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    findings = Findings()
-    prices = load_prices(args.prices, findings)
-    terms = Terms(prices, args.nodes, args.job_time, args.cron_time, args.hpa, args.replicas)
     with collector_paused():
-        verdicts = _admit(args, terms, findings)
-    return int(bool(verdicts["denied"] or (args.fail_on == "mutated" and verdicts["mutated"])))
+        verdicts = _admit_and_print(args)
+    if verdicts[Verdict.DENIED] or verdicts[Verdict(args.fail_on)]:
+        return 1
+    return 0
 
 
-def _admit(args: argparse.Namespace, terms: Terms, findings: Findings) -> Counter[str]:
+def _admit_and_print(args: argparse.Namespace) -> Counter[Verdict]:
     """Everything that was read is freed on return, before the collector could walk it."""
-    items, own_kinds = _read(args, findings)
+    findings = Findings()
+    terms = Terms(
+        prices=_prices(args.prices, findings),
+        nodes=args.nodes,
+        job_s=args.job_time,
+        cron_s=args.cron_time,
+        hpa=HpaEnd(args.hpa),
+        replicas=args.replicas,
+    )
+    audit = audit_documents(
+        read_documents(args.files, findings, skip=_unneeded_fields(args)),
+        findings,
+        rules=args.rules or DEFAULT_RULES,
+        terms=terms,
+        every=args.all,
+    )
     warn(findings.warnings)
-    audit = Audit(items, args.rules or DEFAULT_RULES, terms, every=args.all)
-    audit.skipped.update(own_kinds)
     _print(audit, args)
     return audit.verdicts()
 
 
-def _read(args: argparse.Namespace, findings: Findings) -> tuple[list[Item], list[str]]:
-    """The Kubernetes objects, and the kinds of the sandbox's own documents among them."""
-    own_kinds = []
-    printed_again = args.diff or args.output == "yaml"
+def _prices(path: str | None, findings: Findings) -> Prices:
+    if not path:
+        return LIST_PRICES
+    # Only now, because the reader of our own formats is slow to import.
+    from sandbox.scenario.prices import load_prices
 
-    def kubernetes_documents() -> Iterator[Fields]:
-        for document in read_documents(args.files, findings, () if printed_again else BULKY):
-            if kind := own_kind(document):
-                own_kinds.append(kind)
-            else:
-                yield document
+    return load_prices(path, findings)
 
-    items = with_custom_workloads(read_items(kubernetes_documents()))
-    if args.rules == "none":
-        for item in items:
-            if isinstance(item.object, Workload):
-                check_limits(item.object, item.document)
-    findings.check()
-    return items, own_kinds
+
+def _unneeded_fields(args: argparse.Namespace) -> Container[str]:
+    """Most of a dump can be passed over, unless its objects are to be printed again."""
+    if args.diff or args.output == "yaml":
+        return ()
+    return BULKY
 
 
 def _print(audit: Audit, args: argparse.Namespace) -> None:
     if args.output == "json" and not args.diff:
-        print_json(audit.data())
+        print_json(audit_data(audit))
         return
-    today = [report.today(audit)] if args.rules is None and audit.workloads else []
+
+    # Someone who chose no rule set may not know that the default is an old one.
+    footnotes = []
+    if args.rules is None and audit.workloads:
+        footnotes.append(report.today(audit))
+
     if args.diff:
-        _tell_caveats(audit)
-        _print_diff(audit)
-        print_lines([Line(report.summary(audit), Tone.HEAD), *map(Line, today)])
+        _print_diffs(audit, footnotes)
     elif args.output == "yaml":
-        _tell_caveats(audit)
-        allowed = (entry for entry in audit.entries if not entry.result.violations)
-        print(f"# {report.summary(audit)}")
-        print(to_yaml(admitted_manifest(entry, audit.rules) for entry in allowed), end="")
-        for line in today:
-            print(f"# {line}")
+        _print_yaml(audit, footnotes)
     elif args.output == "markdown":
-        print("\n\n".join([*report.markdown_report(audit), *map(markdown, today)]))
+        print("\n\n".join([*report.markdown_report(audit), *map(markdown, footnotes)]))
     else:
-        print_lines([*report.text_report(audit), *map(Line, today)])
+        print_lines([*report.text_report(audit), *map(Line, footnotes)])
 
 
-def _tell_caveats(audit: Audit) -> None:
-    """What manifests cannot show."""
+def _print_yaml(audit: Audit, footnotes: list[str]) -> None:
+    _tell_denials_and_caveats(audit)
+    allowed = (entry for entry in audit.entries if not entry.result.violations)
+    print(f"# {report.summary(audit)}")
+    print(to_yaml(admitted_manifest(entry, audit.rules) for entry in allowed), end="")
+    for footnote in footnotes:
+        print(f"# {footnote}")
+
+
+def _print_diffs(audit: Audit, footnotes: list[str]) -> None:
+    _tell_denials_and_caveats(audit)
+    for entry in audit.entries:
+        changed = any(step.changed for step in entry.result.steps)
+        if changed and not entry.result.violations:
+            _print_diff(entry, audit.rules)
+    print_lines([Line(report.summary(audit), Tone.HEAD), *map(Line, footnotes)])
+
+
+def _print_diff(entry: Entry, rules: str) -> None:
+    ref = entry.item.object.ref
+    diff = difflib.unified_diff(
+        to_yaml([entry.item.document.data]).splitlines(),
+        to_yaml([admitted_manifest(entry, rules)]).splitlines(),
+        fromfile=f"{ref} as written",
+        tofile=f"{ref} under {rules}",
+        lineterm="",
+    )
+    for line in diff:
+        print(paint(safe(line), _DIFF_TONES.get(line[0], Tone.PLAIN)))
+
+
+def _tell_denials_and_caveats(audit: Audit) -> None:
+    """What manifests cannot show goes to standard error."""
     for entry in audit.entries:
         ref = entry.item.object.ref
         for violation in entry.result.violations:
             tell(safe(f"denied: {report.place(entry, violation)}: {ref}: {violation.message}"))
         for line in caveat_lines(entry.result):
             tell(safe(f"warning: {ref}: {line.text}"))
-
-
-def _print_diff(audit: Audit) -> None:
-    for entry in audit.entries:
-        if entry.result.violations or not any(step.changed for step in entry.result.steps):
-            continue
-        before = to_yaml([entry.item.document.data]).splitlines()
-        after = to_yaml([admitted_manifest(entry, audit.rules)]).splitlines()
-        ref = entry.item.object.ref
-        for line in difflib.unified_diff(
-            before, after, f"{ref} as written", f"{ref} under {audit.rules}", lineterm=""
-        ):
-            print(paint(safe(line), _DIFF_TONES.get(line[0], Tone.PLAIN)))

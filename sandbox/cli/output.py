@@ -1,4 +1,7 @@
-"""Printing. Results go to standard output; warnings, progress and errors to standard error."""
+"""Printing. Results go to standard output; warnings, progress and errors to standard error.
+
+Users' text may hold anything, so it is made harmless here for a terminal and for Markdown.
+"""
 
 import json
 import os
@@ -10,20 +13,22 @@ from sandbox.documents.problems import MOST_SHOWN, Problem
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.text import printable
 
-_COLOURS = {Tone.HEAD: "1", Tone.GOOD: "32", Tone.BAD: "31", Tone.WAIT: "33", Tone.DIM: "2"}
-_MARKDOWN = str.maketrans(
-    {sign: "\\" + sign for sign in "\\`*_[]|~#@$"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-)
+_ANSI_CODES = {Tone.HEAD: "1", Tone.GOOD: "32", Tone.BAD: "31", Tone.WAIT: "33", Tone.DIM: "2"}
+_MARKDOWN_SIGNS = {sign: f"\\{sign}" for sign in "\\`*_[]|~#@$"}
+_HTML_SIGNS = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_MARKDOWN_ESCAPES = str.maketrans(_MARKDOWN_SIGNS | _HTML_SIGNS)
 
 
-def _coloured() -> bool:
-    return not os.environ.get("NO_COLOR") and bool(
-        sys.stdout.isatty() or os.environ.get("FORCE_COLOR")
-    )
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
 
 
 def paint(text: str, tone: Tone) -> str:
-    return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if tone in _COLOURS and _coloured() else text
+    if tone in _ANSI_CODES and _wants_colour():
+        return f"\x1b[{_ANSI_CODES[tone]}m{text}\x1b[0m"
+    return text
 
 
 def safe(text: str) -> str:
@@ -48,38 +53,49 @@ def tell(text: str) -> None:
 
 
 def warn(problems: Iterable[Problem]) -> None:
-    problems = list(dict.fromkeys(problems))
-    for problem in problems[:MOST_SHOWN]:
+    distinct = list(dict.fromkeys(problems))
+    for problem in distinct[:MOST_SHOWN]:
         tell(f"warning: {problem}")
-    if len(problems) > MOST_SHOWN:
-        tell(f"and {len(problems) - MOST_SHOWN:,} more warnings")
+    if len(distinct) > MOST_SHOWN:
+        tell(f"and {len(distinct) - MOST_SHOWN:,} more warnings")
 
 
 def markdown(text: str) -> str:
     """Users' text as text: it makes no table cell, emphasis, image or tag."""
-    return safe(text).translate(_MARKDOWN)
+    return safe(text).translate(_MARKDOWN_ESCAPES)
 
 
 def markdown_table(rows: list[list[str]], right: tuple[int, ...] = ()) -> str:
-    rule = ["--:" if column in right else "---" for column in range(len(rows[0]))]
-    head, *body = ([markdown(cell) for cell in row] for row in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
-
-
-def _code(text: str) -> str:
-    fence = "`" * (text.count("`") + 1)
-    return f"{fence} {safe(text)} {fence}" if "`" in text else f"`{safe(text)}`"
+    """The first row is the headings. `right` names the columns that are aligned to the right."""
+    headings, *body = [list(map(markdown, row)) for row in rows]
+    rule = ["---"] * len(headings)
+    for column in right:
+        rule[column] = "--:"
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *body))
 
 
 def markdown_lines(lines: Iterable[Line]) -> str:
     """Headings stay headings; the rest become a list."""
     parts = []
-    for line in filter(lambda line: line.text, lines):
-        text = (
-            _code(line.text) if line.tone is Tone.CODE else markdown(str(line._replace(indent=0)))
-        )
-        if line.tone is Tone.HEAD and not line.indent:
+    for line in lines:
+        if not line.text:
+            continue
+        text = _inline_markdown(line)
+        if line.indent:
+            parts.append(f"  - {text}")
+        elif line.tone is Tone.HEAD:
             parts.append(f"\n### {text}\n")
         else:
-            parts.append(f"  - {text}" if line.indent else f"- {text}")
+            parts.append(f"- {text}")
     return "\n".join(parts).strip()
+
+
+def _inline_markdown(line: Line) -> str:
+    if line.tone is not Tone.CODE:
+        return markdown(str(line._replace(indent=0)))
+    code = safe(line.text)
+    if "`" not in code:
+        return f"`{code}`"
+    # Nothing can be escaped in a code span, so its fence must be longer than any run inside it.
+    fence = "`" * (code.count("`") + 1)
+    return f"{fence} {code} {fence}"

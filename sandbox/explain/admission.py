@@ -1,112 +1,139 @@
 """Admission in words: a table of asked against admitted, the steps, and the violations."""
 
+from collections.abc import Mapping
+
 from sandbox.admission.result import Admitted, Violation
+from sandbox.admission.rules import RULE_SETS
+from sandbox.admission.steps import Defaults, Minimums, Step
+from sandbox.explain.admission_steps import step_text
 from sandbox.explain.lines import MARK_WORDS, Line, Tone, table
 from sandbox.kinds import Workload
 from sandbox.model.marks import Mark
-from sandbox.model.quantity import SIZED, Amount, show
+from sandbox.model.pod import PodSpec
+from sandbox.model.quantity import GI, MEMORY, SIZED, Amount, show
 
-# Where the 2021 page is unclear and our reading decides a result.
-_READINGS = {
-    (
-        "defaults",
-        "memory 2Gi",
-    ): "Default memory: the 2021 page says both 2Gi and 1Gi; real clusters gave 2Gi.",
-    (
-        "minimum",
-        "memory",
-    ): "Least memory: the 2021 page says 512Mi, two of its examples 256Mi; real clusters gave 512Mi.",
-    (
-        "defaults",
-        "anti-affinity",
-    ): "Anti-affinity: the 2021 page's default of 750m is off its own step, so we round it.",
-}
+# Where the 2021 page is unclear, and our reading decides a result.
+_DEFAULT_MEMORY_READING = (
+    "Default memory: the 2021 page says both 2Gi and 1Gi; real clusters gave 2Gi."
+)
+_LEAST_MEMORY_READING = (
+    "Least memory: the 2021 page says 512Mi, two of its examples 256Mi; real clusters gave 512Mi."
+)
+_ANTI_AFFINITY_READING = (
+    "Anti-affinity: the 2021 page's default of 750m is off its own step, so we round it."
+)
 
 
 def change(resource: str, before: Amount | None, after: Amount | None) -> str:
+    """One cell of the table, such as "100m → 250m"."""
     if after is None or before == after:
         return "–" if before is None else show(resource, before)
-    return f"{'none' if before is None else show(resource, before)} → {show(resource, after)}"
+    if before is None:
+        return f"none → {show(resource, after)}"
+    return f"{show(resource, before)} → {show(resource, after)}"
 
 
 def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
     """A row for each container and, if there are several, one for the pod."""
     assert result.template
-    asked, admitted = workload.template.spec, result.template.spec
+    asked = workload.template.spec
+    admitted = result.template.spec
     rows = []
-    for suffix, olds, news in (
-        ("", asked.containers, admitted.containers),
-        (" (init)", asked.init_containers, admitted.init_containers),
-    ):
-        for old, new in zip(olds, news, strict=True):
-            cells = (change(name, old.requests.get(name), new.requests.get(name)) for name in SIZED)
-            rows.append([old.name + suffix, *cells])
+    for old, new in zip(asked.containers, admitted.containers, strict=True):
+        rows.append(_size_row(old.name, old.requests, new.requests))
+    for old, new in zip(asked.init_containers, admitted.init_containers, strict=True):
+        rows.append(_size_row(f"{old.name} (init)", old.requests, new.requests))
     if len(rows) > 1:
-        before, after = asked.request().amounts(), admitted.request().amounts()
-        rows.append(
-            [
-                "whole pod",
-                *(change(name, before[name] or None, after[name] or None) for name in SIZED),
-            ]
-        )
+        rows.append(_size_row("whole pod", _pod_request(asked), _pod_request(admitted)))
     return rows
+
+
+def _size_row(name: str, before: Mapping[str, Amount], after: Mapping[str, Amount]) -> list[str]:
+    cells = [change(resource, before.get(resource), after.get(resource)) for resource in SIZED]
+    return [name, *cells]
+
+
+def _pod_request(spec: PodSpec) -> dict[str, int]:
+    """A total of zero is shown as no request."""
+    return {resource: amount for resource, amount in spec.request().amounts().items() if amount}
 
 
 def size_lines(workload: Workload, result: Admitted, brief: bool = False) -> list[Line]:
     """If `brief`, storage that is only the default is left to the steps."""
-    columns = 3 if brief and not workload.template.spec.request().storage_bytes else 4
-    head, *rows = table(
-        [
-            row[:columns]
-            for row in (["container", "cpu", "memory", "storage"], *size_rows(workload, result))
-        ]
-    )
-    return [Line(head, Tone.DIM), *map(Line, rows)]
+    rows = [["container", "cpu", "memory", "storage"], *size_rows(workload, result)]
+    if brief and not workload.template.spec.request().storage_bytes:
+        rows = [row[:-1] for row in rows]
+    heading, *body = table(rows)
+    return [Line(heading, Tone.DIM), *map(Line, body)]
 
 
 def marked(text: str, mark: Mark, always: bool = False) -> str:
-    return f"{text} [{MARK_WORDS[mark]}]" if always or mark is not Mark.DOCUMENTED else text
+    if mark is Mark.DOCUMENTED and not always:
+        return text
+    return f"{text} [{MARK_WORDS[mark]}]"
+
+
+def routine_step_text(step: Step) -> str:
+    return marked(f"{step.rule} {step_text(step)}", step.mark)
 
 
 def step_lines(result: Admitted, rules: str, every: bool = True) -> list[Line]:
-    """With `every`, also the rules that changed nothing."""
+    """With `every`, also the rules that changed nothing, the routine ones and our readings."""
     steps = [step for step in result.steps if not step.routine and (every or step.changed)]
     width = max((len(step.rule) for step in steps), default=0)
-    lines = [
-        Line(
-            f"{number} {step.rule:{width}}  {marked(step.text, step.mark)}",
-            Tone.PLAIN if step.changed else Tone.DIM,
-        )
-        for number, step in enumerate(steps, 1)
-    ]
-    if routine := [
-        marked(f"{step.rule} {step.text}", step.mark)
-        for step in result.steps
-        if step.routine and every
-    ]:
+    lines = []
+    for number, step in enumerate(steps, 1):
+        text = f"{number} {step.rule:{width}}  {marked(step_text(step), step.mark)}"
+        lines.append(Line(text, Tone.PLAIN if step.changed else Tone.DIM))
+    if not every:
+        return lines
+
+    routine = [routine_step_text(step) for step in result.steps if step.routine]
+    if routine:
         lines.append(Line(f"As for every pod: {'; '.join(routine)}.", Tone.DIM))
-    return lines + [Line(reading, Tone.DIM) for reading in readings(result, rules) if every]
+    lines += [Line(reading, Tone.DIM) for reading in readings(result, rules)]
+    return lines
 
 
 def readings(result: Admitted, rules: str) -> list[str]:
-    changed = [step for step in result.steps if step.changed and rules.startswith("autopilot-2021")]
-    return [
-        text
-        for (rule, word), text in _READINGS.items()
-        if any(step.rule == rule and word in step.text for step in changed)
-    ]
+    """Our readings of the 2021 page that had a part in this result."""
+    rule_set = RULE_SETS[rules]
+    if rule_set.current:
+        return []
+
+    defaults: Mapping[str, Amount] = {}
+    raised_to_minimum = []
+    for step in result.steps:
+        if isinstance(step.detail, Defaults):
+            defaults = step.detail.used
+        elif isinstance(step.detail, Minimums):
+            raised_to_minimum = [increase.resource for increase in step.detail.increases]
+
+    found = []
+    if defaults.get(MEMORY) == 2 * GI:
+        found.append(_DEFAULT_MEMORY_READING)
+    if MEMORY in raised_to_minimum:
+        found.append(_LEAST_MEMORY_READING)
+    if defaults and result.envelope == rule_set.anti_affinity:
+        found.append(_ANTI_AFFINITY_READING)
+    return found
 
 
 def constraint_name(violation: Violation) -> str:
     """With how well the rule is known."""
-    ours = ", our name" if violation.constraint.startswith("sandbox-") else ""
-    return f"{violation.constraint} ({MARK_WORDS[violation.mark]}{ours})"
+    known = MARK_WORDS[violation.mark]
+    if violation.constraint.startswith("sandbox-"):
+        known += ", our name"
+    return f"{violation.constraint} ({known})"
 
 
 def violation_lines(violation: Violation, place: str = "") -> list[Line]:
+    constraint = constraint_name(violation)
+    if place:
+        constraint += f" at {place}"
     return [
         Line(violation.message, Tone.BAD),
-        Line(constraint_name(violation) + (f" at {place}" if place else ""), Tone.DIM, 1),
+        Line(constraint, Tone.DIM, indent=1),
         Line(f"Mend: {violation.fix}", indent=1),
     ]
 

@@ -1,4 +1,7 @@
-"""The parts of a pod's spec that admission, the scheduler or the autoscaler read."""
+"""The parts of a pod's spec that admission, the scheduler or the autoscaler read.
+
+All are frozen and hashable, so that equal pods can share one admission and one analysis.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -31,7 +34,7 @@ class Container(NamedTuple):
     image: str = "app"
     requests: Amounts = EMPTY
     limits: Amounts = EMPTY
-    sidecar: bool = False
+    sidecar: bool = False  # an init container that runs for the pod's whole life
     ports: tuple[Port, ...] = ()
     mounts: tuple[Mount, ...] = ()  # of hostPath volumes only
     privileged: bool = False
@@ -65,10 +68,12 @@ class PodTerm(NamedTuple):
 
 
 class Spread(NamedTuple):
+    """One topology spread constraint."""
+
     topology_key: str
     selector: Selector | None
     max_skew: int = 1
-    hard: bool = True
+    hard: bool = True  # DoNotSchedule, as against ScheduleAnyway
     min_domains: int = 1
     honor_affinity: bool = True
     honor_taints: bool = False
@@ -88,7 +93,7 @@ class PodSpec(NamedTuple):
     volumes: tuple[Volume, ...] = ()
     host_namespaces: tuple[str, ...] = ()  # of hostPID, hostIPC and hostNetwork
     overhead: Amounts = EMPTY
-    pod_requests: Amounts = EMPTY
+    pod_requests: Amounts = EMPTY  # pod-level resources, which stand above the containers'
     pod_limits: Amounts = EMPTY
     priority: int | None = None
     priority_class: str = ""
@@ -99,8 +104,16 @@ class PodSpec(NamedTuple):
     runtime_class: str = ""
     grace_s: int | None = None
 
+    @property
+    def all_containers(self) -> tuple[Container, ...]:
+        """Init containers last."""
+        return self.containers + self.init_containers
+
     def total(self, amounts_of: Callable[[Container], Mapping[str, Amount]]) -> dict[str, Amount]:
-        """The larger of the running pod and its peak during init, for each resource."""
+        """The larger of the running pod and its peak during init, for each resource.
+
+        An init container runs alone, but for the sidecars that started before it.
+        """
         total: dict[str, Amount] = {}
         peak: dict[str, Amount] = {}
         for container in self.init_containers:
@@ -120,36 +133,43 @@ class PodSpec(NamedTuple):
         """What the scheduler reserves. `floor` stands in for a container's missing requests."""
         total = self.total(lambda container: {**floor, **container.limits, **container.requests})
         if self.pod_limits:
+            # A pod-level limit is the request only where no container asks for that resource.
             asked = self.total(lambda container: container.effective_requests)
-            total |= {name: asked.get(name, amount) for name, amount in self.pod_limits.items()}
+            for name, limit in self.pod_limits.items():
+                total[name] = asked.get(name, limit)
         total |= self.pod_requests
         for name, amount in self.overhead.items():
             total[name] = total.get(name, 0) + amount
         return Resources.of(total)
 
     def limit(self, resource: str) -> Amount | None:
-        """The running pod's ceiling, or None if any container has none."""
-        running = [
-            *self.containers,
-            *(container for container in self.init_containers if container.sidecar),
-        ]
+        """The running pod's ceiling, or None if it has none."""
+        sidecars = [container for container in self.init_containers if container.sidecar]
+        running = [*self.containers, *sidecars]
         if all(resource in container.limits for container in running):
             return sum(container.limits[resource] for container in running)
         return self.pod_limits.get(resource)
 
     @property
     def qos(self) -> str:
-        pairs = [(c.effective_requests, c.limits) for c in self.containers + self.init_containers]
-        if self.pod_requests or self.pod_limits:
-            pairs = [({**self.pod_limits, **self.pod_requests}, self.pod_limits)]
-        sides = [
-            (requests.get(name), limits.get(name))
-            for requests, limits in pairs
-            for name in (CPU, MEMORY)
-        ]
-        if all(limit and request == limit for request, limit in sides):
+        """The pod's quality of service class, by Kubernetes' name for it."""
+        pairs = list(self._requests_and_limits())
+        if all(limit and request == limit for request, limit in pairs):
             return "Guaranteed"
-        return "Burstable" if any(request or limit for request, limit in sides) else "BestEffort"
+        if any(request or limit for request, limit in pairs):
+            return "Burstable"
+        return "BestEffort"
+
+    def _requests_and_limits(self) -> Iterator[tuple[Amount | None, Amount | None]]:
+        """Of CPU and memory: the pod's own if it has any, and otherwise each container's."""
+        for resource in (CPU, MEMORY):
+            if self.pod_requests or self.pod_limits:
+                limit = self.pod_limits.get(resource)
+                yield self.pod_requests.get(resource, limit), limit
+                continue
+            for container in self.all_containers:
+                limit = container.limits.get(resource)
+                yield container.requests.get(resource, limit), limit
 
     def node_requirements(self) -> Iterator[Requirement]:
         """Everything that the selector and the required terms say about a node's labels."""
@@ -160,27 +180,32 @@ class PodSpec(NamedTuple):
 
     def selected(self, key: str) -> str | None:
         """The first value that the pod asks of a node label."""
-        if key in self.node_selector or not self.required_nodes:
-            return self.node_selector.get(key)
-        return next(
-            (r.values[0] for r in self.node_requirements() if r.key == key and r.operator == "In"),
-            None,
-        )
+        if key in self.node_selector:
+            return self.node_selector[key]
+        for term in self.required_nodes:
+            for requirement in term.expressions:
+                if requirement.key == key and requirement.operator == "In":
+                    return requirement.values[0]
+        return None
 
     def separation(self) -> dict[str, str]:
         """Workload separation: keys of the pod's own that it both selects and tolerates."""
         return {
             key: values[0]
             for key, operator, values in self.node_requirements()
-            if operator == "In" and is_own_key(key)
-            if any(
-                t.key == key and (t.operator == "Exists" or t.value in values)
-                for t in self.tolerations
-            )
+            if operator == "In" and is_own_key(key) and self._tolerates_one_of(key, values)
         }
+
+    def _tolerates_one_of(self, key: str, values: tuple[str, ...]) -> bool:
+        return any(
+            toleration.operator == "Exists" or toleration.value in values
+            for toleration in self.tolerations
+            if toleration.key == key
+        )
 
 
 def is_own_key(key: str) -> bool:
+    """Whether a label key is the user's, and not reserved by Kubernetes, GKE or the sandbox."""
     domain = key.rpartition("/")[0]
     reserved = f".{domain}".endswith((".cloud.google.com", ".kubernetes.io", ".gke.io"))
     return not reserved and key != keys.POOL

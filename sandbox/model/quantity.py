@@ -1,4 +1,7 @@
-"""Kubernetes quantities. CPU is held in millicores and everything else in whole units, such as bytes."""
+"""Kubernetes quantities. CPU is held in millicores, and everything else in units such as bytes.
+
+Parsing and formatting are cached, because a dump repeats a few dozen quantities without end.
+"""
 
 import math
 import re
@@ -16,32 +19,41 @@ KI = 1024
 MI = 1024**2
 GI = 1024**3
 
-# The API server keeps thousandths of a byte ("0.1Gi") and rounds up only after adding a pod's containers.
+# The API server keeps thousandths of a byte ("0.1Gi"), and rounds up only after it has added a
+# pod's containers together.
 Amount = int | Fraction
 
-_BINARY = {letter + "i": 1024**power for power, letter in enumerate("KMGTPE", 1)}
-_DECIMAL = {letter: 1000**power for power, letter in enumerate("kMGTPE", 1)}
+_BINARY_UNITS = {f"{letter}i": 1024**power for power, letter in enumerate("KMGTPE", 1)}
+_DECIMAL_UNITS = {letter: 1000**power for power, letter in enumerate("kMGTPE", 1)}
+_UNITS: dict[str, int] = _BINARY_UNITS | _DECIMAL_UNITS
 _SUFFIXES: dict[str, Amount] = {
     "": 1,
     "m": Fraction(1, 10**3),
     "u": Fraction(1, 10**6),
     "n": Fraction(1, 10**9),
+    **_UNITS,
 }
-_UNITS = _BINARY | _DECIMAL
-_SUFFIXES |= _UNITS
-_GRAMMAR = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+)|([A-Za-z]*))")
+_GRAMMAR = re.compile(
+    r"(?P<sign>[+-]?)(?P<whole>[0-9]*)(?:\.(?P<decimals>[0-9]*))?"
+    r"(?:[eE](?P<exponent>[+-]?[0-9]+)|(?P<suffix>[A-Za-z]*))"
+)
 _LARGEST = 2**63 - 1
+# These keep a text such as 1e999999999 from taking minutes to work out.
+_MOST_CHARS = 64
+_MOST_EXPONENT = 64
+_NEEDLESS_UNITS = ("b", "bytes", "cpu", "cpus", "core", "cores", "vcpu")
 
 
 @lru_cache(maxsize=4096)
 def parse_milli(text: str) -> int:
-    """The value in thousandths, rounded up. Raises ValueError with the likely mend."""
+    """The value in thousandths, rounded up. Raises ValueError with the likely fix."""
     match = _GRAMMAR.fullmatch(text.strip())
-    if not text.strip() or not match or (match[5] or "") not in _SUFFIXES:
+    if not text.strip() or not match or (match["suffix"] or "") not in _SUFFIXES:
         raise ValueError(f"{text!r} is not a quantity; {_suggestion(text)}")
     sign, whole, decimals, exponent, suffix = match.groups("")
-    if len(text) > 64 or abs(int(exponent or 0)) > 64:
-        raise ValueError(f"{text[:64]!r} is out of range")
+    if len(text) > _MOST_CHARS or abs(int(exponent or 0)) > _MOST_EXPONENT:
+        raise ValueError(f"{text[:_MOST_CHARS]!r} is out of range")
+
     value = int(whole + decimals or 0) * _SUFFIXES[suffix]
     if power := int(exponent or 0) - len(decimals):
         value *= Fraction(10) ** power
@@ -55,16 +67,27 @@ def parse_milli(text: str) -> int:
 def _suggestion(text: str) -> str:
     if "{{" in text or "$" in text:
         return "it looks like a placeholder that was never filled in"
-    match = re.fullmatch(r"\s*([0-9.]+(?:,[0-9]+)?)\s*([A-Za-z]*)\s*", text)
-    if match and match[1].count(".") + match[1].count(",") <= 1:
-        number, unit = match[1].replace(",", "."), match[2]
-        if unit in _SUFFIXES:
-            return f"did you mean {number}{unit}?"
-        if re.fullmatch(r"[kmgtpe]i?b?", unit.lower()) and unit != "e":
-            return f"did you mean {number}{unit[0].upper()}i?"
-        if unit.lower() in ("b", "bytes", "cpu", "cpus", "core", "cores", "vcpu"):
-            return f"did you mean {number}?"
+    if meant := _likely_meant(text):
+        return f"did you mean {meant}?"
     return "write it like 250m, 2, 512Mi or 1Gi"
+
+
+def _likely_meant(text: str) -> str | None:
+    """Knows decimal commas, stray spaces, "GB" and "cores"."""
+    match = re.fullmatch(r"\s*(?P<number>[0-9.]+(?:,[0-9]+)?)\s*(?P<unit>[A-Za-z]*)\s*", text)
+    if not match:
+        return None
+    number = match["number"].replace(",", ".")
+    unit = match["unit"]
+    if number.count(".") > 1:
+        return None
+    if unit in _SUFFIXES:
+        return f"{number}{unit}"
+    if re.fullmatch(r"[kmgtpe]i?b?", unit.lower()) and unit != "e":
+        return f"{number}{unit[0].upper()}i"
+    if unit.lower() in _NEEDLESS_UNITS:
+        return number
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -72,7 +95,9 @@ def parse_amount(resource: str, text: str) -> Amount:
     milli = parse_milli(text)
     if resource == CPU:
         return milli
-    return Fraction(milli, 1000) if milli % 1000 else milli // 1000
+    if milli % 1000:
+        return Fraction(milli, 1000)
+    return milli // 1000
 
 
 @lru_cache(maxsize=4096)
@@ -84,26 +109,28 @@ def surprise(resource: str, text: str) -> str | None:
     if resource == CPU and (match := re.fullmatch(r"(.*\d)(?:M|Mi|G|Gi)", text)):
         return f"{text} of CPU is {parse_milli(text) // 1000:,} cores; did you mean {match[1]}m?"
     if resource in (MEMORY, STORAGE) and 0 < parse_milli(text) < KI * 1000:
-        size = f"{parse_milli(text) / 1000:g} bytes"
-        match = re.fullmatch(r"([0-9.]+)m?", text)
-        return f"{text} of {resource} is {size}" + (
-            f"; did you mean {match[1]}Mi?" if match else ""
-        )
+        remark = f"{text} of {resource} is {parse_milli(text) / 1000:g} bytes"
+        if match := re.fullmatch(r"([0-9.]+)m?", text):
+            remark += f"; did you mean {match[1]}Mi?"
+        return remark
     return None
 
 
 def format_cpu(milli: int) -> str:
-    return f"{milli}m" if milli % 1000 else str(milli // 1000)
+    if milli % 1000:
+        return f"{milli}m"
+    return str(milli // 1000)
 
 
 @lru_cache(maxsize=4096)
 def format_amount(resource: str, amount: Amount) -> str:
-    """The exact value, in Kubernetes' notation."""
+    """The exact value, in Kubernetes' notation. Bytes take the unit that is shortest to write."""
     if resource == CPU:
         return format_cpu(int(amount))
     if amount.denominator != 1:
         return f"{amount * 1000}m"
-    if amount and (resource in (MEMORY, STORAGE) or resource.startswith("hugepages-")):
+    in_bytes = resource in (MEMORY, STORAGE) or resource.startswith("hugepages-")
+    if amount and in_bytes:
         forms = [f"{amount // size}{unit}" for unit, size in _UNITS.items() if amount % size == 0]
         return min(forms, key=len, default=str(amount))
     return str(amount)
@@ -111,17 +138,29 @@ def format_amount(resource: str, amount: Amount) -> str:
 
 def show_bytes(amount: Amount) -> str:
     """For reading rather than parsing: at most one decimal."""
-    if amount >= 10 * GI or (amount >= GI and amount % (GI // 2) == 0):
-        return f"{float(amount / GI):.1f}".removesuffix(".0") + "Gi"
+    exact_in_gib = amount >= GI and amount % (GI // 2) == 0
+    if exact_in_gib or amount >= 10 * GI:
+        return f"{_one_decimal(amount / GI)}Gi"
     if amount >= MI:
-        return f"{float(amount / MI):.1f}".removesuffix(".0") + "Mi"
+        return f"{_one_decimal(amount / MI)}Mi"
     return format_amount(MEMORY, amount)
+
+
+def _one_decimal(number: float | Fraction) -> str:
+    return f"{float(number):.1f}".removesuffix(".0")
 
 
 @lru_cache(maxsize=4096)
 def show(resource: str, amount: Amount) -> str:
-    return show_bytes(amount) if resource in (MEMORY, STORAGE) else format_amount(resource, amount)
+    if resource in (MEMORY, STORAGE):
+        return show_bytes(amount)
+    return format_amount(resource, amount)
+
+
+def ceil_div(amount: Amount, divisor: int) -> int:
+    """Division that rounds up, and is exact at any size."""
+    return -(-amount // divisor)
 
 
 def ceil_to(amount: Amount, step: int) -> int:
-    return -(-amount // step) * step
+    return ceil_div(amount, step) * step

@@ -1,6 +1,7 @@
 """What workloads cost on Autopilot, as written and as admitted."""
 
 from collections.abc import Iterable
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from sandbox.admission.result import Admitted
@@ -10,36 +11,99 @@ from sandbox.model import keys
 from sandbox.model.cron import firings_a_month
 from sandbox.model.pod import PodSpec
 from sandbox.model.text import count
-from sandbox.model.times import HOUR_S, length, parse_duration
+from sandbox.model.times import HOUR_S, MINUTE_S, length, parse_duration
+
+
+class HpaEnd(StrEnum):
+    """The end of its range at which a workload with an HPA is billed."""
+
+    MIN = "min"
+    MAX = "max"
 
 
 class Terms(NamedTuple):
     """What a manifest does not say, and a bill must assume."""
 
     prices: Prices = LIST_PRICES
-    nodes: int = 3
+    nodes: int = 3  # that a DaemonSet runs on
     job_s: int = HOUR_S
-    cron_s: int = 300
-    hpa: str = "min"
-    replicas: int | None = None
+    cron_s: int = 5 * MINUTE_S
+    hpa: HpaEnd = HpaEnd.MIN
+    replicas: int | None = None  # for every workload, in place of its own
 
     def in_words(self) -> str:
         replicas = "as written" if self.replicas is None else self.replicas
         return (
-            f"{self.prices.source} (--prices), {MONTH_HOURS} hours a month, without the cluster fee. "
-            f"Replicas {replicas} (--replicas), an HPA at its {self.hpa}imum (--hpa), "
-            f"a DaemonSet on {count(self.nodes, 'node')} (--nodes), a Job once for {length(self.job_s)} (--job-time), "
+            f"{self.prices.source} (--prices), {MONTH_HOURS} hours a month, "
+            "without the cluster fee. "
+            f"Replicas {replicas} (--replicas), "
+            f"an HPA at its {self.hpa}imum (--hpa), "
+            f"a DaemonSet on {count(self.nodes, 'node')} (--nodes), "
+            f"a Job once for {length(self.job_s)} (--job-time), "
             f"a CronJob's run for {length(self.cron_s)} (--cron-time)."
         )
 
 
+class BilledAs(Enum):
+    PODS = auto()
+    HPA_PODS = auto()
+    NODES = auto()
+    JOB_PODS = auto()
+    RUNS = auto()
+    BACK_TO_BACK = auto()
+    # These cost nothing.
+    SUSPENDED = auto()
+    FINISHED = auto()
+    REPLACED = auto()
+    PART_OF_OWNER = auto()
+
+
+_BILLED_AS_WORDS = {
+    BilledAs.BACK_TO_BACK: "runs back to back",
+    BilledAs.SUSPENDED: "suspended",
+    BilledAs.FINISHED: "finished",
+    BilledAs.REPLACED: "given again later",
+    BilledAs.PART_OF_OWNER: "billed with its owner",
+}
+
+
+class Basis(NamedTuple):
+    """What a workload is billed as. It prints as "3 pods" or "30 runs of 5m"."""
+
+    billed_as: BilledAs
+    number: float = 0  # of pods, nodes or runs a month; a fraction only below one run
+    run_s: int = 0
+    hpa_range: tuple[int, int] = (0, 0)
+
+    def __str__(self) -> str:
+        whole = int(self.number)
+        match self.billed_as:
+            case BilledAs.PODS:
+                return count(whole, "pod")
+            case BilledAs.HPA_PODS:
+                least, most = self.hpa_range
+                return f"{count(whole, 'pod')} (HPA {least}-{most})"
+            case BilledAs.NODES:
+                return count(whole, "node")
+            case BilledAs.JOB_PODS:
+                return f"{count(whole, 'pod')} for {length(self.run_s)}"
+            case BilledAs.RUNS if self.number < 1:
+                return f"{self.number:.2g} runs of {length(self.run_s)}"
+            case BilledAs.RUNS:
+                return f"{count(whole, 'run')} of {length(self.run_s)}"
+            case _:
+                return _BILLED_AS_WORDS[self.billed_as]
+
+
 class Cost(NamedTuple):
-    basis: str  # such as "3 replicas"
-    pod_hours: float
-    written: float
-    admitted: float
+    """In dollars a month, unless it is paid only `once`."""
+
+    pod_hours: float = 0
+    written: float = 0
+    admitted: float = 0
+    basis: Basis | None = None  # None for a total
     once: bool = False  # a Job's whole cost, which is no part of a month's
-    stand_in: bool = False
+    stand_in: bool = False  # no price is known, so the general-purpose rates were used
 
     @property
     def added(self) -> float:
@@ -51,79 +115,104 @@ def hourly(spec: PodSpec, prices: Prices) -> float:
 
 
 class Biller:
+    """Bills workloads in the light of the rest of their input: owners, HPAs and repeats."""
+
     def __init__(self, items: Iterable[Object], terms: Terms) -> None:
         self.terms = terms
-        self.last: dict[Ref, Object] = {}
-        self.replaced: set[int] = (
-            set()
-        )  # by identity, for an object may be given twice word for word
-        self.hpas: dict[Ref, Hpa] = {}
+        self._latest: dict[Ref, Object] = {}
+        self._hpas: dict[Ref, Hpa] = {}
+        # By identity, because an object may be given twice word for word.
+        self._replaced: set[int] = set()
         for item in items:
-            if item.ref in self.last:
-                self.replaced.add(id(self.last[item.ref]))
-            self.last[item.ref] = item
+            if item.ref in self._latest:
+                self._replaced.add(id(self._latest[item.ref]))
+            self._latest[item.ref] = item
             if isinstance(item, Hpa):
-                self.hpas[item.target] = item
-
-    def _has_owner(self, workload: Workload) -> bool:
-        """Whether a workload in the input pays for this one. A Deployment does so without its ReplicaSets too."""
-        owner = workload.owner
-        if owner is None:
-            return False
-        deployment = Ref("Deployment", owner.namespace, owner.name.rpartition("-")[0])
-        payer = self.last.get(owner) or (
-            self.last.get(deployment) if owner.kind == "ReplicaSet" else None
-        )
-        return isinstance(payer, Workload)
-
-    def _batch(self, workload: Workload) -> tuple[str, float]:
-        is_job = workload.one_off
-        run_s = self.terms.job_s if is_job else self.terms.cron_s
-        if written := workload.template.annotations.get(keys.RUN_FOR):
-            run_s = parse_duration(written)
-        pods = workload.replicas if workload.completions is None else workload.completions
-        if is_job:
-            return f"{count(pods, 'pod')} for {length(run_s)}", pods * run_s / HOUR_S
-        if workload.suspended:
-            return "suspended", 0
-        runs = firings_a_month(workload.schedule)
-        hours = runs * run_s / HOUR_S
-        if workload.concurrency != "Allow" and hours > MONTH_HOURS:
-            return "runs back to back", pods * MONTH_HOURS
-        shown = count(round(runs), "run") if runs >= 1 else f"{runs:.2g} runs"
-        return f"{shown} of {length(run_s)}", pods * hours
-
-    def _extent(self, workload: Workload) -> tuple[str, float]:
-        """What it is billed as, and for how many pod hours."""
-        terms, kind = self.terms, workload.ref.kind
-        if workload.finished:
-            return "finished", 0
-        if id(workload) in self.replaced:
-            return "given again later", 0
-        if self._has_owner(workload):
-            return "billed with its owner", 0
-        if workload.one_off or kind == "CronJob":
-            return self._batch(workload)
-        if kind == "DaemonSet":
-            return count(terms.nodes, "node"), terms.nodes * MONTH_HOURS
-        if kind != "Pod" and terms.replicas is not None:
-            return count(terms.replicas, "pod"), terms.replicas * MONTH_HOURS
-        if hpa := self.hpas.get(workload.ref):
-            pods = hpa.min_replicas if terms.hpa == "min" else hpa.max_replicas
-            return (
-                f"{count(pods, 'pod')} (HPA {hpa.min_replicas}-{hpa.max_replicas})",
-                pods * MONTH_HOURS,
-            )
-        return count(workload.replicas, "pod"), workload.replicas * MONTH_HOURS
+                self._hpas[item.target] = item
 
     def cost(self, workload: Workload, result: Admitted) -> Cost | None:
         """None for a workload that is denied, or is the provider's."""
         if result.violations or not result.template or workload.managed:
             return None
-        basis, hours = self._extent(workload)
-        prices, spec = self.terms.prices, result.template.spec
-        price = prices.pod(spec, spec.request())
-        written = prices.pod(spec, workload.template.spec.request()).hourly
+        basis, pod_hours = self._extent(workload)
+        # Both are priced at the admitted pod's rates, so that they differ only by size.
+        spec = result.template.spec
+        admitted = self.terms.prices.pod(spec, spec.request())
+        written = self.terms.prices.pod(spec, workload.template.spec.request())
         return Cost(
-            basis, hours, written * hours, price.hourly * hours, workload.one_off, price.stand_in
+            pod_hours=pod_hours,
+            written=written.hourly * pod_hours,
+            admitted=admitted.hourly * pod_hours,
+            basis=basis,
+            once=workload.one_off,
+            stand_in=admitted.stand_in,
         )
+
+    def _extent(self, workload: Workload) -> tuple[Basis, float]:
+        """What it is billed as, and for how many pod hours."""
+        if workload.finished:
+            return Basis(BilledAs.FINISHED), 0
+        if id(workload) in self._replaced:
+            return Basis(BilledAs.REPLACED), 0
+        if self._has_owner(workload):
+            return Basis(BilledAs.PART_OF_OWNER), 0
+        if workload.one_off:
+            return self._job_extent(workload)
+        if workload.ref.kind == "CronJob":
+            return self._cron_extent(workload)
+        basis = self._steady_basis(workload)
+        return basis, basis.number * MONTH_HOURS
+
+    def _has_owner(self, workload: Workload) -> bool:
+        """Whether another workload in the input pays for this one."""
+        owner = workload.owner
+        if owner is None:
+            return False
+        payer = self._latest.get(owner)
+        if payer is None and owner.kind == "ReplicaSet":
+            # A Deployment pays even if its ReplicaSets, which are named after it, were left out.
+            name = owner.name.rpartition("-")[0]
+            payer = self._latest.get(Ref("Deployment", owner.namespace, name))
+        return isinstance(payer, Workload)
+
+    def _steady_basis(self, workload: Workload) -> Basis:
+        """For a workload that runs all month."""
+        terms = self.terms
+        if workload.ref.kind == "DaemonSet":
+            return Basis(BilledAs.NODES, terms.nodes)
+        if workload.ref.kind != "Pod" and terms.replicas is not None:
+            return Basis(BilledAs.PODS, terms.replicas)
+        if hpa := self._hpas.get(workload.ref):
+            pods = hpa.min_replicas if terms.hpa == HpaEnd.MIN else hpa.max_replicas
+            return Basis(BilledAs.HPA_PODS, pods, hpa_range=(hpa.min_replicas, hpa.max_replicas))
+        return Basis(BilledAs.PODS, workload.replicas)
+
+    def _job_extent(self, job: Workload) -> tuple[Basis, float]:
+        run_s = _run_time_s(job, assumed_s=self.terms.job_s)
+        pods = _pods_a_run(job)
+        return Basis(BilledAs.JOB_PODS, pods, run_s), pods * run_s / HOUR_S
+
+    def _cron_extent(self, cron_job: Workload) -> tuple[Basis, float]:
+        if cron_job.suspended:
+            return Basis(BilledAs.SUSPENDED), 0
+        run_s = _run_time_s(cron_job, assumed_s=self.terms.cron_s)
+        pods = _pods_a_run(cron_job)
+        runs = firings_a_month(cron_job.schedule)
+        hours = runs * run_s / HOUR_S
+        if cron_job.concurrency != "Allow" and hours > MONTH_HOURS:
+            return Basis(BilledAs.BACK_TO_BACK), pods * MONTH_HOURS
+        if runs >= 1:
+            runs = round(runs)
+        return Basis(BilledAs.RUNS, runs, run_s), pods * hours
+
+
+def _run_time_s(workload: Workload, assumed_s: int) -> int:
+    if written := workload.template.annotations.get(keys.RUN_FOR):
+        return parse_duration(written)
+    return assumed_s
+
+
+def _pods_a_run(workload: Workload) -> int:
+    if workload.completions is None:
+        return workload.replicas
+    return workload.completions
