@@ -1,4 +1,4 @@
-"""Machine types by name. Allocatable is calculated from each provider's published reservations."""
+"""Machine types by name. Allocatable is worked out from each provider's published reservations."""
 
 import re
 from typing import NamedTuple
@@ -9,7 +9,39 @@ from sandbox.model.text import hint
 
 DISK_BYTES = 100 * GI
 EVICTION_MARGIN_MIB = 100
+USUAL_MAX_PODS = 110
 
+
+class Machine(NamedTuple):
+    name: str
+    capacity: Resources
+    allocatable: Resources
+
+
+class Shape(NamedTuple):
+    cores: int
+    gib: int
+
+
+class _Tier(NamedTuple):
+    """Of the next `size` units, this share is reserved."""
+
+    size: int
+    hundredths_of_percent: int
+
+
+_THE_REST = 10**9
+_CPU_TIERS_MILLI = (_Tier(1000, 600), _Tier(1000, 100), _Tier(2000, 50), _Tier(_THE_REST, 25))
+# Where GKE's documentation says GiB, its nodes count 1000 MiB.
+_GKE_MEMORY_TIERS_MIB = (
+    _Tier(4000, 2500),
+    _Tier(4000, 2000),
+    _Tier(8000, 1000),
+    _Tier(112_000, 600),
+    _Tier(_THE_REST, 200),
+)
+
+# The ones that are offered and suggested. Any name of this form is understood.
 CCE_MACHINES = (
     "s7n.large.2",
     "s7n.large.4",
@@ -21,78 +53,103 @@ CCE_MACHINES = (
     "c7n.8xlarge.4",
     "c7n.16xlarge.4",
 )
+_CCE_NAME = re.compile(
+    r"[a-z]+[0-9][a-z]*"
+    r"\.(?P<size>large|(?P<multiple>[1-9][0-9]?)?xlarge)"
+    r"\.(?P<gib_per_core>1|2|4|8|16)"
+)
+_CCE_PODS_BELOW_GIB = {8: 20, 16: 40, 32: 60, 64: 80}
+
 _GIB_PER_CORE = {"highcpu": 1, "standard": 4, "highmem": 8}
-_T2_CORES = (1, 2, 4, 8, 16, 32, 48)
-_GKE_SIZES: dict[str, dict[str, tuple[int, ...]]] = {
-    "e2": {"highcpu": (2, 4, 8, 16, 32), "standard": (2, 4, 8, 16, 32), "highmem": (2, 4, 8, 16)},
-    "n2": dict.fromkeys(_GIB_PER_CORE, (2, 4, 8, 16, 32, 48, 64, 80, 96, 128)),
-    "t2d": {"standard": (*_T2_CORES, 60)},
-    "t2a": {"standard": _T2_CORES},
+_N2_CORES = (2, 4, 8, 16, 32, 48, 64, 80, 96, 128)
+_GKE_CORES = {
+    ("e2", "highcpu"): (2, 4, 8, 16, 32),
+    ("e2", "standard"): (2, 4, 8, 16, 32),
+    ("e2", "highmem"): (2, 4, 8, 16),
+    ("n2", "highcpu"): _N2_CORES,
+    ("n2", "standard"): _N2_CORES,
+    ("n2", "highmem"): _N2_CORES,
+    ("t2d", "standard"): (1, 2, 4, 8, 16, 32, 48, 60),
+    ("t2a", "standard"): (1, 2, 4, 8, 16, 32, 48),
 }
-GKE_MACHINES: dict[str, tuple[int, int]] = {
-    f"{family}-{shape}-{cores}": (cores, cores * _GIB_PER_CORE[shape])
-    for family, shapes in _GKE_SIZES.items()
-    for shape, sizes in shapes.items()
+_SHARED_CORE = "e2-medium"
+_SHARED_CORE_CPU_MILLI = 940
+_DENSE_NODE_RESERVED_MILLI = 400  # on a node that takes more than the usual number of pods
+
+GKE_MACHINES = {
+    f"{family}-{variant}-{cores}": Shape(cores, cores * _GIB_PER_CORE[variant])
+    for (family, variant), sizes in _GKE_CORES.items()
     for cores in sizes
-} | {"e2-medium": (2, 4)}
-
-
-class Machine(NamedTuple):
-    name: str
-    capacity: Resources
-    allocatable: Resources
+} | {_SHARED_CORE: Shape(cores=2, gib=4)}
 
 
 def machine_named(name: str, max_pods: int | None = None) -> Machine:
+    """`max_pods` is heeded on GKE. On CCE it follows from the memory."""
     if name in GKE_MACHINES:
-        return _gke(name, *GKE_MACHINES[name], max_pods or 110)
-    if match := re.fullmatch(
-        r"[a-z]+[0-9][a-z]*\.(large|([1-9][0-9]?)?xlarge)\.(1|2|4|8|16)", name
-    ):
-        cores = 2 if match[1] == "large" else 4 * int(match[2] or 1)
-        return _cce(name, cores, cores * int(match[3]))
-    raise ValueError(
-        f"unknown machine {name!r}; {hint(name, [*CCE_MACHINES, *GKE_MACHINES])} (or give a capacity)"
-    )
+        return _gke_machine(name, GKE_MACHINES[name], max_pods or USUAL_MAX_PODS)
+    if match := _CCE_NAME.fullmatch(name):
+        return _cce_machine(name, _cce_shape(match))
+    known = [*CCE_MACHINES, *GKE_MACHINES]
+    raise ValueError(f"unknown machine {name!r}; {hint(name, known)} (or give a capacity)")
 
 
-def _tiered(amount: int, tiers: tuple[tuple[int, int], ...]) -> int:
-    """Each tier is (its size, the share reserved in hundredths of a percent)."""
-    reserved = 0
-    for size, share in tiers:
-        reserved += min(amount, size) * share
-        amount = max(0, amount - size)
-    return reserved // 10_000
+def _cce_shape(name: re.Match[str]) -> Shape:
+    cores = 2
+    if name["size"] != "large":
+        cores = 4 * int(name["multiple"] or 1)
+    return Shape(cores, gib=cores * int(name["gib_per_core"]))
 
 
-def _allocatable_cpu(cores: int) -> int:
-    return cores * 1000 - _tiered(cores * 1000, ((1000, 600), (1000, 100), (2000, 50), (10**9, 25)))
-
-
-def _machine(
-    name: str, cores: int, gib: int, cpu_milli: int, reserved_mib: int, pods: int
-) -> Machine:
-    memory = gib * GI - (reserved_mib + EVICTION_MARGIN_MIB) * MI
-    return Machine(
-        name,
-        Resources(cores * 1000, gib * GI, DISK_BYTES, pods),
-        Resources(cpu_milli, memory, DISK_BYTES, pods),
-    )
-
-
-def _cce(name: str, cores: int, gib: int) -> Machine:
-    pods = next(
-        (pods for below, pods in ((8, 20), (16, 40), (32, 60), (64, 80)) if gib < below), 110
-    )
+def _cce_machine(name: str, shape: Shape) -> Machine:
+    pods = _cce_max_pods(shape.gib)
+    for_system_mib = 400 + 25 * shape.gib
+    for_pods_mib = 500 + 5 * pods
     return _machine(
-        name, cores, gib, _allocatable_cpu(cores), 400 + 25 * gib + 500 + 5 * pods, pods
+        name,
+        shape,
+        cpu_milli=_allocatable_cpu_milli(shape.cores),
+        reserved_mib=for_system_mib + for_pods_mib,
+        pods=pods,
     )
 
 
-def _gke(name: str, cores: int, gib: int, pods: int) -> Machine:
-    # GKE's tiers are in units of 1000 MiB.
-    reserved = _tiered(
-        gib * 1024, ((4000, 2500), (4000, 2000), (8000, 1000), (112_000, 600), (10**9, 200))
+def _cce_max_pods(gib: int) -> int:
+    for below_gib, pods in _CCE_PODS_BELOW_GIB.items():
+        if gib < below_gib:
+            return pods
+    return USUAL_MAX_PODS
+
+
+def _gke_machine(name: str, shape: Shape, pods: int) -> Machine:
+    cpu_milli = _allocatable_cpu_milli(shape.cores)
+    if name == _SHARED_CORE:
+        cpu_milli = _SHARED_CORE_CPU_MILLI
+    elif pods > USUAL_MAX_PODS:
+        cpu_milli -= _DENSE_NODE_RESERVED_MILLI
+    reserved_mib = _reserved(shape.gib * 1024, _GKE_MEMORY_TIERS_MIB)
+    return _machine(name, shape, cpu_milli=cpu_milli, reserved_mib=reserved_mib, pods=pods)
+
+
+def _machine(name: str, shape: Shape, *, cpu_milli: int, reserved_mib: int, pods: int) -> Machine:
+    capacity = Resources(
+        cpu_milli=shape.cores * 1000,
+        memory_bytes=shape.gib * GI,
+        storage_bytes=DISK_BYTES,
+        pods=pods,
     )
-    cpu_milli = 940 if name == "e2-medium" else _allocatable_cpu(cores) - 400 * (pods > 110)
-    return _machine(name, cores, gib, cpu_milli, reserved, pods)
+    memory_bytes = capacity.memory_bytes - (reserved_mib + EVICTION_MARGIN_MIB) * MI
+    allocatable = capacity._replace(cpu_milli=cpu_milli, memory_bytes=memory_bytes)
+    return Machine(name, capacity, allocatable)
+
+
+def _allocatable_cpu_milli(cores: int) -> int:
+    return cores * 1000 - _reserved(cores * 1000, _CPU_TIERS_MILLI)
+
+
+def _reserved(amount: int, tiers: tuple[_Tier, ...]) -> int:
+    reserved = 0
+    for tier in tiers:
+        in_tier = min(amount, tier.size)
+        reserved += in_tier * tier.hundredths_of_percent
+        amount -= in_tier
+    return reserved // 10_000

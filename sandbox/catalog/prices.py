@@ -1,4 +1,4 @@
-"""Dated list prices in US dollars an hour. Money is shown to users and never reaches a decision."""
+"""Dated list prices, in US dollars an hour."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ GENERAL = "general-purpose"
 
 
 class Rate(NamedTuple):
+    """For one vCPU, and for one GiB of memory."""
+
     cpu: float
     gib: float
 
@@ -23,70 +25,86 @@ class Rate(NamedTuple):
 
 class Price(NamedTuple):
     hourly: float
-    stand_in: bool = False  # no price is known, so labelled stand-in rates were used
+    stand_in: bool = False  # no price is known, so other rates were used, and users must be told
 
 
 class Prices(NamedTuple):
+    """The keys of the rates are as in a file of prices: "Balanced", "Balanced spot", "e2 spot"."""
+
     source: str
-    pods: FrozenMap[str, Rate]  # by compute class, with " spot" for Spot
+    pods: FrozenMap[str, Rate]  # by compute class
     storage_gib: float
-    families: FrozenMap[str, Rate]  # by machine family, with " spot" for Spot
-    machines: FrozenMap[str, float]
-    stand_in: Rate
+    families: FrozenMap[str, Rate]  # by machine family
+    machines: FrozenMap[str, float]  # those whose price does not follow from their size
+    stand_in: Rate  # for a machine of any other family
 
     def pod(self, spec: PodSpec, request: Resources) -> Price:
-        name = spec.selected(keys.COMPUTE_CLASS) or GENERAL
-        if name == "Scale-Out" and spec.selected(keys.ARCH) == "arm64":
-            name += " arm64"
-        spot = " spot" if spec.selected(keys.SPOT) == "true" else ""
-        rate = self.pods.get(name + spot)
-        hourly = (rate or self.pods[GENERAL + spot]).of(
-            request
-        ) + request.storage_bytes / GI * self.storage_gib
-        return Price(hourly, stand_in=rate is None or bool(request.extended))
+        """What Autopilot bills for a pod. GPUs and other extended resources are not priced."""
+        spot = spec.selected(keys.SPOT) == "true"
+        known = self.pods.get(_rate_name(_compute_class(spec), spot))
+        rate = known or self.pods[_rate_name(GENERAL, spot)]
+        storage = request.storage_bytes / GI * self.storage_gib
+        return Price(rate.of(request) + storage, stand_in=known is None or bool(request.extended))
 
     def machine(self, name: str, capacity: Resources, spot: bool = False) -> Price:
         if name in self.machines:
             return Price(self.machines[name])
-        rate = self.families.get(name.partition("-")[0] + (" spot" if spot else ""))
-        return Price(
-            (rate or self.stand_in).of(capacity), stand_in=rate is None or bool(capacity.extended)
-        )
+        family = name.partition("-")[0]
+        known = self.families.get(_rate_name(family, spot))
+        rate = known or self.stand_in
+        return Price(rate.of(capacity), stand_in=known is None or bool(capacity.extended))
 
     def node(self, node: Node) -> Price:
-        return self.machine(node.machine, node.capacity, node.labels.get(keys.SPOT) == "true")
+        return self.machine(node.machine, node.capacity, spot=node.labels.get(keys.SPOT) == "true")
 
 
-def _family(cpu: float, gib: float, spot_cpu: float) -> tuple[Rate, Rate]:
-    # Only the Spot price of a vCPU is known; memory is assumed to have the same discount.
-    return Rate(cpu, gib), Rate(spot_cpu, gib * spot_cpu / cpu)
+def _compute_class(spec: PodSpec) -> str:
+    name = spec.selected(keys.COMPUTE_CLASS) or GENERAL
+    if name == "Scale-Out" and spec.selected(keys.ARCH) == "arm64":
+        return "Scale-Out arm64"
+    return name
 
 
-def _with_spot(rates: dict[str, tuple[Rate, Rate]]) -> FrozenMap[str, Rate]:
-    named: dict[str, Rate] = {}
-    for name, (regular, spot) in rates.items():
-        named |= {name: regular, f"{name} spot": spot}
-    return FrozenMap(named)
+def _rate_name(name: str, spot: bool) -> str:
+    if spot:
+        return f"{name} spot"
+    return name
 
+
+def _spot_rate(regular: Rate, cpu: float) -> Rate:
+    """Only the Spot price of a vCPU is known. Memory is assumed to have the same discount."""
+    return Rate(cpu, regular.gib * cpu / regular.cpu)
+
+
+_E2 = Rate(0.021811, 0.002923)
+_N2 = Rate(0.031611, 0.004237)
+_T2D = Rate(0.027502, 0.003686)
 
 LIST_PRICES = Prices(
     source="Google's us-central1 list prices of 2026-10-14",
-    pods=_with_spot(
+    pods=FrozenMap(
         {
-            GENERAL: (Rate(0.0445, 0.0049225), Rate(0.0133, 0.0014767)),
-            "Balanced": (Rate(0.0645, 0.0071354), Rate(0.0194, 0.0021406)),
-            "Scale-Out": (Rate(0.0561, 0.0062023), Rate(0.0168, 0.0018607)),
-            "Scale-Out arm64": (Rate(0.0356, 0.003938), Rate(0.0107, 0.0011814)),
+            GENERAL: Rate(0.0445, 0.0049225),
+            f"{GENERAL} spot": Rate(0.0133, 0.0014767),
+            "Balanced": Rate(0.0645, 0.0071354),
+            "Balanced spot": Rate(0.0194, 0.0021406),
+            "Scale-Out": Rate(0.0561, 0.0062023),
+            "Scale-Out spot": Rate(0.0168, 0.0018607),
+            "Scale-Out arm64": Rate(0.0356, 0.003938),
+            "Scale-Out arm64 spot": Rate(0.0107, 0.0011814),
         }
     ),
     storage_gib=0.0001389,
-    families=_with_spot(
+    families=FrozenMap(
         {
-            "e2": _family(0.021811, 0.002923, 0.006543),
-            "n2": _family(0.031611, 0.004237, 0.007650),
-            "t2d": _family(0.027502, 0.003686, 0.006655),
+            "e2": _E2,
+            "e2 spot": _spot_rate(_E2, cpu=0.006543),
+            "n2": _N2,
+            "n2 spot": _spot_rate(_N2, cpu=0.007650),
+            "t2d": _T2D,
+            "t2d spot": _spot_rate(_T2D, cpu=0.006655),
         }
     ),
     machines=FrozenMap({"e2-medium": 0.03351}),
-    stand_in=Rate(0.031611, 0.004237),  # N2's, as a common general-purpose machine
+    stand_in=_N2,  # a common general-purpose machine
 )

@@ -1,4 +1,4 @@
-"""A visitor's process: limits itself, resumes that visitor's work and runs the app over its standard streams."""
+"""A visitor's process: it limits itself, resumes their work, and runs the app over its pipes."""
 
 import contextlib
 import json
@@ -28,7 +28,8 @@ MOST_FILE_BYTES = 32 * 2**20
 class Driver(WebDriver):
     def start_application_mode(self) -> None:
         # A download is written from the input thread, and a pipe does not keep long writes apart.
-        write, lock = self._write, threading.Lock()
+        write = self._write
+        lock = threading.Lock()
 
         def write_whole(packet: bytes) -> int:
             with lock:
@@ -40,7 +41,8 @@ class Driver(WebDriver):
     def process_message(self, message: Message) -> None:
         """An escape sequence among the keys can announce a size too."""
         if isinstance(message, events.Resize):
-            size = Size(*bounded(*message.size))
+            width, height = bounded(message.size.width, message.size.height)
+            size = Size(width, height)
             message = events.Resize(size, size)
         super().process_message(message)
 
@@ -64,9 +66,8 @@ def limit_this_process() -> None:
         resource.RLIMIT_CORE: 0,
     }
     for kind, most in limits.items():
-        with contextlib.suppress(
-            OSError, ValueError
-        ):  # it is lower already, or the system does not have it
+        # It may be lower already, or the system may not have it.
+        with contextlib.suppress(OSError, ValueError):
             resource.setrlimit(kind, (most, most))
 
 
@@ -85,7 +86,8 @@ def app_for(programme: Programme, home: Path) -> SandboxApp:
 def main() -> int:
     limit_this_process()
     collect_seldom()
-    app = app_for(Programme(*json.loads(sys.argv[1])), Path.cwd())
+    programme = Programme(*json.loads(sys.argv[1]))
+    app = app_for(programme, home=Path.cwd())
     app.driver_class = Driver
     app.run()
     app.finish()

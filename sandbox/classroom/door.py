@@ -1,4 +1,8 @@
-"""Who is let in: the Host and Origin checks, the join code, and the ticket that a browser keeps as a cookie."""
+"""Who is let in: the Host and Origin checks, the join code, and the ticket in a browser's cookie.
+
+A room beyond loopback always has a code. A ticket shows that its holder knew the code; it is
+signed, so that the server need keep nothing for a mere page view.
+"""
 
 import hmac
 import ipaddress
@@ -8,6 +12,7 @@ import socket
 from urllib.parse import urlsplit
 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that is misread from a projector
+_CODE_LENGTH = 10
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 
 
@@ -24,27 +29,32 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def _same(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
-
-
 class Door:
     def __init__(self, host: str, code: str | None) -> None:
-        self.host, self.local = host, is_loopback(host)
-        self.code = code or (
-            None if self.local else "".join(secrets.choice(_CODE_LETTERS) for _ in range(10))
-        )
+        self.host = host
+        self.local = is_loopback(host)
+        self.code = code or None
+        if not self.code and not self.local:
+            self.code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
         self._secret = secrets.token_bytes(32)
 
     def link(self, port: int) -> str:
-        name = socket.gethostname() if self.host in _EVERY_ADDRESS else self.host
-        name = f"[{name}]" if ":" in name else name
-        return f"http://{name}:{port}/" + (f"?code={self.code}" if self.code else "")
+        name = self.host
+        if name in _EVERY_ADDRESS:
+            name = socket.gethostname()
+        if ":" in name:  # an IPv6 address
+            name = f"[{name}]"
+        link = f"http://{name}:{port}/"
+        if self.code:
+            link += f"?code={self.code}"
+        return link
 
     def knows_host(self, host: str) -> bool:
         """A site can point its own name at 127.0.0.1, and would then pass the Origin check."""
+        if not self.local:
+            return True
         try:
-            return not self.local or is_loopback(urlsplit(f"//{host}").hostname or "")
+            return is_loopback(urlsplit(f"//{host}").hostname or "")
         except ValueError:
             return False
 
@@ -54,15 +64,21 @@ class Door:
     def accepts(self, code: str) -> bool:
         return self.code is None or _same(code, self.code)
 
-    # A ticket shows that its holder knew the code. It is signed, so that the server keeps nothing for a page view.
-
     def new_ticket(self) -> str:
-        return self._ticket(secrets.token_hex(16))
+        return self._ticket(name=secrets.token_hex(16))
 
     def holder(self, ticket: str) -> str | None:
         """The visitor's name, if this door gave the ticket out."""
         name = ticket.partition(".")[0]
-        return name if name.isascii() and _same(ticket, self._ticket(name)) else None
+        if name.isascii() and _same(ticket, self._ticket(name)):
+            return name
+        return None
 
     def _ticket(self, name: str) -> str:
-        return f"{name}.{hmac.new(self._secret, name.encode(), 'sha256').hexdigest()}"
+        signature = hmac.new(self._secret, name.encode(), "sha256").hexdigest()
+        return f"{name}.{signature}"
+
+
+def _same(given: str, expected: str) -> bool:
+    """In a time that does not tell how much of a guess was right."""
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())

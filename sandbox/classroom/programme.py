@@ -2,11 +2,18 @@
 
 from typing import NamedTuple
 
-LEAST_SIZE, MOST_SIZE = (20, 5), (400, 150)
+
+class TerminalSize(NamedTuple):
+    width: int
+    height: int
+
+
+LEAST_SIZE = TerminalSize(20, 5)
+MOST_SIZE = TerminalSize(400, 150)
 
 
 class Programme(NamedTuple):
-    """What every visitor is shown."""
+    """What every visitor is shown. It reaches their process as a JSON array."""
 
     source: str  # the absolute path of a scenario, or of lessons
     is_course: bool
@@ -14,8 +21,9 @@ class Programme(NamedTuple):
     ascii: bool
 
 
-def bounded(width: int, height: int) -> tuple[int, int]:
-    """A terminal's size, which a browser chooses and the host pays for."""
-    return max(LEAST_SIZE[0], min(width, MOST_SIZE[0])), max(
-        LEAST_SIZE[1], min(height, MOST_SIZE[1])
+def bounded(width: int, height: int) -> TerminalSize:
+    """A browser chooses its terminal's size, but the host pays for drawing it."""
+    return TerminalSize(
+        width=max(LEAST_SIZE.width, min(width, MOST_SIZE.width)),
+        height=max(LEAST_SIZE.height, min(height, MOST_SIZE.height)),
     )

@@ -1,4 +1,7 @@
-"""Who is in the room, and the folders of those who may come back."""
+"""Who is in the room, and the folders of those who may come back.
+
+A visitor has one folder and at most one process, however many pages they open.
+"""
 
 import asyncio
 import shutil
@@ -8,12 +11,11 @@ from pathlib import Path
 
 from aiohttp import web
 
-from sandbox.classroom.programme import Programme
+from sandbox.classroom.programme import Programme, TerminalSize
 from sandbox.classroom.visit import Visit
 
-KEPT_IDLES = (
-    4  # a folder outlasts its visit by this many times --idle, which sees it through a lunch break
-)
+# A folder outlasts its visit by this many times --idle, which sees it through a lunch break.
+KEPT_IDLES = 4
 FOLDERS_A_SEAT = 10
 
 
@@ -21,9 +23,8 @@ FOLDERS_A_SEAT = 10
 class Visitor:
     home: Path
     visit: Visit | None = None
-    connections: int = (
-        0  # more than one while a reloaded page waits for the old one's process to end
-    )
+    # More than one while a reloaded page waits for the old one's process to end.
+    connections: int = 0
     left_at: float = 0
     leave: asyncio.Event = field(default_factory=asyncio.Event)  # of the newest connection
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -31,7 +32,10 @@ class Visitor:
 
 class Seats:
     def __init__(self, programme: Programme, folder: Path, most: int, idle_s: int) -> None:
-        self.programme, self.folder, self.most, self.idle_s = programme, folder, most, idle_s
+        self.programme = programme
+        self.folder = folder
+        self.most = most
+        self.idle_s = idle_s
         self.visitors: dict[str, Visitor] = {}
 
     def has_room_for(self, name: str | None) -> bool:
@@ -39,34 +43,42 @@ class Seats:
         return name in present or len(present) < self.most
 
     async def seat(
-        self, name: str, request: web.Request, socket: web.WebSocketResponse, size: tuple[int, int]
+        self, name: str, request: web.Request, socket: web.WebSocketResponse, size: TerminalSize
     ) -> None:
-        """For the length of a visit. A visitor has one process, so a second page takes over from the first."""
+        """Returns when the visit is over. A visitor's second page takes over from the first."""
         visitor = self.visitors.setdefault(name, Visitor(self.folder / name))
-        visitor.connections += (
-            1  # before anything is awaited, so that two cannot take the last seat
-        )
+        # Before anything is awaited, so that two cannot take the last seat.
+        visitor.connections += 1
         try:
             await socket.prepare(request)
             visitor.leave.set()
-            visitor.leave = leave = asyncio.Event()
+            leave = asyncio.Event()
+            visitor.leave = leave
             async with visitor.turn:
-                if not leave.is_set():
-                    visitor.home.mkdir(parents=True, exist_ok=True)
-                    visitor.visit = Visit(self.programme, visitor.home, socket)
-                    try:
-                        await visitor.visit.attend(size, self.idle_s, leave)
-                    finally:
-                        visitor.visit = None
+                if not leave.is_set():  # a still newer page may have come in the meantime
+                    await self._attend(visitor, socket, size)
         finally:
             visitor.connections -= 1
             visitor.left_at = time.monotonic()
 
+    async def _attend(
+        self, visitor: Visitor, socket: web.WebSocketResponse, size: TerminalSize
+    ) -> None:
+        visitor.home.mkdir(parents=True, exist_ok=True)
+        visitor.visit = Visit(self.programme, visitor.home, socket)
+        try:
+            await visitor.visit.attend(size, self.idle_s, visitor.leave)
+        finally:
+            visitor.visit = None
+
     def tidy(self) -> None:
-        absent = sorted((v.left_at, name) for name, v in self.visitors.items() if not v.connections)
+        """Deletes the folders of those who left long ago, and the oldest if there are too many."""
+        absent = [name for name, visitor in self.visitors.items() if not visitor.connections]
+        absent.sort(key=lambda name: self.visitors[name].left_at)
         too_many = len(absent) - FOLDERS_A_SEAT * self.most
-        for position, (left_at, name) in enumerate(absent):
-            if position < too_many or time.monotonic() - left_at > KEPT_IDLES * self.idle_s:
+        for position, name in enumerate(absent):
+            away_s = time.monotonic() - self.visitors[name].left_at
+            if position < too_many or away_s > KEPT_IDLES * self.idle_s:
                 shutil.rmtree(self.visitors.pop(name).home, ignore_errors=True)
 
     def send_everyone_away(self) -> None:

@@ -14,14 +14,11 @@ from aiohttp import WSMsgType, web
 from textual_serve import download_manager
 from textual_serve.app_service import AppService
 
-from sandbox.classroom.programme import Programme, bounded
+from sandbox.classroom.programme import Programme, TerminalSize, bounded
 
 GRACE_S = 10  # for a process to save and end, before it is killed
-_INHERITED = (
-    "SYSTEMROOT",
-    "LD_LIBRARY_PATH",
-    "PYTHONHOME",
-)  # without these, some Pythons do not start
+# Without these, some Pythons do not start.
+_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME")
 
 # After its own 4 s, a download from a busy host would be cut short without a word.
 download_manager.DOWNLOAD_TIMEOUT = 60
@@ -29,12 +26,13 @@ download_manager.DOWNLOAD_TIMEOUT = 60
 
 def environment(home: Path, width: int, height: int) -> dict[str, str]:
     """Nothing of the host's own, where there may be credentials."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home))
+    servers_packages = os.pathsep.join(map(os.path.abspath, sys.path))
     return {
-        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home)),
-        "PYTHONPATH": os.pathsep.join(
-            map(os.path.abspath, sys.path)
-        ),  # the very packages that the server runs
+        **inherited,
+        **folders,
+        "PYTHONPATH": servers_packages,
         "PYTHONUTF8": "1",
         "OPENBLAS_NUM_THREADS": "1",  # each thread's buffers would count against the memory limit
         "TEXTUAL_COLOR_SYSTEM": "truecolor",
@@ -45,25 +43,30 @@ def environment(home: Path, width: int, height: int) -> dict[str, str]:
 
 
 class Visit(AppService):
+    """textual-serve's link to an app, but with a confined process that is sure to end."""
+
     def __init__(self, programme: Programme, home: Path, socket: web.WebSocketResponse) -> None:
-        self.programme, self.home, self.socket = programme, home, socket
+        self.programme = programme
+        self.home = home
+        self.socket = socket
         self.downloads = download_manager.DownloadManager()
         self._last_input = time.monotonic()
         super().__init__(
-            "",
+            command="",
             write_bytes=self._send,
             write_str=self._send,
             close=_nothing,
             download_manager=self.downloads,
         )
 
-    async def attend(self, size: tuple[int, int], idle_s: int, leave: asyncio.Event) -> None:
-        """Until the app ends, the browser goes, nothing is typed for too long, or `leave` is set."""
+    async def attend(self, size: TerminalSize, idle_s: int, leave: asyncio.Event) -> None:
+        """Until the app ends, the browser goes, the visitor falls idle, or `leave` is set."""
         await self.start(*bounded(*size))
         assert self._task and self._process
         endings = [
-            asyncio.create_task(end)
-            for end in (self._listen(), self._fall_idle(idle_s), leave.wait())
+            asyncio.create_task(self._listen()),
+            asyncio.create_task(self._fall_idle(idle_s)),
+            asyncio.create_task(leave.wait()),
         ]
         try:
             await asyncio.wait([self._task, *endings], return_when=asyncio.FIRST_COMPLETED)
@@ -73,27 +76,32 @@ class Visit(AppService):
             await self._end(self._process, self._task)
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
+        # In a process group of its own, so that ctrl+c reaches only the server, which then ends
+        # the visits in order.
         if sys.platform == "win32":
-            flags, group = (
-                subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP,
-                None,
-            )
+            flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
+            group = None
         else:
-            flags, group = 0, 0
+            flags = 0
+            group = 0
+        # -P keeps the visitor's folder, which is the working one, off the import path.
+        command = [sys.executable, "-P", "-m", "sandbox.classroom.confined"]
         self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "sandbox.classroom.confined", json.dumps(self.programme)),
+            *command,
+            json.dumps(self.programme),
             stdin=PIPE,
             stdout=PIPE,
             stderr=PIPE,
             cwd=self.home,
             env=environment(self.home, width, height),
             creationflags=flags,
-            process_group=group,  # ctrl+c reaches only the server, which ends the visits in order
+            process_group=group,
         )
         self._stdin = self._process.stdin
         return self._process
 
     async def _end(self, process: Process, output: asyncio.Task[None]) -> None:
+        """Asks the app to quit, which saves the visitor's work, and kills it if it does not."""
         await self.downloads.cancel_app_downloads(self.app_service_id)
         try:
             async with asyncio.timeout(GRACE_S):
@@ -108,19 +116,19 @@ class Visit(AppService):
             await process.communicate()  # its pipes close only once they are read to the end
 
     async def _send(self, data: bytes | str) -> None:
-        """Output is still read once the browser has gone, or the app would block before it had saved."""
+        """Output is read even once the browser has gone, or the app would block before saving."""
         with contextlib.suppress(ConnectionError):
-            await (
-                self.socket.send_bytes(data)
-                if isinstance(data, bytes)
-                else self.socket.send_str(data)
-            )
+            if isinstance(data, bytes):
+                await self.socket.send_bytes(data)
+            else:
+                await self.socket.send_str(data)
 
     async def _fall_idle(self, idle_s: int) -> None:
         while (left_s := self._last_input + idle_s - time.monotonic()) > 0:
             await asyncio.sleep(left_s)
 
     async def _listen(self) -> None:
+        """Passes the browser's messages on. One that is not JSON text ends the visit."""
         async for message in self.socket:
             if message.type is not WSMsgType.TEXT:
                 return

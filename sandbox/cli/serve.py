@@ -9,22 +9,23 @@ from sandbox.classroom.door import Door, valid_code
 from sandbox.classroom.programme import Programme
 from sandbox.cli import options
 from sandbox.cli.app import add_looks
-from sandbox.cli.output import warn
+from sandbox.cli.output import tell, warn
 from sandbox.documents.problems import BadInput
 from sandbox.scenario import presets
 from sandbox.scenario.load import excesses, load
 from sandbox.workshop.course import SHIPPED, Course
 
+_HIGHEST_PORT = 65535
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
+    parser.add_argument(
         "scenario",
         nargs="?",
         metavar="SCENARIO",
         help="what each visitor starts from; by default the tour",
     )
-    add(
+    parser.add_argument(
         "--learn",
         nargs="?",
         const=SHIPPED,
@@ -32,30 +33,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="serve the course, or your own lessons",
     )
-    add(
+    parser.add_argument(
         "--host",
         default="127.0.0.1",
         help="the address to listen on; 0.0.0.0 lets a room in (default: %(default)s)",
     )
-    add(
+    parser.add_argument(
         "--port",
         type=options.number,
         default=8000,
         help="0 takes a free one (default: %(default)s)",
     )
-    add(
+    parser.add_argument(
         "--code",
         type=options.checked(valid_code),
         help="the join code; beyond loopback, one is made if you give none",
     )
-    add(
+    parser.add_argument(
         "--max-visitors",
         type=options.number,
         default=40,
         metavar="N",
         help="at once (default: %(default)s)",
     )
-    add(
+    parser.add_argument(
         "--idle",
         type=options.duration,
         default="30m",
@@ -70,38 +71,64 @@ def execute(args: argparse.Namespace) -> int:
         raise BadInput(
             'serve needs an extra; in a clone of autopilot-sandbox, run: pip install ".[serve]"'
         )
-    if args.port > 65535:
-        raise BadInput("--port: the highest port is 65535")
-    if not args.max_visitors or not args.idle:
-        raise BadInput(
-            f"{'--idle' if args.max_visitors else '--max-visitors'}: it must be more than 0"
-        )
     from sandbox.classroom.server import serve
 
-    asyncio.run(
-        serve(_programme(args), Door(args.host, args.code), args.port, args.max_visitors, args.idle)
+    _check_flags(args)
+    door = Door(args.host, args.code)
+    room = serve(
+        _programme(args),
+        door,
+        port=args.port,
+        most_visitors=args.max_visitors,
+        idle_s=args.idle,
+        on_ready=lambda link: _announce(link, door),
     )
+    asyncio.run(room)
     return 0
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    if args.port > _HIGHEST_PORT:
+        raise BadInput(f"--port: the highest port is {_HIGHEST_PORT}")
+    if not args.max_visitors:
+        raise BadInput("--max-visitors: it must be more than 0")
+    if not args.idle:
+        raise BadInput("--idle: it must be more than 0")
+    if args.learn and args.scenario:
+        raise BadInput("give a scenario or --learn, not both")
+    if args.scenario == "-":
+        raise BadInput("each visitor reads the scenario anew, so it must be a preset or a file")
+    if args.learn and not args.learn.exists():
+        raise BadInput(f"{args.learn}: no such file or folder")
+
+
+def _announce(link: str, door: Door) -> None:
+    print(link, flush=True)
+    reach = "Anyone with the link can join"
+    if door.local:
+        reach = "Only this computer can open the link"
+    tell(f"{reach}. ctrl+c ends every visit, and deletes what was not downloaded.")
 
 
 def _programme(args: argparse.Namespace) -> Programme:
     """Reads everything once, so that a mistake shows here and not in thirty browsers."""
     from sandbox.tui.app import VISITOR_LIMITS
 
-    if args.learn and args.scenario:
-        raise BadInput("give a scenario or --learn, not both")
-    if args.scenario == "-":
-        raise BadInput("each visitor reads the scenario anew, so it must be a preset or a file")
     if args.learn:
-        if not args.learn.exists():
-            raise BadInput(f"{args.learn}: no such file or folder")
         source = args.learn
         scenarios = [lesson.scenario for lesson in Course(source, None).lessons]
     else:
         source = Path(presets.locate(args.scenario or presets.DEFAULT))
         scenarios = [load(str(source))]
+
     for scenario in scenarios:
         warn(scenario.warnings)
-        if over := excesses(scenario.setup._replace(**VISITOR_LIMITS)):  # type: ignore[arg-type]
+        as_visitor = scenario.setup._replace(**VISITOR_LIMITS)  # type: ignore[arg-type]
+        if over := excesses(as_visitor):
             raise BadInput(f"{scenario.setup.name}: {over[0]} for a visitor")
-    return Programme(str(source.absolute()), bool(args.learn), args.theme, args.ascii)
+    return Programme(
+        source=str(source.absolute()),
+        is_course=bool(args.learn),
+        theme=args.theme,
+        ascii=args.ascii,
+    )

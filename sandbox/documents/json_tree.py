@@ -2,17 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Generator, Iterator
+from typing import Any, NamedTuple
 
 from sandbox.documents.problems import BadInput, Findings, Problem
-from sandbox.documents.yaml_tree import MOST_DEPTH, parse_yaml
+from sandbox.documents.yaml.tree import MOST_DEPTH, TOO_DEEP, parse_yaml
 
-# Up to this size a value is read again as YAML, which finds its lines and duplicate keys but is ten times slower.
+# Up to this size a value is read again as YAML, which finds its lines and its duplicate keys but
+# is ten times slower.
 SMALL_CHARS = 2_000_000
 
+_ENVELOPE_CHARS = 1000  # how far from either end of a List its own fields are looked for
+_CHUNK_CHARS = 1 << 24
+
 _GAP = re.compile(r"(?:\s+|^---[ \t]*$)*", re.MULTILINE)
-_LIST_START = re.compile(r'"items"\s*:\s*\[\s*')
+_ITEMS_START = re.compile(r'"items"\s*:\s*\[\s*')
 _COMMA = re.compile(r"\s*(,?)\s*")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _decode = json.JSONDecoder().raw_decode
@@ -22,107 +26,168 @@ class NotJson(Exception):
     """The text may still be YAML in flow style."""
 
 
+class _Found(NamedTuple):
+    """A value, and where it stands in the text."""
+
+    value: Any
+    start: int
+    end: int
+
+
+class _LineCounter:
+    """The lines of positions that only ever rise, for one pass over the text in all."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._position = 0
+        self.line = 1
+
+    def line_at(self, position: int) -> int:
+        self.line += self._text.count("\n", self._position, position)
+        self._position = position
+        return self.line
+
+
 def parse_json(text: str, file: str, findings: Findings) -> Iterator[tuple[Any, int]]:
-    """Each value with its line. A large List comes item by item, so that a dump is never in memory whole."""
+    """Each value with its line. A large List comes item by item, so no dump is built whole."""
     if len(text) > SMALL_CHARS:
-        if _too_deep(text):
-            raise BadInput([Problem(file, 1, "", f"nested more than {MOST_DEPTH} deep")])
-        yield from _large(text, file)
-        return
+        return _parse_large(text, file)
+    return _parse_small(text, file, findings)
+
+
+def _parse_small(text: str, file: str, findings: Findings) -> Iterator[tuple[Any, int]]:
     try:
         values = list(_values(text, 0))
     except (ValueError, RecursionError):
         raise NotJson from None
-    line, counted = 1, 0
+
+    lines = _LineCounter(text)
     for value, start, end in values:
-        line, counted = line + text.count("\n", counted, start), start
+        line = lines.line_at(start)
+        source = text[start:end]
         try:
-            yield from list(parse_yaml(text[start:end], file, findings, line))
+            with_lines = list(parse_yaml(source, file, findings, first_line=line))
         except BadInput:
-            # JSON allows a little that libyaml does not, such as surrogate pairs.
-            if _too_deep(text[start:end]):
+            if _too_deep(source):
                 raise
+            # JSON allows a little that libyaml does not, such as surrogate pairs.
             yield value, line
+        else:
+            yield from with_lines
 
 
-def _skip_gap(text: str, position: int) -> int:
-    match = _GAP.match(text, position)
-    return match.end() if match else position
+def _parse_large(text: str, file: str) -> Iterator[tuple[Any, int]]:
+    if _too_deep(text):
+        raise BadInput([Problem(file, 1, "", TOO_DEEP)])
 
-
-def _values(text: str, position: int) -> Iterator[tuple[Any, int, int]]:
-    while (position := _skip_gap(text, position)) < len(text):
-        value, end = _decode(text, position)
-        yield value, position, end
-        position = end
-
-
-def _large(text: str, file: str) -> Iterator[tuple[Any, int]]:
-    position, line, counted, given = 0, 1, 0, False
+    lines = _LineCounter(text)
+    any_read = False
     try:
-        for value, position in _large_values(text):
-            line, counted, given = line + text.count("\n", counted, position), position, True
-            yield value, line
+        for found in _items_and_values(text):
+            any_read = True
+            yield found.value, lines.line_at(found.start)
     except ValueError as error:
-        if not given:
+        if not any_read:
             raise NotJson from None
-        message = f"not valid JSON: {getattr(error, 'msg', error)}; was the file cut short?"
-        raise BadInput([Problem(file, getattr(error, "lineno", line), "", message)]) from None
+        raise BadInput([_syntax_problem(error, file, last_line=lines.line)]) from None
 
 
-def _large_values(text: str) -> Iterator[tuple[Any, int]]:
+def _syntax_problem(error: ValueError, file: str, last_line: int) -> Problem:
+    reason = str(error)
+    line = last_line
+    if isinstance(error, json.JSONDecodeError):
+        reason = error.msg
+        line = error.lineno
+    return Problem(file, line, "", f"not valid JSON: {reason}; was the file cut short?")
+
+
+def _values(text: str, position: int) -> Iterator[_Found]:
+    while (start := _after_gap(text, position)) < len(text):
+        value, position = _decode(text, start)
+        yield _Found(value, start, position)
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    assert gap  # it may be empty
+    return gap.end()
+
+
+def _items_and_values(text: str) -> Iterator[_Found]:
+    """The items of a List that opens the text, and then any further values."""
     position = 0
     if head := _list_head(text):
         fields, position = head
-        fields = _list_tail(text) | fields
-        item_kind = str(fields.get("kind", "")).removesuffix("List")
-        while not text.startswith("]", position):
-            item, end = _decode(text, position)
-            if item_kind and isinstance(item, dict):
-                item = {"apiVersion": fields.get("apiVersion"), "kind": item_kind} | item
-            yield item, position
-            comma = _COMMA.match(text, end)
-            assert comma
-            position = comma.end()
-            if not comma[1] and not text.startswith("]", position):
-                raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
-        stub = '{"items": ['
-        position += _decode(stub + text[position:])[1] - len(stub)
-    for value, start, _ in _values(text, position):
-        yield value, start
+        position = yield from _items(text, position, _list_tail(text) | fields)
+        position = _end_of_list(text, position)
+    yield from _values(text, position)
+
+
+def _items(text: str, position: int, list_fields: dict[str, Any]) -> Generator[_Found, None, int]:
+    """Returns the position of the closing bracket."""
+    # The API server leaves the kind out of the items of a PodList and its like.
+    item_kind = str(list_fields.get("kind", "")).removesuffix("List")
+    implied = {"apiVersion": list_fields.get("apiVersion"), "kind": item_kind}
+    while not text.startswith("]", position):
+        item, end = _decode(text, position)
+        if item_kind and isinstance(item, dict):
+            item = implied | item
+        yield _Found(item, position, end)
+
+        comma = _COMMA.match(text, end)
+        assert comma  # it may be empty
+        position = comma.end()
+        if not comma[1] and not text.startswith("]", position):
+            raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
+    return position
+
+
+def _end_of_list(text: str, closing_bracket: int) -> int:
+    """What follows the items is checked as the end of a List that has none."""
+    opening = '{"items": ['
+    _, length = _decode(opening + text[closing_bracket:])
+    return closing_bracket + length - len(opening)
 
 
 def _list_head(text: str) -> tuple[dict[str, Any], int] | None:
     """The fields before a top-level "items", and where its first item starts."""
-    if match := _LIST_START.search(text, 0, 1000):
-        try:
-            return json.loads(text[: match.end()] + "]}"), match.end()
-        except ValueError:
-            pass
-    return None
+    match = _ITEMS_START.search(text, 0, _ENVELOPE_CHARS)
+    if not match:
+        return None
+    try:
+        return json.loads(text[: match.end()] + "]}"), match.end()
+    except ValueError:  # these items are not at the top level
+        return None
 
 
 def _list_tail(text: str) -> dict[str, Any]:
-    """The fields after a top-level "items": with sorted keys, the kind is among them."""
+    """The fields after a top-level "items". With sorted keys, the kind is among them."""
+    after_items = text[-_ENVELOPE_CHARS:].rpartition("]")[2]
     try:
-        return dict(json.loads("{" + text[-1000:].rpartition("]")[2].lstrip().removeprefix(",")))
+        return dict(json.loads("{" + after_items.lstrip().removeprefix(",")))
     except ValueError:
         return {}
 
 
 def _too_deep(text: str) -> bool:
-    """Strips all but the brackets outside strings, then peels one level of them at a time."""
-    step = 1 << 24
-    pieces, carried = [], b""
-    for start in range(0, len(text), step):
-        piece = (carried + text[start : start + step].encode(errors="replace")).replace(
-            b"\\\\", b""
-        )
-        carried = b"\\" if piece.endswith(b"\\") else b""
-        pieces.append(
-            piece.replace(b'\\"', b"").translate(None, _NOT_STRUCTURE).replace(b'""', b"")
-        )
-    brackets = re.sub(rb'"[^"]*"', b"", b"".join(pieces)).translate(bytes.maketrans(b"{}", b"[]"))
+    """Peels off the innermost brackets, one level at a time, and sees whether any are left."""
+    brackets = _brackets_outside_strings(text)
     for _ in range(MOST_DEPTH):
         brackets = brackets.replace(b"[]", b"")
-    return b"[]" in brackets or b"[" * (MOST_DEPTH + 1) in brackets
+    never_closed = b"[" * (MOST_DEPTH + 1)
+    return b"[]" in brackets or never_closed in brackets
+
+
+def _brackets_outside_strings(text: str) -> bytes:
+    """Braces become brackets. Only methods of bytes are fast enough for a text of gigabytes."""
+    pieces = []
+    open_escape = b""  # a backslash that ended the chunk before
+    for start in range(0, len(text), _CHUNK_CHARS):
+        chunk = open_escape + text[start : start + _CHUNK_CHARS].encode(errors="replace")
+        chunk = chunk.replace(b"\\\\", b"")
+        open_escape = b"\\" if chunk.endswith(b"\\") else b""
+        quotes_and_brackets = chunk.replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+        # Few strings hold a bracket, so this leaves little for the slower pattern below.
+        pieces.append(quotes_and_brackets.replace(b'""', b""))
+    brackets = re.sub(rb'"[^"]*"', b"", b"".join(pieces))
+    return brackets.translate(bytes.maketrans(b"{}", b"[]"))

@@ -8,13 +8,13 @@ from typing import Any
 from sandbox.documents import files
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Findings, Problem
+from sandbox.documents.yaml.tree import MOST_DEPTH, TOO_DEEP
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 TEXT_NAME = "<text>"
 DICT_NAME = "<dict>"
 NO_OBJECTS = "no objects: the input is empty, or only comments"
-_MOST_DEPTH = 100
 _MOST_VALUES = 5_000_000
 
 
@@ -30,19 +30,13 @@ def read_documents(
         except BadInput as error:
             findings.errors += error.problems
             continue
-        for document in files.documents(text, _shown(path), findings, skip):
+        for document in files.documents(text, files.shown_name(path), findings, skip):
             found_any = True
             yield document
 
     if expanded and not found_any and not findings.errors:
-        names = ", ".join(map(_shown, expanded[:3]))
+        names = ", ".join(map(files.shown_name, expanded[:3]))
         findings.errors.append(Problem(names, 1, "", NO_OBJECTS))
-
-
-def _shown(path: str) -> str:
-    if path == "-":
-        return files.STDIN
-    return path
 
 
 def documents_in(source: Source, findings: Findings) -> Iterator[Fields]:
@@ -78,7 +72,7 @@ def _in_dicts(source: object, findings: Findings) -> Iterator[Fields]:
     for item in given:
         if not isinstance(item, dict):
             raise BadInput(f"a manifest is YAML text, a dict or a Path, not {type(item).__name__}")
-        yield from files._objects(Fields(item, DICT_NAME, findings))
+        yield from files.objects_in(Fields(item, DICT_NAME, findings))
 
 
 class _Copier:
@@ -92,8 +86,8 @@ class _Copier:
 
     def plain(self, value: object, depth: int) -> Any:
         self.values += 1
-        if depth > _MOST_DEPTH:
-            raise BadInput(f"{DICT_NAME}: nested more than {_MOST_DEPTH} deep")
+        if depth > MOST_DEPTH:
+            raise BadInput(f"{DICT_NAME}: {TOO_DEEP}")
         if self.values > _MOST_VALUES:
             raise BadInput(f"{DICT_NAME}: more than {_MOST_VALUES:,} values")
 
@@ -105,9 +99,8 @@ class _Copier:
             return str(value)  # a StrEnum's member becomes its text
         if value is None or isinstance(value, bool | int | float):
             return value
-        if isinstance(
-            value, date
-        ):  # PyYAML makes these of timestamps, which Kubernetes keeps as text
+        if isinstance(value, date):
+            # PyYAML makes these of timestamps, which Kubernetes keeps as text.
             return value.isoformat().replace("+00:00", "Z")
         raise BadInput(
             f"{DICT_NAME}: a manifest holds only what JSON can, not {type(value).__name__}"

@@ -1,4 +1,8 @@
-"""Python's garbage collector. A cluster is many small objects and no cycles, which it would walk again and again."""
+"""Python's garbage collector, which would walk a cluster's many small objects again and again.
+
+They form no cycles, so it would find nothing. These switches affect the whole process: they are
+for a program's entry point, and not for code that another program calls.
+"""
 
 import gc
 from collections.abc import Iterator
@@ -22,7 +26,7 @@ def collector_paused() -> Iterator[None]:
 
 @contextmanager
 def kept_for_good() -> Iterator[None]:
-    """For what lasts as long as the process, such as modules and the input: it is never walked, even at the exit."""
+    """What exists when the block ends, such as modules and the input, is never walked again."""
     with collector_paused():
         try:
             yield

@@ -13,7 +13,13 @@ class FrozenMap(dict[K, V]):
     __slots__ = ()
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items())) if self else 0
+        if not self:
+            return 0  # most are empty, and making the set is the larger cost
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[type["FrozenMap[K, V]"], tuple[dict[K, V]]]:
+        """Otherwise `copy` and `pickle` would fill the new one key by key, and be refused."""
+        return FrozenMap, (dict(self),)
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError("a FrozenMap cannot change")
@@ -22,9 +28,8 @@ class FrozenMap(dict[K, V]):
 
     def changed(self, changes: Mapping[K, V | None]) -> "FrozenMap[K, V]":
         """A copy with these keys set; None takes a key away."""
-        return FrozenMap(
-            {key: value for key, value in {**self, **changes}.items() if value is not None}
-        )
+        merged = {**self, **changes}
+        return FrozenMap({key: value for key, value in merged.items() if value is not None})
 
 
 Labels = FrozenMap[str, str]

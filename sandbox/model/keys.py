@@ -1,5 +1,6 @@
 """Label, annotation and taint keys that mean something to the sandbox."""
 
+# Kubernetes' own.
 HOSTNAME = "kubernetes.io/hostname"
 OS = "kubernetes.io/os"
 ARCH = "kubernetes.io/arch"
@@ -22,16 +23,19 @@ CONTROLLER_LABELS = (
 )
 KUBE_SYSTEM = "kube-system"
 
+# The taints that follow a node's condition.
 NOT_READY = "node.kubernetes.io/not-ready"
 UNREACHABLE = "node.kubernetes.io/unreachable"
 UNSCHEDULABLE = "node.kubernetes.io/unschedulable"
 
+# The Cluster Autoscaler's.
 SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 SAFE_VOLUMES = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
 SCALE_DOWN_DISABLED = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
 DELETION_CANDIDATE = "DeletionCandidateOfClusterAutoscaler"
 
+# GKE's.
 SPOT = "cloud.google.com/gke-spot"
 PREEMPTIBLE = "cloud.google.com/gke-preemptible"
 COMPUTE_CLASS = "cloud.google.com/compute-class"
@@ -42,13 +46,16 @@ SANDBOX_RUNTIME = "sandbox.gke.io/runtime"
 PRIMARY_CONTAINER = "autopilot.gke.io/primary-container"
 HOST_PORT_ASSIGNMENT = "autopilot.gke.io/host-port-assignment"
 
+# The sandbox's own.
 POOL = "autopilot-sandbox/node-pool"
 MANAGED = "autopilot-sandbox/managed"
 RUN_FOR = "autopilot-sandbox/run-for"
 OUTDATED = "autopilot-sandbox/outdated"  # a pod that a rollout has yet to replace
 INJECTED = "autopilot-sandbox/injected"  # a workload's containers that its template does not size
-WAITS_FOR = "autopilot-sandbox/waits-for"  # "volume" or "scheduler": what holds a pending pod, and is not modelled
+# What keeps a pod pending, and is not modelled: "volume" or "scheduler".
+WAITS_FOR = "autopilot-sandbox/waits-for"
 
+# The labels that name a node's pool.
 CCE_POOL = "cce.cloud.com/cce-nodepool"
 GKE_POOL = "cloud.google.com/gke-nodepool"
 POOL_LABELS = (
@@ -72,6 +79,9 @@ KEPT_ANNOTATIONS = frozenset(
         PRIMARY_CONTAINER,
         HOST_PORT_ASSIGNMENT,
         RUN_FOR,
+        REVISION,
+        OUTDATED,
+        INJECTED,
+        WAITS_FOR,
     }
-    | {REVISION, OUTDATED, INJECTED, WAITS_FOR}
 )

@@ -17,14 +17,15 @@ class Resources(NamedTuple):
 
     @staticmethod
     def of(amounts: Mapping[str, Amount]) -> "Resources":
+        """Fractions of a byte are rounded up, and amounts of zero are left out."""
         whole = {name: math.ceil(amount) for name, amount in amounts.items() if amount}
-        cpu, memory, storage, pods = (
-            whole.pop(CPU, 0),
-            whole.pop(MEMORY, 0),
-            whole.pop(STORAGE, 0),
-            whole.pop(PODS, 0),
+        return Resources(
+            cpu_milli=whole.pop(CPU, 0),
+            memory_bytes=whole.pop(MEMORY, 0),
+            storage_bytes=whole.pop(STORAGE, 0),
+            pods=whole.pop(PODS, 0),
+            extended=FrozenMap(whole) or EMPTY,  # what is left; the empty one is shared
         )
-        return Resources(cpu, memory, storage, pods, FrozenMap(whole) if whole else EMPTY)
 
     def amounts(self) -> dict[str, int]:
         named = {

@@ -13,6 +13,7 @@ class Requirement(NamedTuple):
     values: tuple[str, ...] = ()
 
     def holds(self, value: str | None) -> bool:
+        """Whether it is true of a label with this value. None is a label that is absent."""
         match self.operator:
             case "In":
                 return value in self.values
@@ -22,17 +23,20 @@ class Requirement(NamedTuple):
                 return value is not None
             case "DoesNotExist":
                 return value is None
-        if value is None or not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(self.values[0])):
+        return value is not None and self._compares(value)
+
+    def _compares(self, value: str) -> bool:
+        """Gt and Lt, which are false of anything but two integers."""
+        bound = self.values[0]
+        if not (_INTEGER.fullmatch(value) and _INTEGER.fullmatch(bound)):
             return False
-        return (
-            int(value) > int(self.values[0])
-            if self.operator == "Gt"
-            else int(value) < int(self.values[0])
-        )
+        if self.operator == "Gt":
+            return int(value) > int(bound)
+        return int(value) < int(bound)
 
 
 class Selector(NamedTuple):
-    """With no requirements it selects everything. An absent selector, which selects nothing, is None."""
+    """With no requirements it selects everything. An absent one, which selects nothing, is None."""
 
     requirements: tuple[Requirement, ...] = ()
 
@@ -41,9 +45,7 @@ class Selector(NamedTuple):
         return Selector(tuple(Requirement(key, "In", (value,)) for key, value in labels.items()))
 
     def matches(self, labels: Mapping[str, str]) -> bool:
-        return all(
-            requirement.holds(labels.get(requirement.key)) for requirement in self.requirements
-        )
+        return all(one.holds(labels.get(one.key)) for one in self.requirements)
 
     @property
     def anchor(self) -> tuple[str, str] | None:
@@ -60,13 +62,11 @@ class NodeTerm(NamedTuple):
     weight: int = 0  # 0 for a required term
 
     def matches(self, name: str, labels: Mapping[str, str]) -> bool:
-        return (
-            bool(self.expressions or self.fields)
-            and all(
-                requirement.holds(labels.get(requirement.key)) for requirement in self.expressions
-            )
-            and all(requirement.holds(name) for requirement in self.fields)
-        )
+        """Unlike an empty selector, an empty term matches nothing."""
+        if not self.expressions and not self.fields:
+            return False
+        labels_match = all(one.holds(labels.get(one.key)) for one in self.expressions)
+        return labels_match and all(one.holds(name) for one in self.fields)
 
 
 class Taint(NamedTuple):
@@ -75,10 +75,14 @@ class Taint(NamedTuple):
     effect: str = "NoSchedule"
 
     def __str__(self) -> str:
-        return f"{self.key}{'=' + self.value if self.value else ''}:{self.effect}"
+        if self.value:
+            return f"{self.key}={self.value}:{self.effect}"
+        return f"{self.key}:{self.effect}"
 
 
 class Toleration(NamedTuple):
+    """An empty key or effect stands for every one."""
+
     key: str = ""
     operator: str = "Equal"
     value: str = ""

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 _UNSAFE = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_MOST_CHARS_COMPARED = 80  # the cost of comparing grows with the square of the length
+_MOST_CHOICES_NAMED = 16
 
 
 def printable(text: str) -> str:
@@ -18,37 +20,53 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Such as "1 pod" or "1,200 pods"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def listing(items: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b and c", or "a, b, c and 4 more"."""
     if len(items) > most:
         return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def money(dollars: float) -> str:
-    return f"-${-dollars:,.2f}" if round(dollars, 2) < 0 else f"${abs(dollars):,.2f}"
+    """A loss of less than half a cent has no sign."""
+    amount = f"${abs(dollars):,.2f}"
+    if round(dollars, 2) < 0:
+        return f"-{amount}"
+    return amount
 
 
 def percent(part: int, whole: int) -> str:
     """Rounded down, so that a node shown at 50% is never one below a 50% threshold."""
-    return f"{part * 100 // whole if whole > 0 else 0}%"
+    if whole <= 0:
+        return "0%"
+    return f"{part * 100 // whole}%"
 
 
 def closest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """The choice that was probably meant, whatever its case."""
     by_lower = {choice.lower(): choice for choice in choices}
-    found = difflib.get_close_matches(word.lower()[:80], by_lower, n=1, cutoff=cutoff)
-    return by_lower[found[0]] if found else None
+    typed = word.lower()[:_MOST_CHARS_COMPARED]
+    found = difflib.get_close_matches(typed, by_lower, n=1, cutoff=cutoff)
+    if not found:
+        return None
+    return by_lower[found[0]]
 
 
 def hint(word: str, choices: Iterable[str]) -> str:
     """The end of an error about an unknown name."""
     names = list(choices)
+    if not names:
+        return "there are none"
     if near := closest(word, names):
         return f"did you mean {near}?"
-    return (
-        f"choose from {', '.join(names[:16])}{', …' if len(names) > 16 else ''}"
-        if names
-        else "there are none"
-    )
+    if len(names) > _MOST_CHOICES_NAMED:
+        names[_MOST_CHOICES_NAMED:] = ["…"]
+    return f"choose from {', '.join(names)}"

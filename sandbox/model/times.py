@@ -9,7 +9,8 @@ DAY_S = 86400
 LONGEST_S = 20 * 366 * DAY_S
 
 _UNITS = {"h": Fraction(HOUR_S), "m": Fraction(MINUTE_S), "s": Fraction(1), "ms": Fraction(1, 1000)}
-_PART = r"([0-9]{1,12}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})(ms|h|m|s)"
+_NUMBER_AND_UNIT = r"([0-9]{1,12}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})(ms|h|m|s)"
+_CLOCK = r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-5][0-9])"
 
 
 def parse_duration(text: str) -> int:
@@ -17,16 +18,11 @@ def parse_duration(text: str) -> int:
     text = text.strip()
     if text == "0":
         return 0
-    if not re.fullmatch(f"(?:{_PART})+", text):
-        if days := re.fullmatch(r"([0-9]{1,4})d", text):
-            raise ValueError(f"{text!r} is not a duration; did you mean {int(days[1]) * 24}h?")
-        hint = (
-            f"did you mean {text}s or {text}m?"
-            if text.isdigit()
-            else "write it like 90s, 10m or 1h30m"
-        )
-        raise ValueError(f"{text!r} is not a duration; {hint}")
-    seconds = sum(Fraction(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))
+    if not re.fullmatch(f"(?:{_NUMBER_AND_UNIT})+", text):
+        raise ValueError(f"{text!r} is not a duration; {_suggestion(text)}")
+
+    parts = re.findall(_NUMBER_AND_UNIT, text)
+    seconds = sum(Fraction(number) * _UNITS[unit] for number, unit in parts)
     if seconds.denominator != 1:
         raise ValueError(f"{text!r} is not a whole number of seconds")
     if seconds > LONGEST_S:
@@ -34,23 +30,36 @@ def parse_duration(text: str) -> int:
     return int(seconds)
 
 
+def _suggestion(text: str) -> str:
+    if days := re.fullmatch(r"([0-9]{1,4})d", text):
+        return f"did you mean {int(days[1]) * 24}h?"
+    if text.isdigit():
+        return f"did you mean {text}s or {text}m?"
+    return "write it like 90s, 10m or 1h30m"
+
+
 def length(seconds: int) -> str:
     hours, rest = divmod(max(0, seconds), HOUR_S)
-    parts = zip((hours, *divmod(rest, MINUTE_S)), "hms", strict=True)
-    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
+    minutes, seconds = divmod(rest, MINUTE_S)
+    parts = {"h": hours, "m": minutes, "s": seconds}
+    return "".join(f"{number}{unit}" for unit, number in parts.items() if number) or "0s"
 
 
 def moment(seconds: int) -> str:
     hours, rest = divmod(seconds, HOUR_S)
     minutes, seconds = divmod(rest, MINUTE_S)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+    if hours:
+        return f"{hours}:{minutes:02}:{seconds:02}"
+    return f"{minutes}:{seconds:02}"
 
 
 def parse_moment(text: str) -> int:
     """A moment as the screen shows it, or a duration from the start."""
-    if not re.fullmatch(r"([0-9]{1,4}:)?[0-9]{1,4}:[0-5][0-9]", text):
+    clock = re.fullmatch(_CLOCK, text)
+    if not clock:
         return parse_duration(text)
-    return sum(int(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
+    hours, minutes, seconds = map(int, clock.groups("0"))
+    return hours * HOUR_S + minutes * MINUTE_S + seconds
 
 
 def on_grid(earliest_s: int, interval_s: int) -> int:

@@ -17,7 +17,7 @@ from aiohttp import web
 from sandbox.classroom import visit
 from sandbox.classroom.door import Door
 from sandbox.classroom.programme import MOST_SIZE, Programme
-from sandbox.classroom.server import MOST_MESSAGE_BYTES
+from sandbox.classroom.routes import MOST_MESSAGE_BYTES
 from sandbox.scenario.load import load
 from sandbox.workshop.course import Course
 from tests.helpers import cli, pool, scenario, workload, written

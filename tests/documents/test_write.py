@@ -7,7 +7,7 @@ import yaml
 
 from sandbox.documents import files
 from sandbox.documents.problems import Findings
-from sandbox.documents.yaml_text import _Dumper
+from sandbox.documents.yaml.writing import _Dumper
 from sandbox.kinds import Other
 from sandbox.kinds.read import read_items, read_object
 from sandbox.kinds.write import manifest, to_yaml

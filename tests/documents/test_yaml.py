@@ -4,11 +4,11 @@ from random import Random
 
 import pytest
 
-from sandbox.documents import yaml_stream
 from sandbox.documents.problems import BadInput, Findings
-from sandbox.documents.yaml_lines import BlockReader
-from sandbox.documents.yaml_stream import read_yaml
-from sandbox.documents.yaml_tree import MOST_DEPTH, Builder, parse_yaml
+from sandbox.documents.yaml import stream
+from sandbox.documents.yaml.blocks import BlockReader
+from sandbox.documents.yaml.stream import read_yaml
+from sandbox.documents.yaml.tree import MOST_DEPTH, Builder, parse_yaml
 from sandbox.kinds.write import to_yaml
 
 SAMPLE = """\
@@ -195,7 +195,7 @@ def test_the_limit_on_aliases_counts_over_all_documents():
 
 
 def test_a_large_list_comes_item_by_item_with_its_lines_and_anchors(monkeypatch):
-    monkeypatch.setattr(yaml_stream, "LARGE_CHARS", 10)
+    monkeypatch.setattr(stream, "LARGE_CHARS", 10)
     text = "apiVersion: v1\nitems:\n- a: &x 1\n# note\n- a: *x\n  b:\n  - 2\nkind: PodList\n"
     values = list(read_yaml(text, "f", Findings()))
     assert values == [

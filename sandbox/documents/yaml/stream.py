@@ -1,0 +1,119 @@
+"""Cuts a stream into documents, and a large List into items, so that no dump is built whole."""
+
+import re
+from collections.abc import Container, Iterator
+from typing import Any
+
+from sandbox.documents.problems import BadInput, Findings, Problem
+from sandbox.documents.yaml.blocks import BlockReader, Unusual
+from sandbox.documents.yaml.errors import HELM
+from sandbox.documents.yaml.tree import MOST_ALIASED_VALUES, Builder
+
+LARGE_CHARS = 1_000_000
+
+_BEFORE_DOCUMENT = re.compile(r"\n(?=---(?:[ \t\n]|\Z))")
+_BARE_MARKER = re.compile(r"---(?: +#[ -~]*| *)(?=\n)")
+# A List as kubectl prints it, with its items' dashes at the left margin.
+_BEFORE_ITEMS = re.compile(r"\nitems:\n(?=- )")
+_BETWEEN_ITEMS = re.compile(r"\n(?=- )")
+_AFTER_ITEMS = re.compile(r"\n(?=[^- #\n])")
+
+
+def read_yaml(
+    text: str, file: str, findings: Findings, skip: Container[str] = ()
+) -> Iterator[tuple[Any, int]]:
+    """Each document with its line.
+
+    A syntax error ends only its own document. All of them are raised together at the end.
+    """
+    builder = Builder(file, findings, skip)
+    if text.startswith("%") or "\n%" in text:
+        # A directive belongs to the document after it, so this text cannot be cut at each ---.
+        yield from builder.documents(text)
+        return
+
+    problems: list[Problem] = []
+    for document, line in _cut(text, _BEFORE_DOCUMENT, start=0, end=len(text), line=1):
+        builder.anchors.clear()
+        try:
+            if len(document) > LARGE_CHARS:
+                yield from _read_large(document, line, builder)
+            else:
+                yield from _read(document, line, builder)
+        except BadInput as error:
+            problems += error.problems
+            if problems[-1].message == HELM or builder.aliased > MOST_ALIASED_VALUES:
+                break  # the rest would only say the same
+    if problems:
+        raise BadInput(problems)
+
+
+def _cut(
+    text: str, boundary: re.Pattern[str], *, start: int, end: int, line: int
+) -> Iterator[tuple[str, int]]:
+    """The pieces of text[start:end], each with its line."""
+    for match in boundary.finditer(text, start, end):
+        piece = text[start : match.end()]
+        yield piece, line
+        start = match.end()
+        line += piece.count("\n")
+    yield text[start:end], line
+
+
+def _read(text: str, line: int, builder: Builder, depth: int = 1) -> list[tuple[Any, int]]:
+    """By the fast reader if it can, and otherwise by the full one."""
+    body = text
+    if marker := _BARE_MARKER.match(text):
+        body = text[marker.end() :]
+
+    warnings_before = len(builder.findings.warnings)
+    aliased_before = builder.aliased
+    anchors_before = dict(builder.anchors)
+    try:
+        return [BlockReader(body, line, builder).read(depth)]
+    except Unusual:
+        # Parts of the text may have gone through the builder already, and must not count twice.
+        del builder.findings.warnings[warnings_before:]
+        builder.aliased = aliased_before
+        builder.anchors = anchors_before
+    return list(builder.documents(text, line, depth))
+
+
+def _read_large(text: str, line: int, builder: Builder) -> Iterator[tuple[Any, int]]:
+    """A List as kubectl prints it comes as many Lists of one item each."""
+    start, end = _span_of_items(text)
+    envelope = None
+    if start < end:
+        envelope = _envelope(text[:start] + text[end:], builder.file)
+    if not envelope:
+        yield from _read(text, line, builder)
+        return
+
+    first_line = line + text.count("\n", 0, start)
+    for item, item_line in _cut(text, _BETWEEN_ITEMS, start=start, end=end, line=first_line):
+        for items, _ in _read(item, item_line, builder, depth=2):
+            yield envelope | {"items": items}, item_line
+
+
+def _span_of_items(text: str) -> tuple[int, int]:
+    """Empty if the text has no such items."""
+    before = _BEFORE_ITEMS.search(text)
+    if not before:
+        return 0, 0
+    if after := _AFTER_ITEMS.search(text, before.end()):
+        return before.end(), after.end()
+    return before.end(), len(text)
+
+
+def _envelope(text: str, file: str) -> dict[str, Any] | None:
+    """A List's own fields, if that is what this text is and there is nothing to say about it."""
+    trial = Builder(file, Findings())
+    try:
+        [(fields, _)] = trial.documents(text)
+    except (BadInput, ValueError):  # the second, if it is not exactly one document
+        return None
+    if trial.anchors or trial.findings.warnings:
+        return None
+    if isinstance(fields, dict) and str(fields.get("kind")).endswith("List"):
+        return fields
+    return None

@@ -1,0 +1,216 @@
+"""The full reader: any YAML, into plain values whose mappings remember their lines.
+
+PyYAML's own constructor differs from kubectl on scalars and merge keys, is slow, and has no
+limits. So this builds straight from the parser's events. Their types are compared with `is`,
+which is quicker than `isinstance` and is done for every one.
+"""
+
+from collections.abc import Container, Iterator
+from typing import Any
+
+import yaml
+
+from sandbox.documents.problems import BadInput, Findings, Problem
+from sandbox.documents.yaml.errors import HELM, NO_BREAK_SPACE, syntax_problem
+from sandbox.documents.yaml.scalars import WORDS, plain_scalar
+
+MOST_DEPTH = 100
+MOST_ALIASED_VALUES = 1_000_000
+TOO_DEEP = f"nested more than {MOST_DEPTH} deep"
+
+# PyYAML has the C loader only where it was built with libyaml.
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TYPE_TAGS = (":int", ":float", ":bool", ":null")
+_KEY_WORDS = {True: "true", False: "false", None: "null"}
+
+
+class Map(dict[str, Any]):
+    """A mapping that knows where it starts and the line of each key.
+
+    Whoever makes one sets both, since an `__init__` in Python would slow down every mapping.
+    """
+
+    __slots__ = ("line", "lines")
+    line: int
+    lines: dict[str, int]
+
+
+def parse_yaml(
+    text: str,
+    file: str,
+    findings: Findings,
+    first_line: int = 1,
+    skip: Container[str] = (),
+) -> Iterator[tuple[Any, int]]:
+    """Each document with its line."""
+    return Builder(file, findings, skip).documents(text, first_line)
+
+
+class Builder:
+    """Builds the values of one file, which may come in pieces.
+
+    The pieces share its anchors and its limit on aliases. A collection under a key in `skip` must
+    keep to the limits like any other, and is then left out.
+    """
+
+    def __init__(self, file: str, findings: Findings, skip: Container[str] = ()) -> None:
+        self.file = file
+        self.findings = findings
+        self.skip = skip
+        self.anchors: dict[str, Any] = {}
+        self.aliased = 0  # how many values the aliases have added
+        self._keys: dict[str, str] = {}  # one string for each distinct key, to save memory
+
+    def documents(
+        self, text: str, first_line: int = 1, depth: int = 1
+    ) -> Iterator[tuple[Any, int]]:
+        """Each document with its line. `depth` is how deep in the file this piece stands."""
+        self._first_line = first_line
+        try:
+            self._next_event = _Loader(text).get_event
+            while type(event := self._next_event()) is not yaml.StreamEndEvent:
+                if type(event) is not yaml.DocumentStartEvent:
+                    continue
+                if event.explicit:
+                    self.anchors.clear()
+                first = self._next_event()
+                yield self._value(first, depth), first.start_mark.line + first_line
+        except yaml.YAMLError as error:
+            raise BadInput([syntax_problem(error, text, self.file, first_line)]) from None
+
+    def _problem(self, event: Any, message: str, field: str = "") -> Problem:
+        return Problem(self.file, event.start_mark.line + self._first_line, field, message)
+
+    def _bad_input(self, event: Any, message: str) -> BadInput:
+        return BadInput([self._problem(event, message)])
+
+    def _value(self, event: Any, depth: int) -> Any:
+        """The value that begins with this event."""
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self._alias(event, depth)
+
+        if kind is yaml.ScalarEvent:
+            value = event.value
+            unquoted = event.implicit[0]
+            if unquoted or (event.tag or "").endswith(_TYPE_TAGS):
+                value = plain_scalar(value)
+        elif depth > MOST_DEPTH:
+            raise self._bad_input(event, TOO_DEEP)
+        elif kind is yaml.MappingStartEvent:
+            value = self._mapping(event, depth)
+        else:
+            value = self._sequence(depth)
+
+        if event.anchor:
+            self.anchors[event.anchor] = value
+        return value
+
+    def _sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := self._next_event()) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, depth + 1))
+        return items
+
+    def _mapping(self, start: Any, depth: int) -> Map:
+        mapping = Map()
+        mapping.line = start.start_mark.line + self._first_line
+        mapping.lines = {}
+        while type(event := self._next_event()) is not yaml.MappingEndEvent:
+            key = self._key(event, depth)
+            first = self._next_event()
+            if key in self.skip and _can_be_passed_over(first):
+                self._pass_over(depth + 1)
+                continue
+
+            value = self._value(first, depth + 1)
+            if key == "<<" and event.implicit[0]:
+                self._merge(mapping, value, event)
+                continue
+            if key in mapping.lines:
+                self._report_duplicate(key, event, depth)
+            mapping[key] = value
+            mapping.lines[key] = event.start_mark.line + self._first_line
+        return mapping
+
+    def _key(self, event: Any, depth: int) -> str:
+        if type(event) is not yaml.ScalarEvent or event.anchor or event.value in WORDS:
+            return self._unusual_key(event, depth)
+        key: str = event.value
+        if key.startswith("\xa0") and not event.style:
+            raise self._bad_input(event, NO_BREAK_SPACE)
+        return self._keys.setdefault(key, key)
+
+    def _unusual_key(self, event: Any, depth: int) -> str:
+        """Keys are text in JSON, which kubectl converts to: so "on" becomes "true"."""
+        key = self._value(event, depth + 1)
+        if isinstance(key, dict):  # as {{ name }} is, to YAML
+            raise self._bad_input(event, HELM)
+        if isinstance(key, list):
+            raise self._bad_input(event, "a key must be text, not a list")
+        return _KEY_WORDS.get(key, str(key))
+
+    def _pass_over(self, own_depth: int) -> None:
+        """To the end of the collection that has just begun, building only what has an anchor."""
+        depth = own_depth + 1
+        while depth > own_depth:
+            event = self._next_event()
+            kind = type(event)
+            if kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                depth -= 1
+            elif event.anchor or depth > MOST_DEPTH:
+                self._value(event, depth)
+            elif kind is not yaml.ScalarEvent:
+                depth += 1
+
+    def _merge(self, mapping: Map, value: Any, event: Any) -> None:
+        """As in kubectl, and against YAML's rule, a merge overrides the keys written before it."""
+        sources = value if isinstance(value, list) else [value]
+        for source in reversed(sources):
+            if not isinstance(source, dict):
+                raise self._bad_input(event, "<< takes a mapping or a list of mappings")
+            mapping.update(source)
+
+    def _report_duplicate(self, key: str, event: Any, depth: int) -> None:
+        if depth == 1 and key == "kind":
+            raise self._bad_input(
+                event,
+                "a second object starts here without a separator; put a line with --- before it",
+            )
+        if depth == 1 and key == "apiVersion":
+            return  # a second kind is about to follow, and that error says it better
+        warning = self._problem(event, "written twice; the last one wins", field=key)
+        self.findings.warnings.append(warning)
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self.anchors:
+            message = f"*{event.anchor} has no anchor before it in this document"
+            raise self._bad_input(event, message)
+        value = self.anchors[event.anchor]
+
+        # Walking the value costs what the alias adds, so the limit bounds this work too.
+        level = [value]
+        while level:
+            self.aliased += len(level)
+            if self.aliased > MOST_ALIASED_VALUES:
+                message = f"aliases add more than {MOST_ALIASED_VALUES:,} values"
+                raise self._bad_input(event, message)
+            if depth > MOST_DEPTH and any(isinstance(item, dict | list) for item in level):
+                raise self._bad_input(event, TOO_DEEP)
+            level = _one_level_down(level)
+            depth += 1
+        return value
+
+
+def _can_be_passed_over(first_event: Any) -> bool:
+    return isinstance(first_event, yaml.CollectionStartEvent) and not first_event.anchor
+
+
+def _one_level_down(values: list[Any]) -> list[Any]:
+    children: list[Any] = []
+    for value in values:
+        if isinstance(value, dict):
+            children += value.values()
+        elif isinstance(value, list):
+            children += value
+    return children
