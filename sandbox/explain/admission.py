@@ -84,7 +84,7 @@ def step_lines(result: Admitted, rules: str, every: bool = True) -> list[Line]:
     lines = []
     for number, step in enumerate(steps, 1):
         text = f"{number} {step.rule:{width}}  {marked(step_text(step), step.mark)}"
-        lines.append(Line(text, Tone.PLAIN if step.changed else Tone.DIM))
+        lines.append(Line(text, Tone.PLAIN if step.changed else Tone.DIM, hangs=True))
     if not every:
         return lines
 

@@ -53,7 +53,7 @@ def test_scale_back_leaves_every_container_its_minimum():
 
 
 @pytest.mark.parametrize(("rules", "cpu"), [(OLD, "2"), (NEW, "1"), (STEPPED, "1")])
-def test_a_request_above_its_limit_is_mended_as_each_source_says(rules, cpu):
+def test_a_request_above_its_limit_is_fixed_as_each_source_says(rules, cpu):
     resources = {"requests": {"cpu": "2", "memory": "4Gi"}, "limits": {"cpu": "1"}}
     [app] = admitted(
         workload("web", containers=[container(resources=resources)]), rules

@@ -27,7 +27,8 @@ CODE = "open-sesame"
 READY, ADDING, ADDED = "Pools and nodes", "One pod under each rule set", "app creates app-1"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 CHROMIUM_FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
+    "--disable-gpu --disable-quic --no-first-run "
+    "--disable-background-networking --disable-component-update "
     "--disable-sync"
 )
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="looks at processes through /proc")

@@ -27,13 +27,20 @@ items:
     metrics:
     - {type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 300Mi}}}
     - {type: Pods, pods: {metric: {name: rps}, target: {type: AverageValue, averageValue: 1500m}}}
-    behavior: {scaleDown: {stabilizationWindowSeconds: 0, policies: [{type: Pods, value: 1, periodSeconds: 60}]}}
+    behavior:
+      scaleDown:
+        stabilizationWindowSeconds: 0
+        policies: [{type: Pods, value: 1, periodSeconds: 60}]
 - apiVersion: v1
   kind: PersistentVolume
   metadata: {name: disk, labels: {topology.kubernetes.io/zone: a}}
 - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: disk}}
 - {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: "y"}}}
-- {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: low}, value: -1, preemptionPolicy: Never}
+- apiVersion: scheduling.k8s.io/v1
+  kind: PriorityClass
+  metadata: {name: low}
+  value: -1
+  preemptionPolicy: Never
 - apiVersion: apps/v1
   kind: StatefulSet
   metadata: {name: db}

@@ -59,7 +59,7 @@ def test_refusal(text, said):
     assert said in str(caught.value)
 
 
-def test_a_legal_but_unintended_quantity_gets_its_mend():
+def test_a_legal_but_unintended_quantity_gets_its_fix():
     assert surprise(MEMORY, "512m").endswith("did you mean 512Mi?")
     assert surprise(CPU, "100M").endswith("did you mean 100m?")
     assert [surprise(MEMORY, "1Ki"), surprise(MEMORY, "0"), surprise(CPU, "100m")] == [None] * 3
