@@ -1,4 +1,4 @@
-"""`learn`: the course."""
+"""`learn`: takes the course, or lists, checks, exports or sums it up."""
 
 import argparse
 from pathlib import Path
@@ -10,8 +10,8 @@ from sandbox.documents.problems import BadInput
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.text import count
 from sandbox.scenario.storage import home
+from sandbox.workshop.checking import faults_of
 from sandbox.workshop.course import SHIPPED, Course
-from sandbox.workshop.lesson import Lesson, faults_of
 from sandbox.workshop.summary import read_room, room_data, room_lines
 
 
@@ -37,65 +37,84 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    as_json = args.output == "json"
     if args.summary:
-        data = room_data(read_room([args.summary]))
-        if args.output == "json":
-            print_json(data)
-        else:
-            print_lines(room_lines(data))
+        _print_summary(args.summary, as_json)
         return 0
-    own = args.lesson and Path(args.lesson).exists()
-    if args.number and not own:
-        raise BadInput(f"{args.lesson}: no such folder; only a folder is followed by a lesson")
-    course = Course(Path(args.lesson) if own else SHIPPED, None if args.check else home())
-    chosen = args.number if own else args.lesson
-    position = course.find(chosen) if chosen else None
+
+    source, chosen = _source_and_lesson(args)
     if args.check:
-        return _check(
-            course.lessons if position is None else [course.lessons[position]],
-            args.output == "json",
-        )
+        return _check(Course(source, home=None), chosen, as_json)
+
+    course = Course(source, home())
+    position = course.find(chosen) if chosen else course.position
     if course.notice and (args.export or args.list):
         raise BadInput(course.notice)
     if args.export:
         print(course.results(), end="")
-    elif args.list:
-        steps = {name: str(record.step) for name, record in course.records.items()}
-        if args.output == "json":
-            print_json(
-                {
-                    "lessons": [
-                        {"name": x.name, "title": x.title, "step": steps.get(x.name)}
-                        for x in course.lessons
-                    ]
-                }
-            )
-        else:
-            print_lines(
-                Line(f"{n:>2}  {x.title:36}{steps.get(x.name, '')}".rstrip())
-                for n, x in enumerate(course.lessons, 1)
-            )
+        return 0
+    if args.list:
+        _print_lessons(course, as_json)
+        return 0
+
+    need_terminal()
+    from sandbox.tui.app import SandboxApp  # Textual is slow to import, and only this needs it
+
+    course.open(position)
+    return open_app(SandboxApp(None, app_options(args), course))
+
+
+def _source_and_lesson(args: argparse.Namespace) -> tuple[Path, str | None]:
+    """The first argument is a pack of the user's own if such a path exists, or else a lesson."""
+    if args.lesson and Path(args.lesson).exists():
+        return Path(args.lesson), args.number
+    if args.number:
+        raise BadInput(f"{args.lesson}: no such folder; only a folder is followed by a lesson")
+    return SHIPPED, args.lesson
+
+
+def _print_summary(folder: str, as_json: bool) -> None:
+    room = read_room([folder])
+    if as_json:
+        print_json(room_data(room))
     else:
-        need_terminal()
-        from sandbox.tui.app import SandboxApp
-
-        course.open(course.position if position is None else position)
-        return open_app(SandboxApp(None, app_options(args), course))
-    return 0
+        print_lines(room_lines(room))
 
 
-def _check(lessons: list[Lesson], as_json: bool) -> int:
+def _print_lessons(course: Course, as_json: bool) -> None:
+    steps = {name: str(record.step) for name, record in course.records.items()}
+    if as_json:
+        lessons = [
+            {"name": lesson.name, "title": lesson.title, "step": steps.get(lesson.name)}
+            for lesson in course.lessons
+        ]
+        print_json({"lessons": lessons})
+        return
+
+    lines = []
+    for number, lesson in enumerate(course.lessons, 1):
+        step = steps.get(lesson.name, "")
+        lines.append(Line(f"{number:>2}  {lesson.title:36}{step}".rstrip()))
+    print_lines(lines)
+
+
+def _check(course: Course, chosen: str | None, as_json: bool) -> int:
+    lessons = course.lessons
+    if chosen:
+        lessons = [lessons[course.find(chosen)]]
     found = [(lesson.name, faults_of(lesson)) for lesson in lessons]
     proven = sum(not faults for _, faults in found)
+
     if as_json:
         print_json({"lessons": [{"name": name, "faults": faults} for name, faults in found]})
     else:
         for name, faults in found:
-            print_lines(
-                [
-                    Line(name, Tone.BAD if faults else Tone.GOOD),
-                    *(Line(fault, indent=1) for fault in faults),
-                ]
-            )
+            print_lines(_fault_lines(name, faults))
         print(f"{proven} of {count(len(lessons), 'lesson')} proven")
     return int(proven < len(lessons))
+
+
+def _fault_lines(name: str, faults: list[str]) -> list[Line]:
+    if not faults:
+        return [Line(name, Tone.GOOD)]
+    return [Line(name, Tone.BAD), *(Line(fault, indent=1) for fault in faults)]

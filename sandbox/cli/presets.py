@@ -13,16 +13,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    rows = [[name, description_of(path)] for name, path in shipped().items()]
+    descriptions = {name: description_of(path) for name, path in shipped().items()}
     if args.output == "json":
-        print_json(
-            {
-                "presets": [{"name": name, "description": text} for name, text in rows],
-                "demos": list(shipped("demos")),
-            }
-        )
+        presets = [{"name": name, "description": text} for name, text in descriptions.items()]
+        print_json({"presets": presets, "demos": list(shipped("demos"))})
     else:
-        print_lines(
-            map(Line, table([[name, text.partition(". ")[0].rstrip(".")] for name, text in rows]))
-        )
+        rows = [[name, _first_sentence(text)] for name, text in descriptions.items()]
+        print_lines(map(Line, table(rows)))
     return 0
+
+
+def _first_sentence(text: str) -> str:
+    sentence, _, _ = text.partition(". ")
+    return sentence.rstrip(".")

@@ -1,4 +1,6 @@
-"""The version of the sandbox's own documents. A later release must go on reading every earlier version."""
+"""What marks a document as the sandbox's own. A later release must read every earlier version."""
+
+from typing import Any
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Problem
@@ -10,28 +12,36 @@ OWN_KINDS = ("Scenario", "Workspace", "Lesson", "Demo", "Prices", "Results")
 
 
 def own_kind(document: Fields) -> str | None:
-    """The kind of one of our own documents, or None for a Kubernetes object."""
-    version, kind = str(document.data.get("apiVersion")), str(document.data.get("kind"))
-    if not version.startswith(f"{GROUP}/") and not (kind == "Scenario" and "." not in version):
+    """The kind of one of our own documents, or None for a Kubernetes object.
+
+    Raises BadInput for another version, of which nothing more can be said.
+    """
+    version = str(document.data.get("apiVersion"))
+    kind = str(document.data.get("kind"))
+    # Another project's Scenario has a group with a dot in it. Without one, it is ours misspelt.
+    is_meant_as_ours = kind == "Scenario" and "." not in version
+    if not version.startswith(f"{GROUP}/") and not is_meant_as_ours:
         return None
+
     if version != API_VERSION:
-        newer = version.removeprefix(f"{GROUP}/v").isdecimal()
-        cause = (
-            "is from a newer release; upgrade autopilot-sandbox"
-            if newer
-            else f"is not known; write {API_VERSION}"
-        )
-        raise BadInput(
-            [
-                Problem(
-                    document.file,
-                    document.line_of(("apiVersion",)),
-                    "apiVersion",
-                    f"{version} {cause}",
-                )
-            ]
-        )
+        line = document.line_of(("apiVersion",))
+        raise BadInput([Problem(document.file, line, "apiVersion", _version_fault(version))])
     if kind not in OWN_KINDS:
         document.error("kind", f"unknown kind {kind!r}; {hint(kind, OWN_KINDS)}")
     document.only(("apiVersion", "kind", "metadata", "spec"))
     return kind
+
+
+def _version_fault(version: str) -> str:
+    if version.removeprefix(f"{GROUP}/v").isdecimal():
+        return f"{version} is from a newer release; upgrade autopilot-sandbox"
+    return f"{version} is not known; write {API_VERSION}"
+
+
+def own_document(
+    kind: str, spec: dict[str, Any], metadata: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    head = {"apiVersion": API_VERSION, "kind": kind}
+    if metadata:
+        return {**head, "metadata": metadata, "spec": spec}
+    return {**head, "spec": spec}

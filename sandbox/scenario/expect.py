@@ -1,46 +1,53 @@
-"""Expectations: a measure of the cluster, and what it should be. Scenarios and lessons use the same ones."""
+"""Expectations: a measure of the cluster, and what it should be.
 
+A scenario's `expect`, a lesson's goals and the choices of its prediction are all expectations.
+"""
+
+import math
+import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sandbox.autoscalers.settings import SETTINGS
-from sandbox.documents.fields import Fields, scalar_text
+from msgspec.structs import asdict
+
+from sandbox.autoscalers.settings import SETTINGS, Range
+from sandbox.documents.fields import Fields
 from sandbox.engine.state import State
-from sandbox.kinds.write import given
-from sandbox.model.times import length
+from sandbox.scenario.formats import expectations as declared
 from sandbox.scenario.measures import MEASURES, Subject
 
-__all__ = [
-    "COMPARISONS",
-    "MEASURES",
-    "Expectation",
-    "Outcome",
-    "expectation_data",
-    "judge",
-    "read_expectation",
-]
+Bounds = tuple[tuple[str, str], ...]  # each a comparison's key, and a value as it was written
 
-COMPARISONS = {"is": "", "atLeast": "at least ", "atMost": "at most "}
-_UNORDERED = ("node", "blockers", "admission", "field")
+
+class Comparison(NamedTuple):
+    test: Callable[[Any, Any], bool]
+    words: str
+
+
+COMPARISONS = {
+    "is": Comparison(operator.eq, ""),
+    "atLeast": Comparison(operator.ge, "at least "),
+    "atMost": Comparison(operator.le, "at most "),
+}
 
 
 class Expectation(NamedTuple):
     measure: str
     subject: str
-    bounds: tuple[tuple[str, str], ...] = ()  # (comparison, value as written)
+    bounds: Bounds = ()
     part: str = ""  # a container's name, or a field's path
-    at_s: int | None = None  # None: at the end
+    at_s: int | None = None  # None is at the end
     say: str = ""
 
     @property
     def wanted(self) -> str:
-        return " and ".join(COMPARISONS[comparison] + text for comparison, text in self.bounds)
+        return " and ".join(COMPARISONS[key].words + text for key, text in self.bounds)
 
     def __str__(self) -> str:
-        return (
-            self.say
-            or f"{self.measure} of {' '.join(filter(None, (self.subject, self.part)))} is {self.wanted}"
-        )
+        if self.say:
+            return self.say
+        subject = " ".join(filter(None, (self.subject, self.part)))
+        return f"{self.measure} of {subject} is {self.wanted}"
 
 
 class Outcome(NamedTuple):
@@ -49,79 +56,102 @@ class Outcome(NamedTuple):
     found: str
 
 
-def read_expectation(
-    fields: Fields, others: tuple[str, ...] = (), bounded: bool = True
-) -> Expectation:
-    fields.only((*MEASURES, *COMPARISONS, "container", "path", "at", "say", *others))
-    names = [name for name in MEASURES if name in fields]
-    if len(names) != 1:
-        fields.error("", f"an expectation has exactly one of {', '.join(MEASURES)}")
-        return Expectation("time", "now")
-    name, measure = names[0], MEASURES[names[0]]
-    if name == "field":
-        fields.need("path")
-    known = fields.parsed(name, measure.check_subject, None) is not None
-    expectation = Expectation(
-        name,
-        fields.text(name),
-        (),
-        fields.text("container") or fields.text("path"),
-        say=fields.text("say"),
-    )
-    bounds = [comparison for comparison in COMPARISONS if comparison in fields]
-    if bounded and not bounds:
-        fields.error("", "say what it should be, with is, atLeast or atMost")
-    for comparison in bounds if known else ():
-        fields.parsed(comparison, _parser(expectation), None)
-        if comparison != "is" and name in _UNORDERED:
-            fields.error(comparison, f"{name} can only be compared with is")
-    written = tuple((comparison, scalar_text(fields.data[comparison])) for comparison in bounds)
-    return expectation._replace(
-        bounds=written, at_s=fields.duration("at") if "at" in fields else None
-    )
-
-
-def _parser(expectation: Expectation) -> Callable[[str], Any]:
-    return (
-        SETTINGS[expectation.subject].parse
-        if expectation.measure == "setting"
-        else MEASURES[expectation.measure].parse
-    )
-
-
-def expectation_data(expectation: Expectation) -> dict[str, Any]:
-    at = None if expectation.at_s is None else length(expectation.at_s)
-    part = {"path" if expectation.measure == "field" else "container": expectation.part}
-    return given(
-        at=at,
-        **{expectation.measure: expectation.subject},
-        **part,
-        **dict(expectation.bounds),
-        say=expectation.say,
-    )
-
-
 def judge(state: State, expectation: Expectation) -> Outcome:
-    measure, parse = MEASURES[expectation.measure], _parser(expectation)
+    measure = MEASURES[expectation.measure]
     value = measure.take(state, Subject(expectation.subject, expectation.part))
     if value is None:
-        return Outcome(expectation, False, "not there")
-    found = parse(value) if expectation.measure == "setting" else value
-    if expectation.measure == "setting" and hasattr(
-        found, "most"
-    ):  # a total is compared by its maximum
-        found, parse = _most(found), lambda text: _most(_parser(expectation)(text))
-    tests = {
-        "is": lambda bound: found == bound,
-        "atLeast": lambda bound: found >= bound,
-        "atMost": lambda bound: found <= bound,
-    }
-    return Outcome(
-        expectation,
-        all(tests[comparison](parse(text)) for comparison, text in expectation.bounds),
-        measure.show(value),
+        return Outcome(expectation, met=False, found="not there")
+
+    parse = _bound_parser(expectation)
+    # A setting is taken as text, to be shown as it was written, and so is parsed like its bounds.
+    compared = parse(value) if expectation.measure == "setting" else value
+    met = all(COMPARISONS[key].test(compared, parse(text)) for key, text in expectation.bounds)
+    return Outcome(expectation, met, measure.show(value))
+
+
+def _bound_parser(expectation: Expectation) -> Callable[[str], Any]:
+    if expectation.measure != "setting":
+        return MEASURES[expectation.measure].parse
+    setting = SETTINGS[expectation.subject]
+    return lambda text: _comparable(setting.parse(text))
+
+
+def _comparable(value: Any) -> Any:
+    """A total, such as cores-total, is compared by its maximum."""
+    if not isinstance(value, Range):
+        return value
+    if value.most is None:
+        return math.inf
+    return value.most
+
+
+def expectation_from(given: declared.Expectation) -> Expectation | None:
+    """None if its measure or subject is at fault, which is then among the findings."""
+    expectation = measure_from(given)
+    if expectation:
+        check_bounded(expectation, given.place)
+    return expectation
+
+
+def expectations_from(given: tuple[declared.Expectation, ...]) -> tuple[Expectation, ...]:
+    return tuple(filter(None, map(expectation_from, given)))
+
+
+def measure_from(given: declared.Expectation) -> Expectation | None:
+    """As `expectation_from`, but it need have no bounds, which a prediction's choices supply."""
+    name = declared.ONE_MEASURE.chosen_in(given.place)
+    if name is None:
+        return None
+    if name == "field":
+        given.place.need("path")
+    if given.place.parsed(name, MEASURES[name].check_subject, None) is None:
+        return None
+
+    expectation = Expectation(
+        measure=name,
+        subject=asdict(given)[declared.MEASURE_SLOTS[name].attribute],
+        bounds=bounds_of(given.is_, given.at_least, given.at_most),
+        part=given.container or given.path,
+        at_s=given.at,
+        say=given.say,
     )
+    check_bounds(expectation, given.place)
+    return expectation
 
 
-def _most(total: Any) -> float:
-    return float("inf") if total.most is None else total.most
+def bounds_of(exactly: str | None, at_least: str | None, at_most: str | None) -> Bounds:
+    texts = {"is": exactly, "atLeast": at_least, "atMost": at_most}
+    return tuple((key, text) for key, text in texts.items() if text is not None)
+
+
+def check_bounds(expectation: Expectation, place: Fields) -> None:
+    """Checks that each bound written at `place` suits the measure."""
+    name = expectation.measure
+    for key in COMPARISONS:
+        place.parsed(key, _bound_parser(expectation), None)
+        if key != "is" and key in place and not MEASURES[name].ordered:
+            place.error(key, f"{name} can only be compared with is")
+
+
+def check_bounded(expectation: Expectation, place: Fields) -> None:
+    is_written = any(key in place for key in COMPARISONS)
+    if not expectation.bounds and not is_written:
+        place.error("", "say what it should be, with is, atLeast or atMost")
+
+
+def declared_expectation(expectation: Expectation) -> declared.Expectation:
+    measure = declared.MEASURE_SLOTS[expectation.measure].attribute
+    bounds = dict(expectation.bounds)
+    result = declared.Expectation(
+        at=expectation.at_s,
+        is_=bounds.get("is"),
+        at_least=bounds.get("atLeast"),
+        at_most=bounds.get("atMost"),
+        say=expectation.say,
+        **{measure: expectation.subject},
+    )
+    if expectation.measure == "field":
+        result.path = expectation.part
+    else:
+        result.container = expectation.part
+    return result

@@ -1,6 +1,10 @@
-"""What an expectation can measure in a cluster."""
+"""What an expectation can measure in a cluster. Taking a measure changes nothing.
 
-from collections.abc import Callable
+Each row of `MEASURES` has a field of the same name in `formats.expectations`, which describes it.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from sandbox.autoscalers.reasons import Reason
@@ -19,10 +23,13 @@ from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
 from sandbox.kinds.write import manifest
 from sandbox.kubectl.parsing import whole_number
-from sandbox.model.quantity import CPU, MEMORY, STORAGE, parse_amount, show
+from sandbox.model.pod import Template
+from sandbox.model.quantity import CPU, MEMORY, STORAGE, Amount, parse_amount, show
 from sandbox.model.text import hint, money
 from sandbox.model.times import length, moment, parse_duration, parse_moment
 from sandbox.scenario.pools import pool_data
+
+ALL = "all"
 
 
 class Subject(NamedTuple):
@@ -31,121 +38,210 @@ class Subject(NamedTuple):
 
 
 class Measure(NamedTuple):
-    take: Callable[[State, Subject], Any]  # None if its subject does not exist
-    parse: Callable[[str], Any]
-    show: Callable[[Any], str]
-    check_subject: Callable[[str], object]
-    about: str
+    take: Callable[[State, Subject], Any]  # gives None if its subject does not exist
+    check_subject: Callable[[str], object] = str  # raises ValueError
+    parse: Callable[[str], Any] = whole_number  # reads a bound, and raises ValueError
+    show: Callable[[Any], str] = str
+    ordered: bool = True  # whether atLeast and atMost mean anything
 
 
-def _pods(state: State, subject: str) -> list[Pod] | None:
-    if subject == "all":
-        return list(state.cluster.pods.values())
-    ref = Ref.parse(subject)
-    return state.cluster.pods_of(ref) if get(state, ref) else None
+# Nodes
 
 
-def _counting(test: Callable[[State, Pod], bool]) -> Callable[[State, Subject], int | None]:
-    return lambda state, e: (
-        None if (pods := _pods(state, e.name)) is None else sum(test(state, pod) for pod in pods)
-    )
+def _nodes(state: State, subject: Subject) -> int | None:
+    cluster = state.cluster
+    if subject.name == ALL:
+        return sum(not node.leaving for node in cluster.nodes.values())
+    if subject.name in cluster.pools:
+        return sum(not node.leaving for node in cluster.nodes_of(subject.name))
+    return None
 
 
-def _workload(state: State, subject: Subject) -> Workload | None:
-    found = get(state, Ref.parse(subject.name))
-    return found if isinstance(found, Workload) else None
-
-
-def _size(resource: str, admitted: bool) -> Measure:
-    def take(state: State, subject: Subject) -> Any:
-        workload = _workload(state, subject)
-        template = workload and (
-            admit_here(state, workload).template if admitted else workload.template
-        )
-        if not template:
-            return None
-        if not subject.part:
-            return template.spec.request().amounts().get(resource, 0)
-        containers = template.spec.containers + template.spec.init_containers
-        return next(
-            (c.effective_requests.get(resource, 0) for c in containers if c.name == subject.part),
-            None,
-        )
-
-    about = f"a pod's {resource} request, as {'admitted' if admitted else 'asked'}; `container` picks one container"
-    return Measure(
-        take,
-        lambda text: parse_amount(resource, text),
-        lambda amount: show(resource, amount),
-        Ref.parse,
-        about,
-    )
-
-
-def _verdict(state: State, subject: Subject) -> str | None:
-    if not (workload := _workload(state, subject)):
-        return None
-    result = admit_here(state, workload)
-    if result.violations:
-        return "denied"
-    return (
-        "resized" if result.template and resized(workload.template, result.template) else "as asked"
-    )
-
-
-def _monthly(state: State, subject: Subject) -> float | None:
-    pods = _pods(state, subject.name)
-    billed = [pod.shape for pod in pods or () if pod.gone_s is None and is_billed(pod.shape)]
-    hourly = sum(state.meter.prices.pod(shape.spec, shape.request).hourly for shape in billed)
-    return None if pods is None else round(hourly * MONTH_HOURS, 2)
+def _peak_nodes(state: State, _: Subject) -> int:
+    return state.meter.peak_nodes
 
 
 def _node_state(state: State, subject: Subject) -> str | None:
     node = state.cluster.nodes.get(subject.name)
-    if (
-        not node
-        and state.log.latest(node_ref(subject.name)) is None
-        and len(state.log.events) == state.log.next_id
-    ):
-        return None  # it never was
+    if not node and _never_existed(state, subject.name):
+        return None
     if not node or node.leaving:
         return "gone"
-    return (
-        "booting"
-        if node.coming
-        else "unneeded"
-        if node.name in state.autoscaler.unneeded
-        else "held"
-    )
+    if node.coming:
+        return "booting"
+    if node.name in state.autoscaler.unneeded:
+        return "unneeded"
+    return "held"
+
+
+def _never_existed(state: State, node_name: str) -> bool:
+    """Only a log that has dropped no event can prove it."""
+    log = state.log
+    return log.latest(node_ref(node_name)) is None and len(log.events) == log.next_id
 
 
 def _blockers(state: State, subject: Subject) -> frozenset[str] | None:
     if subject.name not in state.cluster.nodes:
         return None
-    return frozenset(
-        str(b.reason)
-        for b in Review(state.cluster, state.autoscaler, state.now).blockers(subject.name)
-    )
+    review = Review(state.cluster, state.autoscaler, state.now)
+    return frozenset(str(blocker.reason) for blocker in review.blockers(subject.name))
 
 
-def _times(state: State, subject: Subject) -> list[int]:
-    return [event.at for event in state.log.events if event.kind == subject.name]
+# Pods
+
+
+def _pods(state: State, subject: Subject) -> list[Pod] | None:
+    if subject.name == ALL:
+        return list(state.cluster.pods.values())
+    ref = Ref.parse(subject.name)
+    if not get(state, ref):
+        return None
+    return state.cluster.pods_of(ref)
+
+
+def _pending(state: State, subject: Subject) -> int | None:
+    pods = _pods(state, subject)
+    if pods is None:
+        return None
+    return sum(not pod.node for pod in pods)
+
+
+def _running(state: State, subject: Subject) -> int | None:
+    pods = _pods(state, subject)
+    if pods is None:
+        return None
+    return sum(state.cluster.healthy(pod, state.now) for pod in pods)
+
+
+def _longest_wait(state: State, subject: Subject) -> int | None:
+    pods = _pods(state, subject)
+    if pods is None:
+        return None
+    longest_ended_s = state.meter.longest_wait_s.get(Ref.parse(subject.name), 0)
+    ongoing = [state.now - (pod.created_s or 0) for pod in pods if not pod.node]
+    return max([longest_ended_s, *ongoing])
+
+
+def _monthly(state: State, subject: Subject) -> float | None:
+    pods = _pods(state, subject)
+    if pods is None:
+        return None
+    billed = [pod.shape for pod in pods if pod.gone_s is None and is_billed(pod.shape)]
+    hourly = sum(state.meter.prices.pod(shape.spec, shape.request).hourly for shape in billed)
+    return round(hourly * MONTH_HOURS, 2)
+
+
+# Workloads
+
+
+def _workload(state: State, subject: Subject) -> Workload | None:
+    found = get(state, Ref.parse(subject.name))
+    if not isinstance(found, Workload):
+        return None
+    return found
+
+
+def _replicas(state: State, subject: Subject) -> int | None:
+    workload = _workload(state, subject)
+    if not workload:
+        return None
+    return workload.replicas
+
+
+def _asked(state: State, subject: Subject, resource: str) -> Amount | None:
+    workload = _workload(state, subject)
+    if not workload:
+        return None
+    return _request(workload.template, subject.part, resource)
+
+
+def _admitted(state: State, subject: Subject, resource: str) -> Amount | None:
+    workload = _workload(state, subject)
+    if not workload:
+        return None
+    template = admit_here(state, workload).template
+    if not template:
+        return None
+    return _request(template, subject.part, resource)
+
+
+def _request(template: Template, container_name: str, resource: str) -> Amount | None:
+    """Of one container or, without a name, of the whole pod."""
+    spec = template.spec
+    if not container_name:
+        return spec.request().amounts().get(resource, 0)
+    for container in spec.containers + spec.init_containers:
+        if container.name == container_name:
+            return container.effective_requests.get(resource, 0)
+    return None
+
+
+def _verdict(state: State, subject: Subject) -> str | None:
+    workload = _workload(state, subject)
+    if not workload:
+        return None
+    result = admit_here(state, workload)
+    if result.violations:
+        return "denied"
+    if result.template and resized(workload.template, result.template):
+        return "resized"
+    return "as asked"
+
+
+# Events, the clock, settings and fields
+
+
+def _event_count(state: State, subject: Subject) -> int:
+    return state.log.counts.get(EventType(subject.name), 0)
+
+
+def _event_times(state: State, subject: Subject) -> list[int]:
+    wanted = EventType(subject.name)
+    return [event.at for event in state.log.events if event.type is wanted]
+
+
+def _first(state: State, subject: Subject) -> int | None:
+    return min(_event_times(state, subject), default=None)
+
+
+def _last(state: State, subject: Subject) -> int | None:
+    return max(_event_times(state, subject), default=None)
+
+
+def _time(state: State, _: Subject) -> int:
+    return state.now
+
+
+def _setting(state: State, subject: Subject) -> str:
+    return state.autoscaler.text_of(subject.name)
 
 
 def _field(state: State, subject: Subject) -> str | None:
     found = get(state, Ref.parse(subject.name))
     if found is None or isinstance(found, Load):
         return None
-    value: Any = pool_data(found) if isinstance(found, Pool) else manifest(found)
-    for step in subject.part.split("."):
+    if isinstance(found, Pool):
+        return _value_at(pool_data(found), subject.part)
+    return _value_at(manifest(found), subject.part)
+
+
+def _value_at(value: Any, path: str) -> str:
+    for step in path.split("."):
         try:
-            value = value[int(step) if isinstance(value, list) else step]
+            value = value[int(step)] if isinstance(value, list) else value[step]
         except (LookupError, TypeError, ValueError):
             return "unset"
-    return "set" if isinstance(value, dict | list) else scalar_text(value)
+    if isinstance(value, dict | list):
+        return "set"
+    return scalar_text(value)
 
 
-def _one_of(names: list[str]) -> Callable[[str], str]:
+# Subjects and bounds, as they are written
+
+
+def _one_of(choices: Iterable[str]) -> Callable[[str], str]:
+    names = [str(choice) for choice in choices]
+
     def check(name: str) -> str:
         if name not in names:
             raise ValueError(f"unknown name {name!r}; {hint(name, names)}")
@@ -154,137 +250,57 @@ def _one_of(names: list[str]) -> Callable[[str], str]:
     return check
 
 
-def _nodes(state: State, subject: Subject) -> int | None:
-    cluster, pool = state.cluster, subject.name
-    if pool != "all" and pool not in cluster.pools:
-        return None
-    return sum(
-        not node.leaving
-        for node in (cluster.nodes.values() if pool == "all" else cluster.nodes_of(pool))
+def _all_or_ref(subject: str) -> object:
+    return subject == ALL or Ref.parse(subject)
+
+
+def _parse_reasons(text: str) -> frozenset[str]:
+    known = _one_of([*Reason, "none"])
+    names = text.replace(",", " ").split()
+    return frozenset(map(known, names)) - {"none"}
+
+
+def _show_reasons(reasons: frozenset[str]) -> str:
+    return ", ".join(sorted(reasons)) or "none"
+
+
+def _parse_dollars(text: str) -> float:
+    return float(text.lstrip("$"))
+
+
+def _of_request(take: Callable[..., Amount | None], resource: str) -> Measure:
+    return Measure(
+        take=partial(take, resource=resource),
+        check_subject=Ref.parse,
+        parse=partial(parse_amount, resource),
+        show=partial(show, resource),
     )
 
 
-def _longest_wait(state: State, subject: Subject) -> int | None:
-    if (pods := _pods(state, subject.name)) is None:
-        return None
-    waits = [state.now - (pod.created_s or 0) for pod in pods if not pod.node]
-    return max([state.meter.longest_wait_s.get(Ref.parse(subject.name), 0), *waits])
+_event_type = _one_of(EventType)
+_state_name = _one_of(["booting", "held", "unneeded", "gone"])
+_verdict_name = _one_of(["denied", "resized", "as asked"])
 
-
-def _all_or_ref(subject: str) -> object:
-    return subject == "all" or Ref.parse(subject)
-
-
-def _names(text: str) -> frozenset[str]:
-    known = _one_of([*map(str, Reason), "none"])
-    return frozenset(map(known, text.replace(",", " ").split())) - {"none"}
-
-
-_kind, _all = _one_of([str(kind) for kind in EventType]), _one_of(["all"])
 MEASURES = {
-    "nodes": Measure(
-        _nodes,
-        whole_number,
-        str,
-        str,
-        "the nodes of a pool, or `all`, without those that are leaving",
-    ),
-    "peakNodes": Measure(
-        lambda s, _: s.meter.peak_nodes, whole_number, str, _all, "the most nodes so far (`all`)"
-    ),
-    "node": Measure(
-        _node_state,
-        _one_of(["booting", "held", "unneeded", "gone"]),
-        str,
-        str,
-        "a node: booting, held, unneeded or gone",
-    ),
-    "blockers": Measure(
-        _blockers,
-        _names,
-        lambda names: ", ".join(sorted(names)) or "none",
-        str,
-        "a node's reasons, or none",
-    ),
-    "pending": Measure(
-        _counting(lambda _, pod: not pod.node),
-        whole_number,
-        str,
-        _all_or_ref,
-        "pods without a node, of a workload or `all`",
-    ),
-    "running": Measure(
-        _counting(lambda s, pod: s.cluster.healthy(pod, s.now)),
-        whole_number,
-        str,
-        _all_or_ref,
-        "Ready pods, of a workload or `all`",
-    ),
-    "replicas": Measure(
-        lambda s, e: w.replicas if (w := _workload(s, e)) else None,
-        whole_number,
-        str,
-        Ref.parse,
-        "how many pods a workload wants",
-    ),
-    "longestWait": Measure(
-        _longest_wait,
-        parse_duration,
-        length,
-        Ref.parse,
-        "the longest that one of a workload's pods has been pending",
-    ),
-    "cpu": _size(CPU, admitted=True),
-    "memory": _size(MEMORY, admitted=True),
-    "storage": _size(STORAGE, admitted=True),
-    "askedCpu": _size(CPU, admitted=False),
-    "askedMemory": _size(MEMORY, admitted=False),
-    "admission": Measure(
-        _verdict,
-        _one_of(["denied", "resized", "as asked"]),
-        str,
-        Ref.parse,
-        "denied, resized or as asked",
-    ),
-    "monthly": Measure(
-        _monthly,
-        lambda text: float(text.lstrip("$")),
-        money,
-        _all_or_ref,
-        "dollars a month at Autopilot's pod prices",
-    ),
-    "events": Measure(
-        lambda s, e: s.log.counts.get(EventType(e.name), 0),
-        whole_number,
-        str,
-        _kind,
-        "the nodes or pods that events of a type have concerned",
-    ),
-    "first": Measure(
-        lambda s, e: min(_times(s, e), default=None),
-        parse_moment,
-        moment,
-        _kind,
-        "when the first event of a type happened",
-    ),
-    "last": Measure(
-        lambda s, e: max(_times(s, e), default=None),
-        parse_moment,
-        moment,
-        _kind,
-        "when the last event of a type happened",
-    ),
-    "time": Measure(
-        lambda s, _: s.now, parse_moment, moment, _one_of(["now"]), "the clock (`now`)"
-    ),
-    "setting": Measure(
-        lambda s, e: s.autoscaler.text_of(e.name),
-        str,
-        str,
-        _one_of(list(SETTINGS)),
-        "an autoscaler setting",
-    ),
-    "field": Measure(
-        _field, str, str, Ref.parse, "the field of an object at `path`: its value, set or unset"
-    ),
+    "nodes": Measure(_nodes),
+    "peakNodes": Measure(_peak_nodes, _one_of([ALL])),
+    "node": Measure(_node_state, parse=_state_name, ordered=False),
+    "blockers": Measure(_blockers, parse=_parse_reasons, show=_show_reasons, ordered=False),
+    "pending": Measure(_pending, _all_or_ref),
+    "running": Measure(_running, _all_or_ref),
+    "replicas": Measure(_replicas, Ref.parse),
+    "longestWait": Measure(_longest_wait, Ref.parse, parse=parse_duration, show=length),
+    "cpu": _of_request(_admitted, CPU),
+    "memory": _of_request(_admitted, MEMORY),
+    "storage": _of_request(_admitted, STORAGE),
+    "askedCpu": _of_request(_asked, CPU),
+    "askedMemory": _of_request(_asked, MEMORY),
+    "admission": Measure(_verdict, Ref.parse, parse=_verdict_name, ordered=False),
+    "monthly": Measure(_monthly, _all_or_ref, parse=_parse_dollars, show=money),
+    "events": Measure(_event_count, _event_type),
+    "first": Measure(_first, _event_type, parse=parse_moment, show=moment),
+    "last": Measure(_last, _event_type, parse=parse_moment, show=moment),
+    "time": Measure(_time, _one_of(["now"]), parse=parse_moment, show=moment),
+    "setting": Measure(_setting, _one_of(SETTINGS), parse=str),
+    "field": Measure(_field, Ref.parse, parse=str, ordered=False),
 }

@@ -1,127 +1,115 @@
-"""The Scenario document, in and out."""
+"""Between the Scenario document and the Setup that a run starts from."""
 
-from datetime import datetime
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sandbox.admission.rules import valid_rules
-from sandbox.autoscalers.profiles import PROFILES, valid_profile
+from sandbox.autoscalers.profiles import PROFILES
 from sandbox.autoscalers.settings import SETTINGS
 from sandbox.catalog.prices import LIST_PRICES
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import Problem
-from sandbox.documents.versions import API_VERSION
+from sandbox.documents.versions import own_document
 from sandbox.engine.setup import Setup, Timing
-from sandbox.kinds.write import given, manifest
-from sandbox.model.cron import DEFAULT_START
+from sandbox.kinds.write import manifest
 from sandbox.model.frozen import EMPTY, FrozenMap
-from sandbox.model.times import length
-from sandbox.scenario.expect import Expectation, expectation_data, read_expectation
-from sandbox.scenario.loads import load_data, read_load
-from sandbox.scenario.pools import pool_data, read_pool, read_settings
+from sandbox.scenario.expect import Expectation, declared_expectation, expectations_from
+from sandbox.scenario.formats import scenario as declared
+from sandbox.scenario.formats.parts import Data, read, write
+from sandbox.scenario.loads import declared_load, load_from
+from sandbox.scenario.pools import declared_pool, pool_from
 from sandbox.scenario.prices import prices_document
-from sandbox.scenario.timeline import entry_data, read_timeline
+from sandbox.scenario.timeline import declared_timeline, timeline_from
 
-SPEC_FIELDS = (
-    "description",
-    "admission",
-    "autoscaler",
-    "timing",
-    "start",
-    "nodePools",
-    "loads",
-    "timeline",
-    "expect",
-)
-TIMING_FIELDS = ("nodeBoot", "nodeDelete", "podStart", "podStop")
+_THRESHOLD = "scale-down-utilization-threshold"
 
 
 class Scenario(NamedTuple):
     setup: Setup
     expectations: tuple[Expectation, ...] = ()
-    assumptions: tuple[
-        str, ...
-    ] = ()  # what had to be chosen for input without a Scenario, and how to supply it
+    # What had to be chosen for input without a Scenario, and how to supply it.
+    assumptions: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()
-    companions: FrozenMap[str, Fields] = (
-        EMPTY  # a Workspace, Lesson or Demo document that stood beside it
-    )
-
-
-def _date(text: str) -> datetime:
-    try:
-        date = datetime.fromisoformat(text).replace(tzinfo=None, microsecond=0)
-        if 1970 <= date.year <= 3000:
-            return date
-    except ValueError:
-        pass
-    raise ValueError(f"{text!r} is not a date and time such as 2026-01-05T08:00")
+    # By kind, the Workspace, Lesson or Demo document that stood beside it, not yet read.
+    companions: FrozenMap[str, Fields] = EMPTY
 
 
 def read_scenario(document: Fields, folder: Path | None) -> Scenario:
-    metadata, spec = document.child("metadata"), document.child("spec")
-    metadata.need("name")
-    spec.only(SPEC_FIELDS)
-    autoscaler, timing = spec.child("autoscaler"), spec.child("timing")
-    autoscaler.only(("profile", "settings"))
-    timing.only(TIMING_FIELDS)
-    setup = Setup(
-        metadata.text("name"),
-        spec.text("description").strip(),
-        spec.parsed("admission", valid_rules, "none"),
-        autoscaler.parsed("profile", valid_profile, "cce"),
-        read_settings(autoscaler),
-        Timing(*map(timing.duration, TIMING_FIELDS, Timing())),
-        spec.parsed("start", _date, DEFAULT_START),
-        tuple(map(read_pool, spec.each("nodePools"))),
-        loads=tuple(read_load(fields, folder) for fields in spec.each("loads")),
-        timeline=read_timeline(spec, "timeline", folder),
+    """Without the objects that stand beside it. `folder` is where a load's CSV is looked for."""
+    metadata = read(declared.Metadata, document.child("metadata"))
+    spec = read(declared.Scenario, document.child("spec"))
+    timing = Timing(
+        node_boot_s=spec.timing.node_boot,
+        node_delete_s=spec.timing.node_delete,
+        pod_start_s=spec.timing.pod_start,
+        pod_stop_s=spec.timing.pod_stop,
     )
-    for key, names in (
-        ("nodePools", [pool.name for pool, _ in setup.pools]),
-        ("loads", [load.name for load in setup.loads]),
-    ):
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            spec.error(key, f"two have the name {twice}")
-    _check_rules(spec, setup)
-    return Scenario(setup, tuple(map(read_expectation, spec.each("expect"))))
+    setup = Setup(
+        name=metadata.name,
+        description=spec.description.strip(),
+        rules=spec.admission,
+        profile=spec.autoscaler.profile,
+        settings=spec.autoscaler.settings,
+        timing=timing,
+        calendar=spec.start,
+        pools=tuple((pool_from(pool), pool.nodes) for pool in spec.node_pools),
+        loads=tuple(load_from(load, folder) for load in spec.loads),
+        timeline=timeline_from(spec.timeline, folder),
+    )
+    _check_unique(spec.place, "nodePools", (pool.name for pool, _ in setup.pools))
+    _check_unique(spec.place, "loads", (load.name for load in setup.loads))
+    _check_rules(spec.place, setup)
+    return Scenario(setup, expectations_from(spec.expect))
+
+
+def _check_unique(spec: Fields, key: str, names: Iterable[str]) -> None:
+    for name, times in Counter(names).items():
+        if name and times > 1:
+            spec.error(key, f"two have the name {name}")
 
 
 def _check_rules(spec: Fields, setup: Setup) -> None:
-    """CCE asks for a rule's trigger to be above the scale-in threshold, or a pool grows and shrinks in turn."""
-    name = "scale-down-utilization-threshold"
+    """CCE wants a trigger above the scale-in threshold, or the pool scales out and in by turns."""
+    for_cluster = setup.settings.get(_THRESHOLD) or PROFILES[setup.profile].default(_THRESHOLD)
     for pool, _ in setup.pools:
-        text = (
-            pool.settings.get(name)
-            or setup.settings.get(name)
-            or PROFILES[setup.profile].default(name)
-        )
+        text = pool.settings.get(_THRESHOLD) or for_cluster
+        threshold_percent = 100 * SETTINGS[_THRESHOLD].parse(text.strip())
         for rule in pool.rules:
-            if not rule.schedule and rule.above_percent <= 100 * SETTINGS[name].parse(text.strip()):
+            if not rule.schedule and rule.above_percent <= threshold_percent:
                 spec.warn(
                     "nodePools",
                     f"{pool.name}'s rule, {rule}, is not above the scale-in threshold of {text}",
                 )
 
 
-def scenario_documents(scenario: Scenario) -> list[dict[str, Any]]:
+def scenario_documents(scenario: Scenario) -> list[Data]:
+    """The Scenario, its prices if they are its own, and its objects."""
     setup = scenario.setup
-    spec = given(
+    metadata = declared.Metadata(name=setup.name)
+    documents = [own_document("Scenario", write(_declared(scenario)), write(metadata))]
+    if setup.prices != LIST_PRICES:
+        documents.append(prices_document(setup.prices))
+    documents += map(manifest, setup.objects)
+    return documents
+
+
+def _declared(scenario: Scenario) -> declared.Scenario:
+    setup = scenario.setup
+    timing = declared.Timing(
+        node_boot=setup.timing.node_boot_s,
+        node_delete=setup.timing.node_delete_s,
+        pod_start=setup.timing.pod_start_s,
+        pod_stop=setup.timing.pod_stop_s,
+    )
+    return declared.Scenario(
         description=setup.description,
         admission=setup.rules,
-        autoscaler=given(profile=setup.profile, settings=dict(setup.settings)),
-        timing=dict(zip(TIMING_FIELDS, map(length, setup.timing), strict=True)),
-        start=setup.calendar != DEFAULT_START and setup.calendar.isoformat(),
-        nodePools=[pool_data(*entry) for entry in setup.pools],
-        loads=[load_data(load) for load in setup.loads],
-        timeline=[{"at": length(at_s)} | entry_data(command) for at_s, command in setup.timeline],
-        expect=[expectation_data(expectation) for expectation in scenario.expectations],
+        autoscaler=declared.Autoscaler(profile=setup.profile, settings=setup.settings),
+        timing=timing,
+        start=setup.calendar,
+        node_pools=tuple(declared_pool(pool, nodes) for pool, nodes in setup.pools),
+        loads=tuple(map(declared_load, setup.loads)),
+        timeline=declared_timeline(setup.timeline),
+        expect=tuple(map(declared_expectation, scenario.expectations)),
     )
-    head = {
-        "apiVersion": API_VERSION,
-        "kind": "Scenario",
-        "metadata": {"name": setup.name},
-        "spec": spec,
-    }
-    prices = [prices_document(setup.prices)] if setup.prices != LIST_PRICES else []
-    return [head, *prices, *map(manifest, setup.objects)]

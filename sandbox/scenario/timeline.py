@@ -1,108 +1,120 @@
-"""Commands as a file holds them: the entries of a timeline, a workspace or a lesson's solution."""
+"""Between commands and the entries that hold them in a timeline, a workspace or a solution."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+
+from msgspec.structs import asdict
 
 from sandbox import commands
-from sandbox.commands import Command, Fault
+from sandbox.commands import Apply, Command, Fault
 from sandbox.documents.fields import Fields
 from sandbox.engine.faults import check_fault
-from sandbox.kinds import MOST_PODS, Other, Ref
+from sandbox.kinds import Other
 from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
 from sandbox.kinds.read import ObjectReader
 from sandbox.kinds.write import manifest
 from sandbox.kubectl.parsing import parse
 from sandbox.kubectl.wording import words_of
-from sandbox.scenario.loads import load_data, read_load
-from sandbox.scenario.pools import pool_data, read_pool
+from sandbox.scenario.formats.parts import Data, read, write
+from sandbox.scenario.formats.timeline import ONE_VERB, Entry, TimedEntry
+from sandbox.scenario.loads import declared_load, load_from
+from sandbox.scenario.pools import declared_pool, pool_from
 
-# Each verb, with the other fields that its entry may have.
-VERBS = {
-    "scale": ("replicas",),
-    "apply": (),
-    "delete": (),
-    "finish": (),
-    "fault": ("pool", "node", "zone", "machine", "until"),
-    "nodePool": (),
-    "load": (),
-    "do": (),
-}
-_NOWHERE = Ref("Pod", "", "")
+Timeline = tuple[tuple[int, Command], ...]
 
 
-def read_entry(fields: Fields, folder: Path | None, others: tuple[str, ...] = ()) -> list[Command]:
-    verbs = [verb for verb in VERBS if verb in fields]
-    if len(verbs) != 1:
-        fields.only((*others, *VERBS, *(key for keys in VERBS.values() for key in keys)))
-        fields.error("", f"an entry has exactly one of {', '.join(VERBS)}")
-        return []
-    verb = verbs[0]
-    fields.only((*others, verb, *VERBS[verb]))
-    match verb:
-        case "scale":
-            fields.need("replicas")
-            return [
-                commands.Scale(
-                    fields.parsed(verb, Ref.parse, _NOWHERE),
-                    fields.integer("replicas", most=MOST_PODS),
-                )
-            ]
-        case "delete" | "finish":
-            return [
-                (commands.Delete if verb == "delete" else commands.Finish)(
-                    fields.parsed(verb, Ref.parse, _NOWHERE)
-                )
-            ]
-        case "fault":
-            return [_fault(fields)]
-        case "nodePool":
-            if "nodes" in fields.child(verb):
-                fields.child(verb).error(
-                    "nodes",
-                    "only a pool at the start has this; later, use: do: pool NAME --nodes=N",
-                )
-            return [commands.Apply(read_pool(fields.child(verb))[0])]
-        case "load":
-            return [commands.Apply(read_load(fields.child(verb), folder))]
-        case "do":
-            return fields.parsed(verb, parse, [])
+def read_applied(fields: Fields) -> list[Command]:
+    """The commands for the Kubernetes object under an entry's `apply`."""
     item = ObjectReader().read(fields.child("apply"))
     if isinstance(item, Other):
         fields.warn("apply", f"the cluster holds no {item.ref.kind}, so this entry is skipped")
-    return [commands.Apply(item)] if item and not isinstance(item, Other) else []
+        return []
+    if not item:
+        return []
+    return [Apply(item)]
 
 
-def _fault(fields: Fields) -> Fault:
-    until_s = fields.duration("until") if "until" in fields else None
-    kind, pool, node, zone, machine = map(fields.text, ("fault", "pool", "node", "zone", "machine"))
-    fault = Fault(kind, pool, node, zone, machine, until_s)
-    if until_s is not None and until_s <= fields.duration("at"):
-        fields.error("until", "must be later than at: it is a moment, not a length")
+def applied_data(command: Apply) -> Data:
+    """What stands under an entry's `apply`."""
+    assert not isinstance(command.item, Pool | Load)
+    return manifest(command.item)
+
+
+def read_entry(fields: Fields, folder: Path | None) -> list[Command]:
+    """`folder` is where a load's CSV is looked for, and None where no file may be read."""
+    return commands_from(read(Entry, fields), folder)
+
+
+def entry_data(command: Command) -> Data:
+    return write(declared_entry(command))
+
+
+def timeline_from(entries: Iterable[TimedEntry], folder: Path | None) -> Timeline:
+    """In order of time. Entries of the same second keep the order of the file."""
+    timeline = [
+        (entry.at, command) for entry in entries for command in commands_from(entry, folder)
+    ]
+    return tuple(sorted(timeline, key=lambda timed: timed[0]))
+
+
+def commands_from(entry: Entry, folder: Path | None) -> list[Command]:
+    """A command line may stand for several commands, and a faulty entry for none."""
+    match ONE_VERB.chosen_in(entry.place):
+        case "scale" if entry.place.need("replicas") and entry.scale:
+            return [commands.Scale(entry.scale, entry.replicas or 0)]
+        case "apply":
+            return read_applied(entry.place)
+        case "delete" if entry.delete:
+            return [commands.Delete(entry.delete)]
+        case "finish" if entry.finish:
+            return [commands.Finish(entry.finish)]
+        case "fault":
+            return [_fault_from(entry)]
+        case "nodePool" if entry.node_pool:
+            if "nodes" in entry.node_pool.place:
+                message = "only a pool at the start has this; later, use: do: pool NAME --nodes=N"
+                entry.node_pool.place.error("nodes", message)
+            return [Apply(pool_from(entry.node_pool))]
+        case "load" if entry.load:
+            return [Apply(load_from(entry.load, folder))]
+        case "do":
+            return entry.place.parsed("do", parse, [])
+    return []
+
+
+def _fault_from(entry: Entry) -> Fault:
+    fault = Fault(
+        kind=entry.fault or "",
+        pool=entry.pool,
+        node=entry.node,
+        zone=entry.zone,
+        machine=entry.machine,
+        until_s=entry.until,
+    )
+    starts_s = entry.at if isinstance(entry, TimedEntry) else 0
+    if entry.until is not None and entry.until <= starts_s:
+        entry.place.error("until", "must be later than at: it is a moment, not a length")
     try:
         check_fault(fault)
     except ValueError as error:
-        fields.error("fault", str(error))
+        entry.place.error("fault", str(error))
     return fault
 
 
-def read_timeline(holder: Fields, key: str, folder: Path | None) -> tuple[tuple[int, Command], ...]:
-    entries = []
-    for fields in holder.each(key):
-        fields.need("at")
-        entries += [
-            (fields.duration("at"), command) for command in read_entry(fields, folder, ("at",))
-        ]
-    return tuple(sorted(entries, key=lambda entry: entry[0]))
+def declared_entry(command: Command) -> Entry:
+    """Every command but Apply is written as its command line."""
+    match command:
+        case Apply(item=Pool() as pool):
+            return Entry(node_pool=declared_pool(pool))
+        case Apply(item=Load() as load):
+            return Entry(load=declared_load(load))
+        case Apply():
+            return Entry(apply=applied_data(command))
+    return Entry(do=words_of(command))
 
 
-def entry_data(command: Command) -> dict[str, Any]:
-    if not isinstance(command, commands.Apply):
-        return {"do": words_of(command)}
-    if isinstance(command.item, Pool):
-        return {"nodePool": pool_data(command.item)}
-    return (
-        {"load": load_data(command.item)}
-        if isinstance(command.item, Load)
-        else {"apply": manifest(command.item)}
+def declared_timeline(timeline: Timeline) -> tuple[TimedEntry, ...]:
+    return tuple(
+        TimedEntry(at=at_s, **asdict(declared_entry(command))) for at_s, command in timeline
     )

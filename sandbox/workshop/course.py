@@ -1,117 +1,82 @@
-"""A pack of lessons and one learner's way through it. Progress and exported results are the same small document."""
+"""A pack of lessons, and one learner's way through it.
+
+Progress is written at every change. If it cannot be read or written, the course goes on without
+keeping it, says so in `notice`, and never overwrites a file that it could not read.
+"""
 
 import contextlib
 import hashlib
 import secrets
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
-from sandbox.documents.fields import Fields
-from sandbox.documents.problems import BadInput, Findings
-from sandbox.documents.versions import API_VERSION, own_kind
-from sandbox.kinds.read import read_documents
-from sandbox.kinds.write import given, to_yaml
+from sandbox.documents.problems import BadInput
 from sandbox.model.text import hint
 from sandbox.scenario import presets
 from sandbox.scenario.load import load
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.storage import write_atomically
+from sandbox.workshop.formats import Step
 from sandbox.workshop.lesson import Lesson, load_lesson
+from sandbox.workshop.results import Record, Results, load_results, results_text
+
+__all__ = ["SHIPPED", "Course", "Record", "Step", "lesson_files"]
 
 SHIPPED = presets.FOLDER / "lessons"
+_PROGRESS = "progress.yaml"
 
 
-class Step(StrEnum):
-    PREDICT = "predict"
-    RUN = "run"
-    EXPLAIN = "explain"
-    TASK = "task"
-    DONE = "done"
-
-
-class Record(NamedTuple):
-    step: Step = Step.PREDICT
-    predicted: str = ""  # the first answer, which is the one that tells an instructor something
-    right: bool = False
-    hints: int = 0
-    saw_solution: bool = False
-
-
-class Results(NamedTuple):
-    learner: str
-    current: str
-    records: dict[str, Record]
-
-
-def read_results(document: Fields) -> Results:
-    if own_kind(document) != "Results":
-        document.error("kind", "expected a learner's results, of kind: Results")
-        return Results("", "", {})
-    spec = document.child("spec")
-    spec.only(("learner", "current", "lessons"))
-    records = {}
-    for fields in spec.each("lessons"):
-        fields.only(("name", "step", "predicted", "right", "hints", "sawSolution"))
-        step = Step(fields.choice("step", list(Step), Step.PREDICT))
-        records[fields.text("name")] = Record(
-            step,
-            fields.text("predicted"),
-            fields.flag("right"),
-            fields.integer("hints"),
-            fields.flag("sawSolution"),
-        )
-    return Results(spec.name("learner"), spec.text("current"), records)
-
-
-def lesson_files(folder: Path) -> list[Path]:
-    files = (
-        [folder]
-        if folder.is_file()
-        else sorted(path for path in folder.iterdir() if path.suffix in (".yaml", ".yml"))
-    )
+def lesson_files(source: Path) -> list[Path]:
+    if source.is_file():
+        return [source]
+    files = sorted(path for path in source.iterdir() if path.suffix in (".yaml", ".yml"))
     if not files:
-        raise BadInput(f"{folder}: this folder has no lesson; each is one .yaml file")
+        raise BadInput(f"{source}: this folder has no lesson; each is one .yaml file")
     return files
+
+
+def _pack_name(source: Path) -> str:
+    """Two packs of the same name in different places keep their progress apart."""
+    if source == SHIPPED:
+        return "course"
+    digest = hashlib.sha256(bytes(source.resolve())).hexdigest()
+    return f"{source.stem}-{digest[:8]}"
 
 
 class Course:
     def __init__(self, source: Path, home: Path | None) -> None:
-        """`source` is a folder of lessons, or one lesson. Without a `home`, progress is not kept."""
+        """`source` is a folder of lessons, or one lesson. Without `home`, no progress is kept."""
         self.lessons = [load_lesson(path) for path in lesson_files(source)]
-        pack = (
-            "course"
-            if source == SHIPPED
-            else f"{source.stem}-{hashlib.sha256(bytes(source.resolve())).hexdigest()[:8]}"
-        )
-        self.folder = home / "lessons" / pack if home else None
-        self.learner, self.position, self.notice = secrets.token_hex(3), 0, ""
+        self.learner = secrets.token_hex(3)
+        self.position = 0
         self.records: dict[str, Record] = {}
-        if self.folder and (self.folder / "progress.yaml").exists():
-            self._resume(self.folder / "progress.yaml")
+        self.notice = ""
+        self.folder: Path | None = None
+        if home:
+            self.folder = home / "lessons" / _pack_name(source)
+            self._resume(self.folder / _PROGRESS)
 
     @classmethod
     def shipped(cls, home: Path | None) -> "Course":
         return cls(SHIPPED, home)
 
     def _resume(self, path: Path) -> None:
-        findings = Findings()
+        if not path.exists():
+            return
         try:
-            found = [read_results(document) for document in read_documents([str(path)], findings)]
-            findings.check()
+            found = load_results([str(path)])
             if len(found) != 1:
                 raise BadInput(f"{path}: expected one document of kind: Results")
         except BadInput as error:
-            self.folder, self.notice = (
-                None,
-                f"Progress is not kept, and its file is left alone: {error}",
-            )
+            self._stop_keeping(f"Progress is not kept, and its file is left alone: {error}")
             return
-        self.learner, current, self.records = found[0]
-        self.position = next(
-            (n for n, lesson in enumerate(self.lessons) if lesson.name == current), 0
-        )
+
+        [results] = found
+        self.learner = results.learner
+        self.records = results.records
+        names = [lesson.name for lesson in self.lessons]
+        if results.current in names:
+            self.position = names.index(results.current)
 
     @property
     def lesson(self) -> Lesson:
@@ -126,15 +91,14 @@ class Course:
         return self.record.step
 
     def find(self, word: str) -> int:
-        """A lesson by its number or its name, with or without the number in front."""
-        for position, lesson in enumerate(self.lessons):
-            if word in (lesson.name, lesson.name.lstrip("0123456789-")) or word.lstrip("0") == str(
-                position + 1
-            ):
+        """A lesson's position, by its number or by its name with or without the number in front."""
+        names = [lesson.name for lesson in self.lessons]
+        for position, name in enumerate(names):
+            is_its_name = word in (name, name.lstrip("0123456789-"))
+            is_its_number = word.lstrip("0") == str(position + 1)
+            if is_its_name or is_its_number:
                 return position
-        raise BadInput(
-            f"{word}: no such lesson, file or folder; {hint(word, [lesson.name for lesson in self.lessons])}"
-        )
+        raise BadInput(f"{word}: no such lesson, file or folder; {hint(word, names)}")
 
     def open(self, position: int) -> None:
         self.position = position
@@ -144,13 +108,12 @@ class Course:
         self._keep(self.record._replace(step=step))
 
     def predict(self, number: int) -> None:
+        """Only the first answer is kept."""
+        if self.record.predicted:
+            return
         prediction = self.lesson.prediction
-        if not self.record.predicted:
-            self._keep(
-                self.record._replace(
-                    predicted=prediction.choices[number].say, right=number == prediction.answer
-                )
-            )
+        said = prediction.choices[number].say
+        self._keep(self.record._replace(predicted=said, right=number == prediction.answer))
 
     def take_hint(self) -> None:
         self._keep(self.record._replace(hints=self.record.hints + 1))
@@ -159,52 +122,55 @@ class Course:
         self._keep(self.record._replace(saw_solution=True))
 
     def results(self) -> str:
-        lessons = [
-            given(
-                name=name,
-                step=str(r.step),
-                predicted=r.predicted,
-                right=r.right,
-                hints=r.hints or None,
-                sawSolution=r.saw_solution,
-            )
-            for name, r in self.records.items()
-        ]
-        spec = {"learner": self.learner, "current": self.lesson.name, "lessons": lessons}
-        return to_yaml([{"apiVersion": API_VERSION, "kind": "Results", "spec": spec}])
+        return results_text(Results(self.learner, self.lesson.name, self.records))
+
+    def _keep(self, record: Record) -> None:
+        self.records[self.lesson.name] = record
+        self._write(_PROGRESS, self.results())
+
+    # The learner's edits in the task are an ordinary workspace.
+
+    def save_work(self, workspace: str) -> None:
+        self._write(self._work_name, workspace)
+
+    def saved_work(self) -> Scenario | None:
+        path = self._existing_work()
+        if not path:
+            return None
+        try:
+            return load(str(path))
+        except BadInput:
+            self.set_aside_work()
+            return None
+
+    def set_aside_work(self) -> None:
+        if path := self._existing_work():
+            with self._writing():
+                path.replace(path.with_suffix(".old.yaml"))
+
+    @property
+    def _work_name(self) -> str:
+        return f"{self.lesson.name}.work.yaml"
+
+    def _existing_work(self) -> Path | None:
+        if self.folder and (self.folder / self._work_name).exists():
+            return self.folder / self._work_name
+        return None
+
+    def _write(self, name: str, text: str) -> None:
+        if not self.folder:
+            return
+        with self._writing():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.folder / name, text)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self.folder, self.notice = None, f"Progress cannot be kept: {error.strerror}"
+            self._stop_keeping(f"Progress cannot be kept: {error.strerror}")
 
-    def _write(self, name: str, text: str) -> None:
-        if self.folder:
-            with self._writing():
-                self.folder.mkdir(parents=True, exist_ok=True)
-                write_atomically(self.folder / name, text)
-
-    def _keep(self, record: Record) -> None:
-        self.records[self.lesson.name] = record
-        self._write("progress.yaml", self.results())
-
-    # The learner's edits in the task are an ordinary workspace.
-
-    def save_work(self, workspace: str) -> None:
-        self._write(f"{self.lesson.name}.work.yaml", workspace)
-
-    def saved_work(self) -> Scenario | None:
-        path = self.folder and self.folder / f"{self.lesson.name}.work.yaml"
-        try:
-            return load(str(path)) if path and path.exists() else None
-        except BadInput:
-            self.set_aside_work()
-            return None
-
-    def set_aside_work(self) -> None:
-        path = self.folder and self.folder / f"{self.lesson.name}.work.yaml"
-        if path and path.exists():
-            with self._writing():
-                path.replace(path.with_suffix(".old.yaml"))
+    def _stop_keeping(self, notice: str) -> None:
+        self.folder = None
+        self.notice = notice

@@ -1,28 +1,22 @@
-"""A lesson: a scenario with a prediction, a task and goals. Each can be proven against the engine."""
+"""A lesson as it is read from its file: a scenario with a prediction, a task and goals."""
 
-import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sandbox import commands
-from sandbox.commands import Command, Refused
-from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Problem
-from sandbox.kinds import Ref, Workload
-from sandbox.kubectl.wording import words_of
-from sandbox.model.moments import Moment
-from sandbox.scenario.expect import COMPARISONS, Expectation, Outcome, judge, read_expectation
+from sandbox.scenario.expect import (
+    Expectation,
+    bounds_of,
+    check_bounded,
+    check_bounds,
+    expectations_from,
+    measure_from,
+)
+from sandbox.scenario.formats.parts import read
 from sandbox.scenario.load import load
 from sandbox.scenario.scenario import Scenario
-from sandbox.scenario.timeline import read_timeline
-from sandbox.simulation.history import History
-
-TEXTS = ("title", "misconception", "setting", "explanation", "task")
-LESSON_FIELDS = (*TEXTS, "view", "prediction", "run", "by", "goals", "hints", "solution")
-NEEDED = (*TEXTS, "prediction", "goals", "solution")
-PREDICTION_FIELDS = ("question", "measure", "choices", "answer")
-CHOICE_FIELDS = ("say", *COMPARISONS)
-LESSON_VIEWS = ("Cluster", "Workloads", "Timeline", "Settings")
+from sandbox.scenario.timeline import Timeline, timeline_from
+from sandbox.workshop import formats as declared
 
 
 class Prediction(NamedTuple):
@@ -45,171 +39,83 @@ class Lesson(NamedTuple):
     by_s: int  # when the goals are judged
     goals: tuple[Expectation, ...]
     hints: tuple[str, ...]
-    solution: tuple[tuple[int, Command], ...]
-
-
-def _prediction(fields: Fields) -> Prediction:
-    fields.only(PREDICTION_FIELDS)
-    fields.need(*PREDICTION_FIELDS)
-    measure = fields.child("measure")
-    read_expectation(measure, bounded=False)
-    fields.findings.check()  # or each choice would repeat a mistake in the measure
-    choices = []
-    for choice in fields.each("choices"):
-        choice.only(CHOICE_FIELDS)
-        choice.need("say")
-        whole = Fields(
-            {**measure.data, **choice.data}, choice.file, choice.findings, choice.line, choice.path
-        )
-        choices.append(read_expectation(whole))
-    says = [choice.say for choice in choices]
-    if len(set(says)) < len(says):
-        fields.error("choices", "two choices say the same")
-    answer = fields.choice("answer", says)
-    return Prediction(
-        fields.text("question").strip(), tuple(choices), says.index(answer) if answer else 0
-    )
+    solution: Timeline
 
 
 def load_lesson(path: Path) -> Lesson:
+    """Raises BadInput."""
     scenario = load(str(path))
-    if "Lesson" not in scenario.companions:
-        raise BadInput(
-            [
-                Problem(
-                    str(path),
-                    1,
-                    "",
-                    "a lesson needs a document of kind: Lesson beside its Scenario",
-                )
-            ]
-        )
-    spec = scenario.companions["Lesson"].child("spec")
-    spec.only(LESSON_FIELDS)
-    spec.need(*NEEDED)
-    title, misconception, setting, explanation, task = (spec.text(key).strip() for key in TEXTS)
-    goals = tuple(map(read_expectation, spec.each("goals")))
-    if any(goal.at_s is not None for goal in goals):
-        spec.error("goals", "a goal has no at: all are judged at the lesson's by")
+    document = scenario.companions.get("Lesson")
+    if document is None:
+        message = "a lesson needs a document of kind: Lesson beside its Scenario"
+        raise BadInput([Problem(str(path), 1, "", message)])
+
+    spec = read(declared.Lesson, document.child("spec"))
+    if any(goal.at is not None for goal in spec.goals):
+        spec.place.error("goals", "a goal has no at: all are judged at the lesson's by")
     lesson = Lesson(
-        path.stem,
-        scenario,
-        title,
-        misconception,
-        setting,
-        explanation,
-        task,
-        spec.choice("view", LESSON_VIEWS, "Cluster"),
-        _prediction(spec.child("prediction")),
-        spec.duration("run"),
-        spec.duration("by", 60),
-        goals,
-        spec.texts("hints"),
-        read_timeline(spec, "solution", path.parent),
+        name=path.stem,
+        scenario=scenario,
+        title=spec.title.strip(),
+        misconception=spec.misconception.strip(),
+        setting=spec.setting.strip(),
+        explanation=spec.explanation.strip(),
+        task=spec.task.strip(),
+        view=spec.view,
+        prediction=_prediction_from(spec.prediction),
+        run_s=spec.run,
+        by_s=spec.by,
+        goals=expectations_from(spec.goals),
+        hints=spec.hints,
+        solution=timeline_from(spec.solution, path.parent),
     )
-    spec.findings.check()
+    document.findings.check()
     return lesson
 
 
-class Verdict(NamedTuple):
-    outcomes: list[Outcome]
-    shortcut: str = ""  # an edit that the task does not allow
+def _prediction_from(given: declared.Prediction) -> Prediction:
+    says = [choice.say for choice in given.choices]
+    if len(set(says)) < len(says):
+        given.place.error("choices", "two choices say the same")
 
-    @property
-    def passed(self) -> bool:
-        return not self.shortcut and all(outcome.met for outcome in self.outcomes)
+    answer = 0
+    if said := given.place.choice("answer", says):
+        answer = says.index(said)
 
-
-def _empties(command: Command) -> Ref | None:
-    """The workload that a command leaves without replicas, however it is worded."""
-    match command:
-        case commands.Scale(ref, 0) | commands.Apply(Workload(ref=ref, replicas=0)):
-            return ref
-        case commands.Patch(ref, patch):
-            spec = json.loads(patch).get("spec")
-            return ref if isinstance(spec, dict) and spec.get("replicas") == 0 else None
-    return None
+    choices: tuple[Expectation, ...] = ()
+    if measure := measure_from(given.measure):
+        choices = tuple(_choice_from(choice, measure) for choice in given.choices)
+    return Prediction(given.question.strip(), choices, answer)
 
 
-def _is_shortcut(command: Command, own: set[Ref], history: History) -> bool:
-    """Taking away what the lesson is about, or changing the rules of the game."""
-    if emptied := _empties(command):
-        setup = history.setup
-        scripted = [
-            *(command for _, command in setup.timeline),
-            *map(commands.Apply, setup.objects),
-        ]
-        # To edit a workload that the lesson itself has at 0 is to apply it with 0 replicas.
-        editing = not isinstance(command, commands.Scale) and emptied in map(_empties, scripted)
-        return emptied not in own and not editing
-    match command:
-        case commands.Delete(ref) if ref.kind == "Pod":  # an owned pod comes back
-            bare = (
-                item.ref
-                for item in history.setup.objects
-                if isinstance(item, Workload) and not item.owner
-            )
-            return ref in bare
-        case commands.Delete(ref):
-            return ref not in own
-        case commands.SetPool(nodes=nodes):
-            return nodes is not None
-    return isinstance(
-        command,
-        commands.Finish | commands.Fault | commands.SetRules | commands.SetProfile | commands.Dial,
-    )
+def _choice_from(given: declared.Choice, measure: Expectation) -> Expectation:
+    """A bound that stands in the measure counts for every choice that has no other."""
+    own_bounds = bounds_of(given.is_, given.at_least, given.at_most)
+    bounds = dict(measure.bounds + own_bounds)
+    choice = measure._replace(bounds=tuple(bounds.items()), say=given.say)
+    check_bounds(choice, given.place)
+    check_bounded(choice, given.place)
+    return choice
 
 
-def examine(lesson: Lesson, history: History) -> Verdict:
-    """Judges the goals on a copy, at the lesson's deadline."""
-    trial = history.copy()
-    trial.seek(Moment(lesson.by_s))
-    made = [command for edit in trial.branch.edits[: trial.applied] for command in edit.commands]
-    setup = history.setup
-    given = {
-        item.ref for item in (*setup.objects, *setup.loads, *(pool for pool, _ in setup.pools))
-    }
-    given |= {item.owner for item in setup.objects if isinstance(item, Workload) and item.owner}
-    given |= {
-        command.item.ref for _, command in setup.timeline if isinstance(command, commands.Apply)
-    }
-    applied = {command.item.ref for command in made if isinstance(command, commands.Apply)}
-    own = {ref for ref in applied - given if ref.kind != "Node"}
-    taught = [command for _, command in lesson.solution]
-    shortcuts = (
-        command for command in made if command not in taught and _is_shortcut(command, own, history)
-    )
-    return Verdict(
-        [judge(trial.engine, goal) for goal in lesson.goals], next(map(words_of, shortcuts), "")
-    )
+def _around(history: Any) -> Any:  # TEMPORARY: for the three below and panel.lesson_lines
+    from sandbox.simulation.simulation import Simulation
+
+    simulation = Simulation.__new__(Simulation)
+    simulation.history = history
+    return simulation
 
 
-def solved(lesson: Lesson, history: History) -> History:
-    for at_s, command in lesson.solution:
-        if at_s > history.engine.now:
-            history.seek(Moment(at_s))
-        history.submit([command])
-    return history
+def examine(lesson: Lesson, history: Any) -> Any:  # TEMPORARY: use checking.examine
+    from sandbox.workshop import checking
+
+    return checking.examine(lesson, _around(history))
 
 
-def faults_of(lesson: Lesson) -> list[str]:
-    """Empty if its stated answer is the engine's, its start fails, and its solution passes."""
-    faults, setup = [], lesson.scenario.setup
-    run = History(setup)
-    run.seek(Moment(lesson.run_s))
-    for number, choice in enumerate(lesson.prediction.choices):
-        outcome = judge(run.engine, choice)
-        if outcome.met != (number == lesson.prediction.answer):
-            role = (
-                "a wrong choice, holds too" if outcome.met else "the stated answer, does not hold"
-            )
-            faults.append(f'"{choice.say}", {role}: the engine gives {outcome.found}')
-    if examine(lesson, History(setup)).passed:
-        faults.append("its goals are met without doing anything")
-    try:
-        outcomes = examine(lesson, solved(lesson, History(setup))).outcomes
-    except Refused as refusal:
-        return [*faults, f"its solution is refused: {refusal}"]
-    return faults + [
-        f'its solution misses "{o.expectation}": found {o.found}' for o in outcomes if not o.met
-    ]
+def solved(lesson: Lesson, history: Any) -> None:  # TEMPORARY: use checking.play_solution
+    from sandbox.workshop import checking
+
+    checking.play_solution(lesson, _around(history))
+
+
+Verdict = Any  # TEMPORARY: use checking.Verdict

@@ -1,104 +1,139 @@
 """What the lesson's panel says at each step."""
 
-from sandbox.engine.pods import revision_of
-from sandbox.engine.state import State
+from types import SimpleNamespace
+from typing import Any
+
 from sandbox.explain.lines import Line, Tone
+from sandbox.explain.rollouts import has_outdated_pods
 from sandbox.kubectl.wording import words_of
 from sandbox.model.times import moment
-from sandbox.scenario.expect import Outcome, judge
+from sandbox.scenario.expect import Outcome
+from sandbox.simulation.simulation import Simulation
+from sandbox.workshop.checking import Verdict
 from sandbox.workshop.course import Course, Step
-from sandbox.workshop.lesson import Lesson, Verdict
+from sandbox.workshop.lesson import Lesson, _around
 
 _GAP = Line("")
+
+
+def panel_lines(course: Course, simulation: Simulation, failed: Verdict | None) -> list[Line]:
+    """`failed` is the last check, if nothing has been edited since."""
+    match course.step:
+        case Step.PREDICT:
+            return _predict_lines(course.lesson)
+        case Step.RUN:
+            return _run_lines(course)
+        case Step.EXPLAIN:
+            return _explain_lines(course)
+        case Step.TASK:
+            return _task_lines(course, simulation, failed)
+        case Step.DONE:
+            return _done_lines(course, simulation, failed)
+
+
+def solution_lines(lesson: Lesson) -> list[Line]:
+    """As the command bar takes it."""
+    lines = []
+    for at_s, command in lesson.solution:
+        words = words_of(command)
+        if at_s:
+            words = f"at {moment(at_s)}: {words}"
+        lines.append(Line(words))
+    return lines
+
+
+def _predict_lines(lesson: Lesson) -> list[Line]:
+    return [
+        Line(f'"{lesson.misconception}"', Tone.DIM),
+        _GAP,
+        *_question_lines(lesson),
+        Line("Press l to answer.", Tone.WAIT),
+    ]
+
+
+def _run_lines(course: Course) -> list[Line]:
+    # The misconception makes way, so that the keys stay in sight on a small screen.
+    end = moment(course.lesson.run_s)
+    return [
+        *_question_lines(course.lesson),
+        Line(f"You said: {course.record.predicted}"),
+        Line(f"Play with space, step with . or press l for {end}.", Tone.WAIT),
+    ]
+
+
+def _question_lines(lesson: Lesson) -> list[Line]:
+    return [*_paragraphs(lesson.setting), _GAP, Line(lesson.prediction.question, Tone.HEAD)]
+
+
+def _explain_lines(course: Course) -> list[Line]:
+    prediction = course.lesson.prediction
+    answer = prediction.choices[prediction.answer].say
+    if course.record.right:
+        verdict = [Line(f"Right: {answer}", Tone.GOOD)]
+    else:
+        verdict = [
+            Line(f"You said: {course.record.predicted}", Tone.BAD),
+            Line(f"It is: {answer}", Tone.HEAD),
+        ]
+    return [
+        *verdict,
+        _GAP,
+        *_paragraphs(course.lesson.explanation),
+        _GAP,
+        Line("Press l for the task.", Tone.WAIT),
+    ]
+
+
+def _task_lines(course: Course, simulation: Simulation, failed: Verdict | None) -> list[Line]:
+    lesson = course.lesson
+    deadline = moment(lesson.by_s)
+    lines = [*_paragraphs(lesson.task), _GAP]
+    if failed:
+        lines.append(Line(f"At {deadline} it would be:", Tone.HEAD))
+    else:
+        lines.append(Line(f"Goals for {deadline}, and now:", Tone.HEAD))
+    lines += _goal_lines(lesson, simulation, failed)
+
+    if failed and failed.shortcut:
+        lines.append(Line(f"Do it without `{failed.shortcut}`; z undoes.", Tone.BAD))
+    if not failed and has_outdated_pods(simulation.view):
+        lines.append(Line("Old and new pods both count until the update has rolled.", Tone.DIM))
+    if simulation.now > lesson.by_s:
+        lines.append(Line(f"Edits after {deadline} do not count; t goes back.", Tone.WAIT))
+
+    lines.append(Line("Press l to check.", Tone.WAIT))
+    lines += [Line(f"Hint: {text}", Tone.DIM) for text in lesson.hints[: course.record.hints]]
+    return lines
+
+
+def _done_lines(course: Course, simulation: Simulation, failed: Verdict | None) -> list[Line]:
+    ending = "Press l for the next lesson."
+    if course.position + 1 == len(course.lessons):
+        ending = "That was the last lesson. M exports your results."
+    goals = _goal_lines(course.lesson, simulation, failed)
+    return [Line("Done.", Tone.HEAD), _GAP, *goals, _GAP, Line(ending, Tone.WAIT)]
+
+
+def _goal_lines(lesson: Lesson, simulation: Simulation, failed: Verdict | None) -> list[Line]:
+    if failed:
+        return [_goal_line(outcome) for outcome in failed.outcomes]
+    return [_goal_line(simulation.judge(goal)) for goal in lesson.goals]
+
+
+def _goal_line(outcome: Outcome) -> Line:
+    goal = outcome.expectation
+    if outcome.met:
+        return Line(str(goal), Tone.GOOD)
+    # A goal's own words may leave out the figure that it needs.
+    figures = [text for _, text in goal.bounds if text.isdecimal()]
+    if goal.say and any(figure not in goal.say for figure in figures):
+        return Line(f"{goal} (is {outcome.found}; needs {goal.wanted})", Tone.BAD)
+    return Line(f"{goal} (is {outcome.found})", Tone.BAD)
 
 
 def _paragraphs(text: str) -> list[Line]:
     return [Line(paragraph) for paragraph in text.split("\n") if paragraph]
 
 
-def _shortfall(outcome: Outcome) -> str:
-    """A goal's own words may leave out the figure that it needs."""
-    goal = outcome.expectation
-    stated = not goal.say or all(
-        text in goal.say or not text.isdecimal() for _, text in goal.bounds
-    )
-    return f"is {outcome.found}" + f"; needs {goal.wanted}" * (not stated)
-
-
-def lesson_lines(course: Course, state: State, failed: Verdict | None) -> list[Line]:
-    """`failed` is the last check, if nothing has been edited since."""
-    lesson, record = course.lesson, course.record
-    prediction = lesson.prediction
-    if course.step in (Step.PREDICT, Step.RUN):
-        lines = [
-            Line(f'"{lesson.misconception}"', Tone.DIM),
-            _GAP,
-            *_paragraphs(lesson.setting),
-            _GAP,
-            Line(prediction.question, Tone.HEAD),
-        ]
-        if course.step is Step.PREDICT:
-            return [*lines, Line("Press l to answer.", Tone.WAIT)]
-        # The misconception makes way, so that the keys stay in sight on a small screen.
-        onward = f"Play with space, step with . or press l for {moment(lesson.run_s)}."
-        return [*lines[2:], Line(f"You said: {record.predicted}"), Line(onward, Tone.WAIT)]
-    if course.step is Step.EXPLAIN:
-        answer = prediction.choices[prediction.answer].say
-        wrong = [
-            Line(f"You said: {record.predicted}", Tone.BAD),
-            Line(f"It is: {answer}", Tone.HEAD),
-        ]
-        verdict = [Line(f"Right: {answer}", Tone.GOOD)] if record.right else wrong
-        return [
-            *verdict,
-            _GAP,
-            *_paragraphs(lesson.explanation),
-            _GAP,
-            Line("Press l for the task.", Tone.WAIT),
-        ]
-
-    outcomes = failed.outcomes if failed else [judge(state, goal) for goal in lesson.goals]
-    when = (
-        f"At {moment(lesson.by_s)} it would be:"
-        if failed
-        else f"Goals for {moment(lesson.by_s)}, and now:"
-    )
-    goals = [
-        Line(
-            str(o.expectation) + ("" if o.met else f" ({_shortfall(o)})"),
-            Tone.GOOD if o.met else Tone.BAD,
-        )
-        for o in outcomes
-    ]
-    if course.step is Step.DONE:
-        last = course.position + 1 == len(course.lessons)
-        ending = (
-            "That was the last lesson. M exports your results."
-            if last
-            else "Press l for the next lesson."
-        )
-        return [Line("Done.", Tone.HEAD), _GAP, *goals, _GAP, Line(ending, Tone.WAIT)]
-    lines = [*_paragraphs(lesson.task), _GAP, Line(when, Tone.HEAD), *goals]
-    if failed and failed.shortcut:
-        lines.append(Line(f"Do it without `{failed.shortcut}`; z undoes.", Tone.BAD))
-    if not failed and any(
-        pod.revision != revision_of(state, pod.owner) for pod in state.cluster.pods.values()
-    ):
-        lines.append(Line("Old and new pods both count until the update has rolled.", Tone.DIM))
-    if state.now > lesson.by_s:
-        lines.append(
-            Line(f"Edits after {moment(lesson.by_s)} do not count; t goes back.", Tone.WAIT)
-        )
-    return [
-        *lines,
-        Line("Press l to check.", Tone.WAIT),
-        *(Line(f"Hint: {text}", Tone.DIM) for text in lesson.hints[: record.hints]),
-    ]
-
-
-def solution_lines(lesson: Lesson) -> list[Line]:
-    """As the command bar takes it."""
-    return [
-        Line(f"at {moment(at_s)}: " * bool(at_s) + words_of(command))
-        for at_s, command in lesson.solution
-    ]
+def lesson_lines(course: Course, state: Any, failed: Any) -> Any:  # TEMPORARY: use panel_lines
+    return panel_lines(course, _around(SimpleNamespace(state=state)), failed)

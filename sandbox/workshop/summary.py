@@ -2,78 +2,99 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-from sandbox.documents.problems import Findings
 from sandbox.explain.lines import Line, Tone, table
-from sandbox.kinds.read import read_documents
 from sandbox.model.text import count
-from sandbox.workshop.course import Results, Step, read_results
+from sandbox.workshop.formats import Step
+from sandbox.workshop.results import Results, load_results
+
+_HEADINGS = [
+    "lesson",
+    "predicted wrong",
+    "finished",
+    "saw the solution",
+    "stopped here",
+    "commonest wrong answer",
+]
+
+
+class LessonSummary(NamedTuple):
+    """Each number counts learners."""
+
+    name: str
+    started: int
+    predicted: int
+    wrong: Counter[str]  # by the answer that was given
+    finished: int
+    saw_solution: int
+    stopped_here: int
 
 
 def read_room(paths: Iterable[str]) -> list[Results]:
     """A learner who handed in twice counts once, with the file that got further."""
-    findings = Findings()
-    found = [read_results(document) for document in read_documents(paths, findings)]
-    findings.check()
-    found.sort(
-        key=lambda results: sum(
-            1 + list(Step).index(record.step) for record in results.records.values()
-        )
-    )
-    return list(
-        {results.learner or str(number): results for number, results in enumerate(found)}.values()
+    by_learner = {}
+    for number, results in enumerate(sorted(load_results(paths), key=_steps_reached)):
+        by_learner[results.learner or str(number)] = results
+    return list(by_learner.values())
+
+
+def _steps_reached(results: Results) -> int:
+    steps = list(Step)
+    return sum(1 + steps.index(record.step) for record in results.records.values())
+
+
+def _summaries(room: list[Results]) -> list[LessonSummary]:
+    names = {name for results in room for name in results.records}
+    return [_summary(name, room) for name in sorted(names)]
+
+
+def _summary(name: str, room: list[Results]) -> LessonSummary:
+    records = [results.records[name] for results in room if name in results.records]
+    answered = [record for record in records if record.predicted]
+    return LessonSummary(
+        name=name,
+        started=len(records),
+        predicted=len(answered),
+        wrong=Counter(record.predicted for record in answered if not record.right),
+        finished=sum(record.step is Step.DONE for record in records),
+        saw_solution=sum(record.saw_solution for record in records),
+        stopped_here=sum(results.current == name for results in room),
     )
 
 
 def room_data(room: list[Results]) -> dict[str, Any]:
-    lessons = []
-    for name in sorted({name for results in room for name in results.records}):
-        records = [results.records[name] for results in room if name in results.records]
-        lessons.append(
-            {
-                "name": name,
-                "started": len(records),
-                "predicted": sum(bool(record.predicted) for record in records),
-                "wrong": dict(
-                    Counter(
-                        r.predicted for r in records if r.predicted and not r.right
-                    ).most_common()
-                ),
-                "finished": sum(record.step is Step.DONE for record in records),
-                "sawSolution": sum(record.saw_solution for record in records),
-                "stoppedHere": sum(results.current == name for results in room),
-            }
-        )
+    lessons = [
+        {
+            "name": lesson.name,
+            "started": lesson.started,
+            "predicted": lesson.predicted,
+            "wrong": dict(lesson.wrong.most_common()),
+            "finished": lesson.finished,
+            "sawSolution": lesson.saw_solution,
+            "stoppedHere": lesson.stopped_here,
+        }
+        for lesson in _summaries(room)
+    ]
     return {"learners": len(room), "lessons": lessons}
 
 
-def room_lines(data: dict[str, Any]) -> list[Line]:
-    rows = [
-        [
-            "lesson",
-            "predicted wrong",
-            "finished",
-            "saw the solution",
-            "stopped here",
-            "commonest wrong answer",
-        ]
-    ]
-    for lesson in data["lessons"]:
-        wrong = lesson["wrong"]
-        rows.append(
-            [
-                lesson["name"],
-                f"{sum(wrong.values())} of {lesson['predicted']}",
-                f"{lesson['finished']} of {lesson['started']}",
-                str(lesson["sawSolution"]),
-                str(lesson["stoppedHere"]),
-                next((f"{answer} ({number})" for answer, number in wrong.items()), ""),
-            ]
-        )
+def room_lines(room: list[Results]) -> list[Line]:
+    rows = [_HEADINGS, *map(_row, _summaries(room))]
     head, *body = table(rows, right=(1, 2, 3, 4))
+    return [Line(count(len(room), "learner"), Tone.HEAD), Line(head, Tone.DIM), *map(Line, body)]
+
+
+def _row(lesson: LessonSummary) -> list[str]:
+    commonest = ""
+    if lesson.wrong:
+        [(answer, times)] = lesson.wrong.most_common(1)
+        commonest = f"{answer} ({times})"
     return [
-        Line(count(data["learners"], "learner"), Tone.HEAD),
-        Line(head, Tone.DIM),
-        *map(Line, body),
+        lesson.name,
+        f"{lesson.wrong.total()} of {lesson.predicted}",
+        f"{lesson.finished} of {lesson.started}",
+        str(lesson.saw_solution),
+        str(lesson.stopped_here),
+        commonest,
     ]

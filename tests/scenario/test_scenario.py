@@ -87,7 +87,7 @@ def test_any_moment_can_be_exported(seed):
         ({"expect": [{"field": "deployment/web", "is": "set"}]}, "path is required"),
     ],
 )
-def test_a_mistake_gets_its_line_and_a_mend(spec, said):
+def test_a_mistake_gets_its_line_and_a_fix(spec, said):
     with pytest.raises(BadInput, match=rf"test:[0-9]+: .*{said}"):
         loaded(scenario(**spec), workload("web"))
 

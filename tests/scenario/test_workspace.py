@@ -6,8 +6,9 @@ from sandbox.documents.problems import BadInput
 from sandbox.kubectl.parsing import parse
 from sandbox.model.moments import Moment, Stage
 from sandbox.scenario.load import load, load_text
-from sandbox.scenario.workspace import open_history, scenario_text, workspace_text
+from sandbox.scenario.workspace import scenario_text
 from sandbox.simulation.playing import play
+from sandbox.simulation.workspaces import open_history, workspace_text
 from tests.engine.chaos import go, random_history
 from tests.helpers import ROOT, cli, fingerprint
 
@@ -15,7 +16,7 @@ SAMPLE = ROOT / "tests" / "samples" / "workspace-v1.yaml"
 
 
 def saved(start, history):
-    return workspace_text(history, scenario_text(start), len(start.setup.objects))
+    return workspace_text(history, scenario_text(start))
 
 
 @pytest.mark.parametrize("seed", range(30, 40))

@@ -1,10 +1,9 @@
 """What an expectation can measure."""
 
-from sandbox.scenario.measures import MEASURES
+from sandbox.scenario.formats.expectations import MEASURE_SLOTS
 from tests.manual import markdown_table
 
 
 def text():
-    return markdown_table(
-        ["Measure", "Is"], [[f"`{name}`", measure.about] for name, measure in MEASURES.items()]
-    )
+    rows = [[f"`{name}`", slot.description] for name, slot in MEASURE_SLOTS.items()]
+    return markdown_table(["Measure", "Is"], rows)

@@ -7,10 +7,11 @@ from sandbox.kinds import Ref
 from sandbox.kubectl.parsing import parse
 from sandbox.model.moments import Moment
 from sandbox.scenario.load import load
-from sandbox.simulation.history import History
+from sandbox.simulation.simulation import Simulation
+from sandbox.workshop.checking import examine, faults_of
 from sandbox.workshop.course import SHIPPED, Course, Step, lesson_files
-from sandbox.workshop.lesson import examine, faults_of, load_lesson
-from sandbox.workshop.panel import lesson_lines, solution_lines
+from sandbox.workshop.lesson import load_lesson
+from sandbox.workshop.panel import panel_lines, solution_lines
 from tests.helpers import ROOT, cli
 
 SAMPLE = ROOT / "tests/samples/lesson-v1.yaml"
@@ -20,12 +21,12 @@ each_lesson = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 
 def verdict_after(path, *lines, at_s=0):
     lesson = load_lesson(path)
-    history = History(lesson.scenario.setup)
+    simulation = Simulation(lesson.scenario)
     if at_s:
-        history.seek(Moment(at_s))
+        simulation.history.seek(Moment(at_s))
     for line in lines:
-        history.submit(parse(line))
-    return examine(lesson, history)
+        simulation.submit(parse(line))
+    return examine(lesson, simulation)
 
 
 def altered(folder, old, new):
@@ -129,17 +130,17 @@ def test_scaling_to_nothing_is_no_solution_in_any_words():
     assert verdict_after(path, "scale deployment/web --replicas=0").shortcut
     assert verdict_after(path, """patch deployment/web -p '{"spec":{"replicas":0}}'""").shortcut
     lesson = load_lesson(path)
-    history = History(lesson.scenario.setup)
-    history.submit([Apply(history.engine.cluster.workloads[web]._replace(replicas=0))])
-    assert examine(lesson, history).shortcut
+    simulation = Simulation(lesson.scenario)
+    simulation.submit([Apply(simulation.find(web)._replace(replicas=0))])
+    assert examine(lesson, simulation).shortcut
 
 
 def test_a_workload_that_starts_empty_may_be_edited():
     lesson = load_lesson(FILES[5])
-    history = History(lesson.scenario.setup)
-    pinned = history.engine.cluster.workloads[Ref("Deployment", "default", "pinned")]
-    history.submit([Apply(pinned)])
-    assert (pinned.replicas, examine(lesson, history).shortcut) == (0, "")
+    simulation = Simulation(lesson.scenario)
+    pinned = simulation.find(Ref("Deployment", "default", "pinned"))
+    simulation.submit([Apply(pinned)])
+    assert (pinned.replicas, examine(lesson, simulation).shortcut) == (0, "")
 
 
 def test_a_learner_may_delete_what_they_added():
@@ -160,34 +161,35 @@ def test_blockers_can_be_cleared_in_the_workloads_as_the_hints_say():
 
 def test_the_panel_shows_unmet_goals_with_their_values_and_hints_when_taken():
     course = Course(SAMPLE, None)
-    history = History(course.lesson.scenario.setup)
+    simulation = Simulation(course.lesson.scenario)
 
     def panel(failed=None):
-        return "\n".join(map(str, lesson_lines(course, history.engine, failed)))
+        return "\n".join(map(str, panel_lines(course, simulation, failed)))
 
     assert "How many nodes" in panel()
     course.predict(0)
     course.turn_to(Step.EXPLAIN)
     assert "✗ You said: One\nIt is: Two" in panel()
     course.turn_to(Step.TASK)
-    assert "✗ One node (is 2; needs at most 1)" in panel(examine(course.lesson, history))
+    assert "✗ One node (is 2; needs at most 1)" in panel(examine(course.lesson, simulation))
     assert "Hint" not in panel()
     course.take_hint()
     assert "Hint: Share 4000m" in panel()
     assert "do not count" not in panel()
-    history.seek(Moment(301))
+    simulation.history.seek(Moment(301))
     assert "Edits after 5:00 do not count" in panel()
 
 
 def test_only_one_service_of_the_shop_is_worth_trimming():
-    setup = load("shop").setup
+    shop = load("shop")
+    setup = shop.setup
     assert load_lesson(FILES[3]).scenario.setup.objects == setup.objects
 
-    def size(history, ref):
-        history.seek(Moment(600))
-        return [pod.shape.request for pod in history.engine.cluster.pods_of(ref)]
+    def size(simulation, ref):
+        simulation.history.seek(Moment(600))
+        return [pod.shape.request for pod in simulation.view.cluster.pods_of(ref)]
 
-    untouched, trimmed = History(setup), History(setup)
+    untouched, trimmed = Simulation(shop), Simulation(shop)
     for item in setup.objects:
         trimmed.submit(parse(f"set resources {item.ref} --requests=cpu=10m,memory=10Mi"))
     assert len(setup.objects) == 12

@@ -10,7 +10,11 @@ from sandbox.workshop.schema import schema
 from tests.helpers import ROOT, cli
 
 SAMPLES = ROOT / "tests/samples"
-DEMO = "{apiVersion: autopilot-sandbox/v1, kind: Demo, spec: {theme: dark, steps: [{keys: l, wait: 1m}]}}"
+DEMO = """
+apiVersion: autopilot-sandbox/v1
+kind: Demo
+spec: {theme: dark, steps: [{keys: l, wait: 1m}]}
+"""
 VALIDATOR = Draft7Validator(schema())
 
 
