@@ -1,4 +1,8 @@
-"""The autoscaler's settings, by the Cluster Autoscaler's flag names and with the CCE console's titles."""
+"""The settings, by the Cluster Autoscaler's flag names and with the CCE console's titles.
+
+A setting is kept as the text that the user wrote, so that it is saved and shown unchanged.
+`resolve` parses a set of texts into the `Settings` that rules read.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -49,7 +53,7 @@ class Settings(NamedTuple):
     after_add_s: int
     after_failure_s: int
     local_cooldowns: bool
-    new_node_hold_s: int
+    new_node_cooldown_s: int
     eviction_s: int
     provision_s: int
     backoff_s: int
@@ -61,9 +65,12 @@ class Settings(NamedTuple):
 
 
 def _flag(text: str) -> bool:
-    if text.lower() not in ("true", "false", "t", "f", "1", "0"):
-        raise ValueError(f"{text!r} is neither true nor false")
-    return text.lower() in ("true", "t", "1")
+    """In the spellings that Go's flags accept."""
+    if text.lower() in ("true", "t", "1"):
+        return True
+    if text.lower() in ("false", "f", "0"):
+        return False
+    raise ValueError(f"{text!r} is neither true nor false")
 
 
 def _integer(least: int) -> Callable[[str], int]:
@@ -80,11 +87,10 @@ def _integer(least: int) -> Callable[[str], int]:
 def _share(text: str) -> Fraction:
     if re.fullmatch(r"[0-9]{0,3}\.?[0-9]{1,18}", text) and Fraction(text) <= 1:
         return Fraction(text)
-    near = re.fullmatch(r"([0-9]{1,2}|100)%?", text)
-    raise ValueError(
-        f"{text!r} is not a share from 0 to 1"
-        + (f"; did you mean {int(near[1]) / 100:g}?" if near else "")
-    )
+    problem = f"{text!r} is not a share from 0 to 1"
+    if percentage := re.fullmatch(r"([0-9]{1,2}|100)%?", text):
+        raise ValueError(f"{problem}; did you mean {int(percentage[1]) / 100:g}?")
+    raise ValueError(problem)
 
 
 def _range(text: str) -> Range:
@@ -107,9 +113,10 @@ def _interval(text: str) -> int:
 def _expanders(text: str) -> tuple[str, ...]:
     names = tuple(name.strip() for name in text.split(","))
     for name in names:
+        if name in ("price", "grpc"):
+            raise ValueError(f"{name!r} is not modelled; {hint(name, EXPANDERS)}")
         if name not in EXPANDERS:
-            cause = "is not modelled" if name in ("price", "grpc") else "is not an expander"
-            raise ValueError(f"{name!r} {cause}; {hint(name, EXPANDERS)}")
+            raise ValueError(f"{name!r} is not an expander; {hint(name, EXPANDERS)}")
     return names
 
 
@@ -121,236 +128,326 @@ def _version(text: str) -> tuple[int, ...]:
 
 class Setting(NamedTuple):
     name: str
-    field: str
+    field: str  # of Settings
     parse: Callable[[str], Any]
     default: str  # Cluster Autoscaler 1.31's; a profile may have another
     title: str
-    per_pool: bool = False
+    per_pool: bool = False  # a pool may have its own value
 
     @property
     def is_flag(self) -> bool:
         return self.parse is _flag
 
 
-_time, _count, _positive = parse_duration, _integer(0), _integer(1)
+_time = parse_duration
+_count = _integer(0)
+_positive = _integer(1)
+
+# By the headings of the app and the manual, in their order.
 GROUPS = {
     "Auto scale-out": (
         Setting(
             "scale-up-unscheduled-pod-enabled",
-            "scale_up_for_pods",
-            _flag,
-            "true",
-            "Scale out when a workload cannot be scheduled",
+            field="scale_up_for_pods",
+            parse=_flag,
+            default="true",
+            title="Scale out when a workload cannot be scheduled",
         ),
         Setting(
             "scale-up-utilization-enabled",
-            "scale_up_by_rules",
-            _flag,
-            "true",
-            "User-defined policy switch",
+            field="scale_up_by_rules",
+            parse=_flag,
+            default="true",
+            title="User-defined policy switch",
         ),
-        Setting("max-nodes-total", "most_nodes", _count, "0", "Total Nodes (0: no limit)"),
-        Setting("cores-total", "cores", _range, "0:320000", "Total Cores"),
-        Setting("memory-total", "memory_gib", _range, "0:6400000", "Total Memory (GiB)"),
+        Setting(
+            "max-nodes-total",
+            field="most_nodes",
+            parse=_count,
+            default="0",
+            title="Total Nodes (0: no limit)",
+        ),
+        Setting(
+            "cores-total",
+            field="cores",
+            parse=_range,
+            default="0:320000",
+            title="Total Cores",
+        ),
+        Setting(
+            "memory-total",
+            field="memory_gib",
+            parse=_range,
+            default="0:6400000",
+            title="Total Memory (GiB)",
+        ),
         Setting(
             "expander",
-            "expanders",
-            _expanders,
-            "random",
-            "Scale-out Priority: how a pool is chosen",
+            field="expanders",
+            parse=_expanders,
+            default="random",
+            title="Scale-out Priority: how a pool is chosen",
         ),
     ),
     "Node scale-in conditions": (
-        Setting("scale-down-enabled", "scale_down", _flag, "true", "Auto scale-in"),
+        Setting(
+            "scale-down-enabled",
+            field="scale_down",
+            parse=_flag,
+            default="true",
+            title="Auto scale-in",
+        ),
         Setting(
             "scale-down-utilization-threshold",
-            "threshold",
-            _share,
-            "0.5",
-            "Allocation rate lower than",
-            True,
+            field="threshold",
+            parse=_share,
+            default="0.5",
+            title="Allocation rate lower than",
+            per_pool=True,
         ),
         Setting(
-            "scale-down-unneeded-time", "unneeded_s", _time, "10m", "Allocation rate low for", True
+            "scale-down-unneeded-time",
+            field="unneeded_s",
+            parse=_time,
+            default="10m",
+            title="Allocation rate low for",
+            per_pool=True,
         ),
-        Setting("scale-down-unready-time", "unready_s", _time, "20m", "Node unavailable for", True),
+        Setting(
+            "scale-down-unready-time",
+            field="unready_s",
+            parse=_time,
+            default="20m",
+            title="Node unavailable for",
+            per_pool=True,
+        ),
         Setting(
             "ignore-daemonsets-utilization",
-            "ignore_daemons",
-            _flag,
-            "false",
-            "Ignore DaemonSets' CPU and memory",
-            True,
+            field="ignore_daemons",
+            parse=_flag,
+            default="false",
+            title="Ignore DaemonSets' CPU and memory",
+            per_pool=True,
         ),
         Setting(
             "skip-nodes-with-custom-controller-pods",
-            "skip_custom",
-            _flag,
-            "true",
-            "Exception: third-party pod controllers",
+            field="skip_custom",
+            parse=_flag,
+            default="true",
+            title="Exception: third-party pod controllers",
         ),
     ),
     "Node scale-in policy": (
         Setting(
             "max-scale-down-parallelism",
-            "parallelism",
-            _positive,
-            "10",
-            "Number of Concurrent Scale-In Requests",
+            field="parallelism",
+            parse=_positive,
+            default="10",
+            title="Number of Concurrent Scale-In Requests",
         ),
         Setting(
-            "unremovable-node-recheck-timeout", "recheck_s", _time, "5m", "Node Recheck Timeout"
+            "unremovable-node-recheck-timeout",
+            field="recheck_s",
+            parse=_time,
+            default="5m",
+            title="Node Recheck Timeout",
         ),
         Setting(
             "scale-down-delay-after-delete",
-            "after_delete_s",
-            _time,
-            "0s",
-            "Cooldown Time after scale-in",
+            field="after_delete_s",
+            parse=_time,
+            default="0s",
+            title="Cooldown Time after scale-in",
         ),
         Setting(
             "scale-down-delay-after-add",
-            "after_add_s",
-            _time,
-            "10m",
-            "Cooldown Time after scale-out",
+            field="after_add_s",
+            parse=_time,
+            default="10m",
+            title="Cooldown Time after scale-out",
         ),
         Setting(
             "scale-down-delay-after-failure",
-            "after_failure_s",
-            _time,
-            "3m",
-            "Cooldown Time after a failed scale-in",
+            field="after_failure_s",
+            parse=_time,
+            default="3m",
+            title="Cooldown Time after a failed scale-in",
         ),
     ),
     "More on scale-in": (
         Setting(
             "scale-down-delay-type-local",
-            "local_cooldowns",
-            _flag,
-            "false",
-            "Cooldowns hold only their own pool",
+            field="local_cooldowns",
+            parse=_flag,
+            default="false",
+            title="Cooldowns hold only their own pool",
         ),
         Setting(
             "scale-down-cooldown-time",
-            "new_node_hold_s",
-            _time,
-            "0s",
-            "A new node stays at least",
-            True,
+            field="new_node_cooldown_s",
+            parse=_time,
+            default="0s",
+            title="A new node stays at least",
+            per_pool=True,
         ),
         Setting(
             "scale-down-gpu-utilization-threshold",
-            "gpu_threshold",
-            _share,
-            "0.5",
-            "GPU allocation rate lower than",
-            True,
+            field="gpu_threshold",
+            parse=_share,
+            default="0.5",
+            title="GPU allocation rate lower than",
+            per_pool=True,
         ),
         Setting(
             "scale-down-unready-enabled",
-            "scale_down_unready",
-            _flag,
-            "true",
-            "Remove unavailable nodes",
+            field="scale_down_unready",
+            parse=_flag,
+            default="true",
+            title="Remove unavailable nodes",
         ),
         Setting(
             "ignore-mirror-pods-utilization",
-            "ignore_mirrors",
-            _flag,
-            "false",
-            "Ignore mirror pods' CPU and memory",
+            field="ignore_mirrors",
+            parse=_flag,
+            default="false",
+            title="Ignore mirror pods' CPU and memory",
         ),
         Setting(
             "skip-nodes-with-system-pods",
-            "skip_system",
-            _flag,
-            "true",
-            "Exception: kube-system pods",
+            field="skip_system",
+            parse=_flag,
+            default="true",
+            title="Exception: kube-system pods",
         ),
         Setting(
             "blocking-system-pod-distruption-timeout",
-            "system_pod_age_s",
-            _time,
-            "1h",
-            "A kube-system pod stops blocking after",
+            field="system_pod_age_s",
+            parse=_time,
+            default="1h",
+            title="A kube-system pod stops blocking after",
         ),
         Setting(
             "skip-nodes-with-local-storage",
-            "skip_local_storage",
-            _flag,
-            "true",
-            "Exception: local storage",
+            field="skip_local_storage",
+            parse=_flag,
+            default="true",
+            title="Exception: local storage",
         ),
         Setting(
-            "max-drain-parallelism", "drain_parallelism", _positive, "1", "Nodes drained at once"
+            "max-drain-parallelism",
+            field="drain_parallelism",
+            parse=_positive,
+            default="1",
+            title="Nodes drained at once",
         ),
-        Setting("max-pod-eviction-time", "eviction_s", _time, "2m", "A drain gives up after"),
+        Setting(
+            "max-pod-eviction-time",
+            field="eviction_s",
+            parse=_time,
+            default="2m",
+            title="A drain gives up after",
+        ),
         Setting(
             "addon-version",
-            "addon_version",
-            _version,
-            "1.31.10",
-            "CCE Cluster Autoscaler add-on version",
+            field="addon_version",
+            parse=_version,
+            default="1.31.10",
+            title="CCE Cluster Autoscaler add-on version",
         ),
     ),
     "More on scale-out": (
-        Setting("scan-interval", "scan_interval_s", _interval, "10s", "Time between scans"),
         Setting(
-            "new-pod-scale-up-delay", "new_pod_delay_s", _time, "0s", "A new pod is ignored for"
+            "scan-interval",
+            field="scan_interval_s",
+            parse=_interval,
+            default="10s",
+            title="Time between scans",
+        ),
+        Setting(
+            "new-pod-scale-up-delay",
+            field="new_pod_delay_s",
+            parse=_time,
+            default="0s",
+            title="A new pod is ignored for",
         ),
         Setting(
             "expendable-pods-priority-cutoff",
-            "expendable_below",
-            _integer(-(2**31)),
-            "-10",
-            "Pods are expendable below priority",
+            field="expendable_below",
+            parse=_integer(-(2**31)),
+            default="-10",
+            title="Pods are expendable below priority",
         ),
         Setting(
             "enforce-node-group-min-size",
-            "enforce_minimum",
-            _flag,
-            "false",
-            "Grow pools to their minimum",
+            field="enforce_minimum",
+            parse=_flag,
+            default="false",
+            title="Grow pools to their minimum",
         ),
         Setting(
             "max-nodes-per-scaleup",
-            "most_per_scale_up",
-            _positive,
-            "1000",
-            "Nodes in one scale-out",
+            field="most_per_scale_up",
+            parse=_positive,
+            default="1000",
+            title="Nodes in one scale-out",
         ),
-        Setting("rule-cooldown", "rule_cooldown_s", _time, "5m", "A metric rule rests for"),
-        Setting("random-seed", "seed", _count, "0", "Seed of the random expander"),
+        Setting(
+            "rule-cooldown",
+            field="rule_cooldown_s",
+            parse=_time,
+            default="5m",
+            title="A metric rule rests for",
+        ),
+        Setting(
+            "random-seed",
+            field="seed",
+            parse=_count,
+            default="0",
+            title="Seed of the random expander",
+        ),
     ),
     "Failures": (
         Setting(
-            "max-node-provision-time", "provision_s", _time, "15m", "A node must register within"
+            "max-node-provision-time",
+            field="provision_s",
+            parse=_time,
+            default="15m",
+            title="A node must register within",
         ),
-        Setting("initial-node-group-backoff-duration", "backoff_s", _time, "5m", "First back-off"),
         Setting(
-            "max-node-group-backoff-duration", "most_backoff_s", _time, "30m", "Longest back-off"
+            "initial-node-group-backoff-duration",
+            field="backoff_s",
+            parse=_time,
+            default="5m",
+            title="First back-off",
+        ),
+        Setting(
+            "max-node-group-backoff-duration",
+            field="most_backoff_s",
+            parse=_time,
+            default="30m",
+            title="Longest back-off",
         ),
         Setting(
             "node-group-backoff-reset-timeout",
-            "backoff_reset_s",
-            _time,
-            "3h",
-            "A failure is forgotten after",
+            field="backoff_reset_s",
+            parse=_time,
+            default="3h",
+            title="A failure is forgotten after",
         ),
         Setting(
             "ok-total-unready-count",
-            "ok_unready",
-            _count,
-            "3",
-            "Unavailable nodes always tolerated",
+            field="ok_unready",
+            parse=_count,
+            default="3",
+            title="Unavailable nodes always tolerated",
         ),
         Setting(
             "max-total-unready-percentage",
-            "most_unready_percent",
-            _count,
-            "45",
-            "Stop above this % unavailable",
+            field="most_unready_percent",
+            parse=_count,
+            default="45",
+            title="Stop above this % unavailable",
         ),
     ),
 }
@@ -358,18 +455,21 @@ SETTINGS = {setting.name: setting for group in GROUPS.values() for setting in gr
 
 # Real flags that the sandbox accepts with a warning.
 _NOT_MODELLED = """
-    async-node-groups balance-similar-node-groups bypassed-scheduler-names cordon-node-before-terminating
-    daemonset-eviction-for-empty-nodes daemonset-eviction-for-occupied-nodes drain-priority-config
-    dynamic-node-delete-delay-after-taint-enabled enable-proactive-scaleup enable-provisioning-requests estimator
-    force-delete-failed-nodes force-ds frequent-loops-enabled gpu-total max-allocatable-difference-ratio
-    max-binpacking-time max-bulk-soft-taint-count max-bulk-soft-taint-time max-empty-bulk-delete max-failing-time
-    max-free-difference-ratio max-graceful-termination-sec max-inactivity max-node-startup-time
-    max-nodegroup-binpacking-duration memory-difference-ratio min-replica-count node-autoprovisioning-enabled
-    node-delete-delay-after-taint node-deletion-batcher-interval node-deletion-candidate-ttl node-deletion-delay-timeout
-    node-info-cache-expire-time parallel-drain parallel-scale-up pod-injection-limit
-    scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count
-    scale-down-simulation-timeout scale-up-from-zero scheduler-config-file startup-taint status-taint
-    write-status-configmap
+    async-node-groups balance-similar-node-groups bypassed-scheduler-names
+    cordon-node-before-terminating daemonset-eviction-for-empty-nodes
+    daemonset-eviction-for-occupied-nodes drain-priority-config
+    dynamic-node-delete-delay-after-taint-enabled enable-proactive-scaleup
+    enable-provisioning-requests estimator force-delete-failed-nodes force-ds frequent-loops-enabled
+    gpu-total max-allocatable-difference-ratio max-binpacking-time max-bulk-soft-taint-count
+    max-bulk-soft-taint-time max-empty-bulk-delete max-failing-time max-free-difference-ratio
+    max-graceful-termination-sec max-inactivity max-node-startup-time
+    max-nodegroup-binpacking-duration memory-difference-ratio min-replica-count
+    node-autoprovisioning-enabled node-delete-delay-after-taint node-deletion-batcher-interval
+    node-deletion-candidate-ttl node-deletion-delay-timeout node-info-cache-expire-time
+    parallel-drain parallel-scale-up pod-injection-limit scale-down-candidates-pool-min-count
+    scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count
+    scale-down-simulation-timeout scale-up-from-zero scheduler-config-file startup-taint
+    status-taint write-status-configmap
 """
 NOT_MODELLED = frozenset(_NOT_MODELLED.split())
 
@@ -379,13 +479,16 @@ def check_setting(name: str, text: str, of_pool: bool = False) -> None:
     if name in NOT_MODELLED and not of_pool:
         return
     known = [setting.name for setting in SETTINGS.values() if setting.per_pool or not of_pool]
+    if name not in SETTINGS:
+        raise ValueError(f"unknown setting {name}; {hint(name, known)}")
     if name not in known:
-        cause = "a pool cannot have its own" if name in SETTINGS else "unknown setting"
-        raise ValueError(f"{cause} {name}; {hint(name, known)}")
+        raise ValueError(f"a pool cannot have its own {name}; {hint(name, known)}")
     SETTINGS[name].parse(text.strip())
 
 
 def resolve(texts: Mapping[str, str]) -> Settings:
-    return Settings(
-        **{s.field: s.parse(texts.get(s.name, s.default).strip()) for s in SETTINGS.values()}
-    )
+    values = {}
+    for setting in SETTINGS.values():
+        text = texts.get(setting.name, setting.default)
+        values[setting.field] = setting.parse(text.strip())
+    return Settings(**values)

@@ -1,43 +1,51 @@
-"""An autoscaler's configuration, and all that it remembers between scans. Timers are moments, never counters."""
+"""An autoscaler's settings in force, and all that it remembers between scans.
 
-import copy
+Invariants:
+- Time is remembered as moments, never as counters, so nothing has to tick while the clock is idle.
+- Every table is a plain dict of frozen values, so copying the dicts copies the state.
+- A node is in at most one of `unneeded` and `blocked`, and a node with a recheck is not unneeded.
+"""
+
+from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from sandbox.autoscalers.profiles import CUSTOM_CONDITIONS_SINCE, PROFILES
-from sandbox.autoscalers.reasons import Blocker
-from sandbox.autoscalers.settings import Settings, resolve
+from sandbox.autoscalers.reasons import BackoffCause, Blocker, Cooldown
+from sandbox.autoscalers.settings import SETTINGS, Settings, resolve
 from sandbox.kinds import Ref
 from sandbox.kinds.pool import Pool, Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.times import on_grid
 
-AFTER_ADD, AFTER_DELETE, AFTER_FAILURE = COOLDOWNS = ("scale-out", "scale-in", "failed scale-in")
+EVERY_POOL = ""
+EVERY_SPEC = ""
+
+# For each minor version of 1.x, the first patch of CCE's add-on that honours a pool's own scale-in
+# conditions. All later minor versions do, and no other does.
+_OWN_CONDITIONS_SINCE = {25: 181, 27: 152, 28: 120, 29: 81, 30: 48, 31: 10}
 
 _resolved = lru_cache(maxsize=256)(resolve)
 
 
-class Timer(NamedTuple):
-    """A node that is unneeded."""
-
+class Unneeded(NamedTuple):
     since_s: int
     idle: bool  # it has nothing to evict
-    strains_budget: bool = (
-        False  # it holds more of a budget's pods than may go at once, so it goes last
-    )
-    busy: bool = False  # unneeded only because it is unavailable
+    strains_budget: bool  # it has more of a budget's pods than may go at once, so it goes last
+    busy: bool  # it is unneeded only because it is unavailable
 
 
 class Recheck(NamedTuple):
+    """A node that failed its trial drain is not tried again until this is due."""
+
     due_s: int
-    epoch: int  # the epoch in which a quiet scan gave this verdict, or -1
+    epoch: int | None = None  # the epoch in which a quiet scan confirmed the verdict
 
 
 class Backoff(NamedTuple):
     failed_s: int
     length_s: int
-    cause: str
+    cause: BackoffCause
 
     @property
     def until_s(self) -> int:
@@ -45,113 +53,154 @@ class Backoff(NamedTuple):
         return self.failed_s + self.length_s
 
 
-class Autoscaler:
-    def __init__(
-        self, profile: str, overrides: FrozenMap[str, str], calendar: datetime, most_nodes: int
-    ) -> None:
-        self.calendar, self.most_nodes = calendar, most_nodes
-        self.configure(profile, overrides)
-        self.unneeded: dict[str, Timer] = {}
+class OwnSettingsIgnored(NamedTuple):
+    """Why CCE ignores a pool's own scale-in conditions. One of the fields is set."""
+
+    fixed_spec: str = ""  # a specification that has autoscaling off
+    old_addon: str = ""  # the add-on's version
+
+
+class AutoscalerState:
+    settings: Settings
+
+    def __init__(self, calendar: datetime, most_nodes: int) -> None:
+        self.calendar = calendar
+        self.most_nodes = most_nodes  # the sandbox's own limit
+        self.unhealthy = False
+        # An epoch is a stretch of scans in which nothing changed. Within one, a recheck finds what
+        # it found before.
+        self.epoch = 0
+
+        # By node
+        self.unneeded: dict[str, Unneeded] = {}
+        self.unneeded_events: dict[str, int] = {}
         self.blocked: dict[str, Blocker] = {}  # the first blocker that the last scan met
         self.rechecks: dict[str, Recheck] = {}
         self.unready_since: dict[str, int] = {}
-        self.cooldowns: dict[
-            tuple[str, str], int
-        ] = {}  # (kind, pool or "" for all) → when it began
-        self.backoffs: dict[tuple[str, str], Backoff] = {}  # by (pool, specification or "" for all)
+
+        # By pool
+        self.cooldowns: dict[tuple[Cooldown, str], int] = {}  # when each began
+        self.backoffs: dict[tuple[str, str], Backoff] = {}  # by pool and specification
         self.rule_fired: dict[str, int] = {}
-        self.owed: dict[str, int] = {}  # nodes that a periodic rule will add once its pool is free
-        self.promised: dict[str, str] = {}  # pending pod → the node that is meant for it
-        self.refused: dict[Ref, str] = {}  # why no pool takes a workload's pods, as last told
-        self.unhealthy = False
-        # An epoch is a stretch of scans in which nothing changed. Within one, a recheck finds what it found before.
-        self.epoch = 0
+        self.owed: dict[str, int] = {}  # nodes that a periodic rule will add once the pool is free
 
-    def configure(self, profile: str, overrides: FrozenMap[str, str]) -> None:
-        self.profile, self.overrides = PROFILES[profile], overrides
-        self._texts = self.profile.defaults.changed(
-            {n: v for n, v in overrides.items() if not self.profile.unheeded(n)}
-        )
-        self.settings: Settings = _resolved(self._texts)
+        # By pending pod, and by its workload
+        self.promised: dict[str, str] = {}  # the node that is meant for it
+        self.refused: dict[Ref, Hashable] = {}  # why no pool takes it, as last logged
 
-    def copy(self) -> "Autoscaler":
-        other = copy.copy(self)
-        for name, value in vars(self).items():
-            if type(value) is dict:
-                setattr(other, name, value.copy())
-        return other
+    # Settings
 
-    def text_of(self, name: str) -> str:
-        return self.overrides.get(name, self.profile.default(name))
+    def use_settings(self, texts: FrozenMap[str, str], heeded: frozenset[str]) -> None:
+        """`heeded` names the settings that have an effect under the profile."""
+        self._texts = texts
+        self._heeded = heeded
+        self.settings = _resolved(texts)
 
     def settings_of(self, pool: Pool | None) -> Settings:
-        if not pool or not pool.settings or self.why_own_settings_idle(pool):
+        if not pool or not pool.settings or self.own_settings_ignored(pool):
             return self.settings
-        return _resolved(
-            self._texts.changed({n: v for n, v in pool.settings.items() if self.profile.has(n)})
-        )
+        own = {name: text for name, text in pool.settings.items() if name in self._heeded}
+        return _resolved(self._texts.changed(own))
 
-    def why_own_settings_idle(self, pool: Pool) -> str | None:
-        """Why a pool's own scale-in conditions do not take effect, if it has any."""
-        if not pool.settings or not self.profile.has("addon-version"):
+    def own_settings_ignored(self, pool: Pool) -> OwnSettingsIgnored | None:
+        if not pool.settings or "addon-version" not in self._heeded:
             return None
-        if idle := [spec.name for spec in pool.specs if not spec.autoscaling]:
-            return f"autoscaling is off for its specification {idle[0]}"
-        major, minor, patch = self.settings.addon_version
-        if (major, minor) <= (
-            1,
-            max(CUSTOM_CONDITIONS_SINCE),
-        ) and patch < CUSTOM_CONDITIONS_SINCE.get(minor, 10**9):
-            return f"add-on {self.text_of('addon-version')} is too old for them"
-        return None
+        for spec in pool.specs:
+            if not spec.autoscaling:
+                return OwnSettingsIgnored(fixed_spec=spec.name)
+        if _honours_own_conditions(self.settings.addon_version):
+            return None
+        version = self._texts.get("addon-version", SETTINGS["addon-version"].default)
+        return OwnSettingsIgnored(old_addon=version)
 
     def scan_at(self, earliest_s: int) -> int:
         return on_grid(earliest_s, self.settings.scan_interval_s)
 
-    def start_cooldown(self, kind: str, pool: str, now_s: int) -> None:
-        self.cooldowns[kind, ""] = self.cooldowns[kind, pool] = now_s
+    # Cooldowns and back-offs
 
-    def cooldown_length_s(self, kind: str) -> int:
-        lengths = (
-            self.settings.after_add_s,
-            self.settings.after_delete_s,
-            self.settings.after_failure_s,
-        )
-        return lengths[COOLDOWNS.index(kind)]
+    def start_cooldown(self, kind: Cooldown, pool: str, now_s: int) -> int:
+        """Returns its length. Both scopes are kept, as the user may switch between them."""
+        self.cooldowns[kind, EVERY_POOL] = now_s
+        self.cooldowns[kind, pool] = now_s
+        return self.cooldown_length_s(kind)
 
-    def cooldown_ends(self, pool: str) -> dict[str, int]:
-        """When each cooldown that concerns this pool is, or was, over."""
-        scope = pool if self.settings.local_cooldowns else ""
-        return {
-            k: self.cooldowns[k, scope] + self.cooldown_length_s(k)
-            for k in COOLDOWNS
-            if (k, scope) in self.cooldowns
-        }
+    def cooldown_length_s(self, kind: Cooldown) -> int:
+        if kind is Cooldown.SCALE_OUT:
+            return self.settings.after_add_s
+        if kind is Cooldown.SCALE_IN:
+            return self.settings.after_delete_s
+        return self.settings.after_failure_s
 
     def backoff_of(self, pool: Pool, spec: Spec, now_s: int) -> Backoff | None:
-        found = (self.backoffs.get((pool.name, name)) for name in ("", spec.name))
-        return next((backoff for backoff in found if backoff and now_s <= backoff.until_s), None)
+        for scope in (EVERY_SPEC, spec.name):
+            backoff = self.backoffs.get((pool.name, scope))
+            if backoff and now_s <= backoff.until_s:
+                return backoff
+        return None
 
     def back_off(
-        self, pool: str, spec: str, now_s: int, cause: str, doubling: bool = True
+        self, pool: str, spec: str, *, now_s: int, cause: BackoffCause, doubling: bool
     ) -> Backoff:
-        last, settings = self.backoffs.get((pool, spec)), self.settings
+        """Starts a back-off, unless one is running."""
+        settings = self.settings
+        last = self.backoffs.get((pool, spec))
         if last and now_s <= last.until_s:
             return last
         length_s = settings.backoff_s
         if doubling and last and now_s - last.failed_s <= settings.backoff_reset_s:
             length_s = min(2 * last.length_s, settings.most_backoff_s)
-        self.backoffs[pool, spec] = Backoff(now_s, length_s, cause)
-        return self.backoffs[pool, spec]
+        backoff = Backoff(now_s, length_s, cause)
+        self.backoffs[pool, spec] = backoff
+        return backoff
+
+    # Verdicts on nodes
+
+    @property
+    def recheck_length_s(self) -> int:
+        """At least a second, so that a recheck never falls due in the scan that set it."""
+        return max(1, self.settings.recheck_s)
 
     def forget(self, node: str) -> None:
-        for table in (self.unneeded, self.blocked, self.rechecks, self.unready_since):
-            table.pop(node, None)
+        self.unneeded.pop(node, None)
+        self.unneeded_events.pop(node, None)
+        self.blocked.pop(node, None)
+        self.rechecks.pop(node, None)
+        self.unready_since.pop(node, None)
+
+    def forget_verdicts(self) -> None:
+        self.unneeded = {}
+        self.unneeded_events = {}
+        self.blocked = {}
+        self.rechecks = {}
+
+    def confirm_rechecks(self, now_s: int) -> None:
+        """The rechecks that a quiet scan has just set will find the same until the epoch ends."""
+        renewed_s = now_s + self.recheck_length_s
+        for name, recheck in self.rechecks.items():
+            if recheck.due_s == renewed_s:
+                self.rechecks[name] = Recheck(renewed_s, self.epoch)
 
     def pass_quiet_scans(self, until_s: int) -> None:
-        """Renews the rechecks as every skipped scan up to this moment would have."""
-        period_s = self.scan_at(max(1, self.settings.recheck_s))
-        for name, (due_s, epoch) in self.rechecks.items():
-            if epoch == self.epoch and (first_s := self.scan_at(due_s)) <= until_s:
+        """Renews the confirmed rechecks as every skipped scan up to this moment would have."""
+        period_s = self.scan_at(self.recheck_length_s)
+        for name, recheck in self.rechecks.items():
+            if recheck.epoch != self.epoch:
+                continue
+            first_s = self.scan_at(recheck.due_s)
+            if first_s <= until_s:
                 last_s = first_s + (until_s - first_s) // period_s * period_s
-                self.rechecks[name] = Recheck(last_s + max(1, self.settings.recheck_s), epoch)
+                self.rechecks[name] = Recheck(last_s + self.recheck_length_s, self.epoch)
+
+
+def _honours_own_conditions(addon_version: tuple[int, ...]) -> bool:
+    major, minor, patch = addon_version
+    if (major, minor) > (1, max(_OWN_CONDITIONS_SINCE)):
+        return True
+    return minor in _OWN_CONDITIONS_SINCE and patch >= _OWN_CONDITIONS_SINCE[minor]
+
+
+def Autoscaler(*arguments):  # type: ignore[no-untyped-def]  # TEMPORARY: use new_autoscaler
+    from sandbox.autoscalers.autoscaler import ClusterAutoscaler
+
+    profile, overrides, calendar, most_nodes = arguments
+    return ClusterAutoscaler(profile, overrides, calendar=calendar, most_nodes=most_nodes)

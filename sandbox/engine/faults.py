@@ -1,21 +1,27 @@
-"""Starts and ends faults. Those that strike a scale-out or a removal are looked up where that happens."""
+"""Starts and ends faults.
 
-from sandbox.autoscalers.provisioning import ZONES
+A fault that takes nodes down acts here, at once. One that strikes an order or a removal only stands
+in `state.faults`, and is looked up when that happens.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
 from sandbox.commands import FAULTS, Fault, Refused
-from sandbox.engine.nodes import delete_after, put_node, with_readiness
+from sandbox.engine.node_facts import FaultEnded, FaultStarted
+from sandbox.engine.nodes import DOWN_FAULTS, delete_after, put_node, with_readiness
 from sandbox.engine.pods import evict
 from sandbox.engine.state import State
-from sandbox.events import EventType
-from sandbox.kinds import Node, Ref
+from sandbox.kinds import Node
 from sandbox.model.text import hint
 from sandbox.model.times import moment
 
 SPOT_NOTICE_S = 30
-_DOWN = ("node-down", "zone-down")
 
 
-def fault_ref(fault: Fault) -> Ref:
-    return Ref("Fault", "", str(fault))
+def identity(fault: Fault) -> Fault:
+    """Two faults of one kind on one target are the same fault, however long each lasts."""
+    return replace(fault, until_s=None)
 
 
 def check_fault(fault: Fault) -> None:
@@ -32,67 +38,78 @@ def check_fault(fault: Fault) -> None:
         raise ValueError("a reclaimed node does not come back, so spot-reclaim takes no until")
 
 
-def _struck(state: State, fault: Fault) -> list[Node]:
-    return [
-        node for node in state.cluster.nodes.values() if fault.strikes(node) and not node.coming
-    ]
-
-
 def start_fault(state: State, fault: Fault) -> None:
-    cluster = state.cluster
-    zones = {spec.zone for pool in cluster.pools.values() for spec in pool.specs}
-    zones |= {node.zone for node in cluster.nodes.values()}
-    if state.by_pod:
-        zones |= set(ZONES)
-    for noun, name, known in (
-        ("pool", fault.pool, cluster.pools),
-        ("node", fault.node, cluster.nodes),
-        ("zone", fault.zone, zones),
-    ):
-        if name and name not in known:
-            raise Refused(f"there is no {noun} {name}; {hint(name, sorted(filter(None, known)))}")
+    _must_exist("pool", fault.pool, state.cluster.pools)
+    _must_exist("node", fault.node, state.cluster.nodes)
+    _must_exist("zone", fault.zone, _zones(state))
     if fault.until_s is not None and fault.until_s <= state.now:
         raise Refused(f"the fault would be over already, at {moment(fault.until_s)}")
-    nodes = _struck(state, fault) if fault.kind in (*_DOWN, "spot-reclaim") else []
-    until = f", until {moment(fault.until_s)}" if fault.until_s else ""
-    about = [fault_ref(fault), *(node.ref for node in nodes)]
-    event = state.emit(
-        EventType.FAULT, f"{fault}: {FAULTS[fault.kind]}{until}", about, fault=fault.kind
-    )
+
+    nodes = []
+    if fault.kind in (*DOWN_FAULTS, "spot-reclaim"):
+        nodes = _struck(state, fault)
+    event = state.record(FaultStarted(fault), about=[node.ref for node in nodes])
     if fault.kind == "spot-reclaim":
         for node in nodes:
-            evict(
-                state,
-                [pod for pod in cluster.pods_on(node.name) if not pod.daemon_or_mirror],
-                "its node is reclaimed",
-                event,
-            )
-            delete_after(state, node, SPOT_NOTICE_S)
+            _reclaim(state, node, event)
         return
-    state.faults = (*(other for other in state.faults if str(other) != str(fault)), fault)
+
+    state.faults = (*_others(state, fault), fault)
+    state.fault_events[identity(fault)] = event
     if fault.until_s is not None:
-        state.wake(fault.until_s, fault_ref(fault))
+        state.wake(fault.until_s)
     for node in nodes:
         put_node(state, with_readiness(node, False))
-    cluster.touch()
+    state.cluster.touch()
 
 
 def end_fault(state: State, fault: Fault) -> None:
     """For a node that is down this works whatever brought it down, the input included."""
-    active = any(str(other) == str(fault) for other in state.faults)
-    down = [node for node in _struck(state, fault) if not node.ready] if fault.kind in _DOWN else []
-    if not (active or down):
+    others = _others(state, fault)
+    was_active = others != state.faults
+    down = []
+    if fault.kind in DOWN_FAULTS:
+        down = [node for node in _struck(state, fault) if not node.ready]
+    if not (was_active or down):
         raise Refused(f"there is no fault {fault}")
-    state.faults = tuple(other for other in state.faults if str(other) != str(fault))
-    back = [node for node in down if not (active and state.fault_on(node, *_DOWN))]
-    state.emit(
-        EventType.FAULT,
-        f"{fault} is over",
-        [node.ref for node in back],
-        [fault_ref(fault)],
-        fault=fault.kind,
-        over=True,
+
+    state.faults = others
+    recovered = down
+    if was_active:  # another fault may keep some of its nodes down
+        recovered = [node for node in down if not state.fault_on(node, *DOWN_FAULTS)]
+    state.record(
+        FaultEnded(fault),
+        about=[node.ref for node in recovered],
+        because=[state.fault_events.get(identity(fault))],
     )
-    for node in back:
+    for node in recovered:
         put_node(state, with_readiness(node, True))
     state.cluster.touch()
+
+
+def _must_exist(noun: str, name: str, known: Collection[str]) -> None:
+    if name and name not in known:
+        raise Refused(f"there is no {noun} {name}; {hint(name, sorted(known))}")
+
+
+def _zones(state: State) -> set[str]:
+    cluster = state.cluster
+    zones = set(state.autoscaler.profile.zones)
+    zones.update(spec.zone for pool in cluster.pools.values() for spec in pool.specs)
+    zones.update(node.zone for node in cluster.nodes.values())
+    return zones - {""}
+
+
+def _struck(state: State, fault: Fault) -> list[Node]:
+    nodes = state.cluster.nodes.values()
+    return [node for node in nodes if fault.strikes(node) and not node.coming]
+
+
+def _others(state: State, fault: Fault) -> tuple[Fault, ...]:
+    return tuple(other for other in state.faults if identity(other) != identity(fault))
+
+
+def _reclaim(state: State, node: Node, cause: int) -> None:
+    pods = [pod for pod in state.cluster.pods_on(node.name) if not pod.daemon_or_mirror]
+    evict(state, pods, "its node is reclaimed", cause)
+    delete_after(state, node, SPOT_NOTICE_S)

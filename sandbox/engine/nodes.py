@@ -1,79 +1,44 @@
-"""A node's life: ordered, Ready, emptied, gone."""
+"""A node's life: ordered, Ready, drained, gone.
 
-from sandbox.autoscalers.scratch import daemon_pods_for
+Every change to a node goes through `put_node`, which keeps the controllers and the record of
+NoExecute taints in step with it.
+"""
+
 from sandbox.cluster.pods import Pod
+from sandbox.engine.node_facts import DrainFailed, EmptyPoolDeleted, NodeGone, NodeReady
 from sandbox.engine.pods import create_pod, evict, stop_pod, subject
 from sandbox.engine.state import Emptying, State
-from sandbox.events import EventType
 from sandbox.kinds import Life, Node
 from sandbox.kinds.pool import Pool, Spec
 from sandbox.model import keys
 from sandbox.model.selectors import Taint
-from sandbox.model.times import length
+from sandbox.scheduler.daemons import DaemonPod, daemon_pods_for
 
 DEFAULT_TOLERATION_S = 300  # what the API server gives every pod for an unready or unreachable node
+DOWN_FAULTS = ("node-down", "zone-down")
 _LEAVING = Taint(keys.TO_BE_DELETED)
 _CONDITION_KEYS = (keys.NOT_READY, keys.UNREACHABLE)
 
 
 def put_node(state: State, node: Node) -> None:
     """Adds or changes a node, and tells whatever watches nodes."""
-    old = state.cluster.nodes.get(node.name)
-    state.cluster.put_node(node)
-    for taint in old.taints if old else ():
-        if taint not in node.taints:
-            state.tainted.pop((node.name, taint), None)
+    cluster = state.cluster
+    old = cluster.nodes.get(node.name)
+    cluster.put_node(node)
+    if old:
+        for taint in old.taints:
+            if taint not in node.taints:
+                state.tainted.pop((node.name, taint), None)
     if node.coming:
         return
     if old and old.ready != node.ready:
-        state.dirty.update(dict.fromkeys(map(subject, state.cluster.pods_on(node.name))))
+        for pod in cluster.pods_on(node.name):
+            state.dirty[subject(pod)] = None
     for taint in node.taints:
         if taint.effect == "NoExecute":
             state.tainted.setdefault((node.name, taint), state.now)
     if not node.leaving:
-        state.dirty.update(dict.fromkeys(state.cluster.daemon_shapes))
-
-
-def order_node(state: State, pool: Pool, spec: Spec) -> Node:
-    node = pool.new_node(state.cluster.node_name(pool.name), spec)._replace(
-        life=Life.BOOTING, created_s=state.now
-    )
-    if not state.fault_on(node, "never-registers"):
-        node = node._replace(due_s=state.now + state.timing.node_boot_s)
-        state.wake(state.now + state.timing.node_boot_s, node.ref)
-    put_node(state, node)
-    return node
-
-
-def node_due(state: State, node: Node) -> None:
-    if node.due_s is None or node.due_s > state.now:
-        return
-    if node.leaving:
-        remove_node(state, node)
-        return
-    if node.life is Life.LOST:
-        return
-    copies = [
-        (owner, shape)
-        for owner, shape in daemon_pods_for(state.cluster, node)
-        if owner not in state.cluster.daemon_shapes
-    ]
-    node = node._replace(life=Life.UP, due_s=None)
-    fault = state.fault_on(node, "zone-down", "node-down")
-    put_node(state, with_readiness(node, not fault))
-    for number, (owner, shape) in enumerate(copies):
-        key = (
-            state.cluster.pod_key(owner)
-            if owner and not shape.mirror
-            else f"{shape.namespace}/static-{number}-{node.name}"
-        )
-        create_pod(state, key, shape, None if shape.mirror else owner, pinned=node.name)
-    message = (
-        f"{node.name} arrives, and is unavailable: {fault}" if fault else f"{node.name} is Ready"
-    )
-    state.emit(
-        EventType.NODE_READY, message, [node.ref], [node.ref], node=node.name, pool=node.pool
-    )
+        state.dirty.update(dict.fromkeys(cluster.daemon_shapes))
 
 
 def with_readiness(node: Node, ready: bool) -> Node:
@@ -84,44 +49,127 @@ def with_readiness(node: Node, ready: bool) -> Node:
     return node._replace(ready=ready, taints=taints)
 
 
-def remove_node(state: State, node: Node) -> None:
+# Coming
+
+
+def order_node(state: State, pool: Pool, spec: Spec) -> Node:
+    node = pool.new_node(state.cluster.node_name(pool.name), spec)
+    node = node._replace(life=Life.BOOTING, created_s=state.now)
+    if not state.fault_on(node, "never-registers"):
+        ready_s = state.now + state.timing.node_boot_s
+        node = node._replace(due_s=ready_s)
+        state.wake(ready_s, node.ref)
+    put_node(state, node)
+    return node
+
+
+def node_due(state: State, node: Node) -> None:
+    """Ends a node's boot or its deletion, if that is why it is on the agenda."""
+    if node.due_s is None or node.due_s > state.now:
+        return
+    if node.leaving:
+        remove_node(state, node)
+    elif node.life is not Life.LOST:
+        _register(state, node)
+
+
+def _register(state: State, node: Node) -> None:
     cluster = state.cluster
-    pinned = [cluster.pods[key] for key in cluster.pending if cluster.pods[key].pinned == node.name]
-    for pod in cluster.pods_on(node.name) + pinned:
-        if pod.daemon_or_mirror or not pod.node:
-            stop_pod(state, pod, at_once=True, replace=False)
+    # Asked while the node is still booting, or it might serve as its own example.
+    daemon_pods = daemon_pods_for(cluster, node)
+    node = node._replace(life=Life.UP, due_s=None)
+    fault = state.fault_on(node, *DOWN_FAULTS)
+    put_node(state, with_readiness(node, not fault))
+    without_controller = [pod for pod in daemon_pods if pod.owner not in cluster.daemon_shapes]
+    _copy_daemon_pods(state, node, without_controller)
+    state.record(NodeReady(node.name, node.pool, fault), about=[node.ref], because=[node.ref])
+
+
+def _copy_daemon_pods(state: State, node: Node, pods: list[DaemonPod]) -> None:
+    for number, (owner, shape) in enumerate(pods):
+        if owner and not shape.mirror:
+            create_pod(state, state.cluster.pod_key(owner), shape, owner, pinned=node.name)
         else:
-            evict(state, [pod], "its node is gone", node.ref, at_once=True)
-    for taint in node.taints:
-        state.tainted.pop((node.name, taint), None)
-    cluster.drop_node(node.name)
-    state.emptying.pop(node.name, None)
-    state.autoscaler.forget(node.name)
-    state.emit(
-        EventType.NODE_GONE,
-        f"{node.name} is gone",
-        [node.ref],
-        [node.ref],
-        node=node.name,
-        pool=node.pool,
-    )
-    pool = cluster.pools.get(node.pool)
-    if pool and pool.provisioned and not cluster.members[pool.name]:
-        cluster.drop_pool(pool.name)
-        state.emit(
-            EventType.POOL,
-            f"the pool {pool.name} is empty, and is deleted",
-            [pool.ref],
-            [node.ref],
-            pool=pool.name,
-        )
+            key = f"{shape.namespace}/static-{number}-{node.name}"
+            create_pod(state, key, shape, None, pinned=node.name)
+
+
+# Going
 
 
 def start_removal(state: State, node: Node, cause: int) -> None:
     state.autoscaler.forget(node.name)
     put_node(state, node._replace(life=Life.DRAINING, taints=(*node.taints, _LEAVING)))
-    state.emptying[node.name] = Emptying(state.now + state.autoscaler.settings.eviction_s, cause)
+    state.emptying[node.name] = Emptying(state.now + state.autoscaler.drain_limit_s, cause)
     continue_drain(state, node.name)
+
+
+def continue_drain(state: State, name: str) -> None:
+    """Evicts what the budgets allow now. The rest waits for the replacements to be Ready."""
+    drain = state.emptying[name]
+    refused = _evict_what_may_go(state, name)
+    node = state.cluster.nodes[name]
+    if drain.give_up_s is None:
+        if not refused:
+            del state.emptying[name]
+    elif refused and state.now >= drain.give_up_s:
+        _give_up_drain(state, node, refused[0])
+    elif refused:
+        state.wake(drain.give_up_s, node.ref)
+    elif not _to_drain(state, name):
+        delete_after(state, node, state.timing.node_delete_s)
+
+
+def _evict_what_may_go(state: State, name: str) -> list[Pod]:
+    """Returns the pods that a budget keeps."""
+    refused = []
+    for pod in _to_drain(state, name):
+        if pod.gone_s is not None:
+            continue
+        if may_evict(state, pod):
+            evict(state, [pod], "its node is being drained", state.emptying[name].cause)
+        else:
+            refused.append(pod)
+    return refused
+
+
+def _to_drain(state: State, name: str) -> list[Pod]:
+    """Only the pods that were there when the drain began.
+
+    A replacement that tolerates every taint may land on the same node. Evicting that too would
+    never end.
+    """
+    began = state.log.get(state.emptying[name].cause)
+    since_s = began.at if began else state.now
+    pods = state.cluster.pods_on(name)
+    return [pod for pod in pods if not pod.daemon_or_mirror and (pod.created_s or 0) <= since_s]
+
+
+def may_evict(state: State, pod: Pod) -> bool:
+    """The eviction API's answer."""
+    cluster = state.cluster
+    if not pod.running(state.now):
+        return True
+    lost = int(cluster.healthy(pod, state.now))
+    for budget in cluster.budgets.selecting(pod.shape):
+        allowance = cluster.allowance(budget, state.now)
+        if allowance.healthy - lost < allowance.needed:
+            return False
+    return True
+
+
+def _give_up_drain(state: State, node: Node, pod: Pod) -> None:
+    drain = state.emptying.pop(node.name)
+    taints = tuple(taint for taint in node.taints if taint != _LEAVING)
+    put_node(state, node._replace(life=Life.UP, taints=taints))
+    fact = DrainFailed(
+        node=node.name,
+        pool=node.pool,
+        pod=pod.key,
+        tried_s=state.autoscaler.drain_limit_s,
+        on_gke=state.by_pod,
+    )
+    state.record(fact, about=[node.ref], because=[drain.cause])
 
 
 def delete_after(state: State, node: Node, wait_s: int) -> None:
@@ -130,92 +178,72 @@ def delete_after(state: State, node: Node, wait_s: int) -> None:
     if not wait_s:
         remove_node(state, node)
         return
+    gone_s = state.now + wait_s
     taints = tuple(dict.fromkeys((*node.taints, _LEAVING)))
-    put_node(state, node._replace(life=Life.DELETING, due_s=state.now + wait_s, taints=taints))
-    state.wake(state.now + wait_s, node.ref)
+    put_node(state, node._replace(life=Life.DELETING, due_s=gone_s, taints=taints))
+    state.wake(gone_s, node.ref)
 
 
-def may_evict(state: State, pod: Pod) -> bool:
-    """The eviction API's answer."""
+def remove_node(state: State, node: Node) -> None:
     cluster = state.cluster
-    if not pod.running(state.now):
-        return True
-    counts = (
-        cluster.allowance(budget, state.now) for budget in cluster.budgets.selecting(pod.shape)
-    )
-    healthy = cluster.healthy(pod, state.now)
-    return all(counted.healthy - healthy >= counted.needed for counted in counts)
+    _remove_pods(state, node)
+    for taint in node.taints:
+        state.tainted.pop((node.name, taint), None)
+    cluster.drop_node(node.name)
+    state.emptying.pop(node.name, None)
+    state.autoscaler.forget(node.name)
+    state.record(NodeGone(node.name, node.pool), about=[node.ref], because=[node.ref])
+
+    pool = cluster.pools.get(node.pool)
+    if pool and pool.provisioned and not cluster.members[pool.name]:
+        cluster.drop_pool(pool.name)
+        state.record(EmptyPoolDeleted(pool.name), about=[pool.ref], because=[node.ref])
 
 
-def _to_drain(state: State, name: str) -> list[Pod]:
-    """A replacement that tolerates every taint may land on the same node. Evicting that too would never end."""
-    began = state.log.get(state.emptying[name].cause)
-    since_s = began.at if began else state.now
-    return [
-        pod
-        for pod in state.cluster.pods_on(name)
-        if not pod.daemon_or_mirror and (pod.created_s or 0) <= since_s
-    ]
+def _remove_pods(state: State, node: Node) -> None:
+    """Those on it, and the pending ones that can run nowhere else."""
+    cluster = state.cluster
+    pinned = [cluster.pods[key] for key in cluster.pending if cluster.pods[key].pinned == node.name]
+    for pod in cluster.pods_on(node.name) + pinned:
+        if pod.daemon_or_mirror or not pod.node:
+            stop_pod(state, pod, at_once=True, replace=False)
+        else:
+            evict(state, [pod], "its node is gone", node.ref, at_once=True)
 
 
-def continue_drain(state: State, name: str) -> None:
-    """Evicts what the budgets allow now. The rest waits for the replacements to be Ready."""
-    give_up_s, cause = state.emptying[name]
-    held = None
-    for pod in _to_drain(state, name):
-        if pod.gone_s is None:
-            if may_evict(state, pod):
-                evict(state, [pod], "its node is being drained", cause)
-            else:
-                held = held or pod
-    node = state.cluster.nodes[name]
-    if give_up_s is None:
-        if not held:
-            del state.emptying[name]
-    elif held and state.now >= give_up_s:
-        del state.emptying[name]
-        put_node(
-            state,
-            node._replace(
-                life=Life.UP, taints=tuple(taint for taint in node.taints if taint != _LEAVING)
-            ),
-        )
-        tried = length(state.autoscaler.settings.eviction_s)
-        message = f"{name} stays: a budget kept {held.name} from being evicted for {tried}"
-        ids = state.gke_id("scale.down.error.failed.to.evict.pods")
-        state.emit(
-            EventType.DRAIN_FAILED, message, [node.ref], [cause], node=name, pool=node.pool, **ids
-        )
-    elif held:
-        state.wake(give_up_s, node.ref)
-    elif not _to_drain(state, name):
-        delete_after(state, node, state.timing.node_delete_s)
+# NoExecute taints
 
 
-def eviction_due_s(pod: Pod, taint: Taint, since_s: int, pod_start_s: int) -> int | None:
-    """When a NoExecute taint evicts a pod, if it ever does."""
-    seconds = [
-        toleration.seconds
-        for toleration in pod.shape.rules.tolerations
-        if toleration.tolerates(taint)
-    ]
-    if (
-        pod.gone_s is not None
-        or pod.shape.mirror
-        or (seconds and all(wait_s is None for wait_s in seconds))
-    ):
+def eviction_due_s(state: State, pod: Pod, taint: Taint) -> int | None:
+    """When a NoExecute taint on its node evicts a pod, if it ever does."""
+    if pod.gone_s is not None or pod.shape.mirror:
         return None
-    default_s = DEFAULT_TOLERATION_S if taint.key in _CONDITION_KEYS else 0
-    tolerated_s = min((wait_s for wait_s in seconds if wait_s is not None), default=default_s)
-    return max(since_s, (pod.ready_s or 0) - pod_start_s) + max(1, tolerated_s)
+    tolerated_s = _tolerated_s(pod, taint)
+    if tolerated_s is None:
+        return None
+    bound_s = (pod.ready_s or 0) - state.timing.pod_start_s
+    since_s = max(state.tainted[pod.node, taint], bound_s)
+    return since_s + max(1, tolerated_s)
+
+
+def _tolerated_s(pod: Pod, taint: Taint) -> int | None:
+    """None is for ever."""
+    matching = [each for each in pod.shape.rules.tolerations if each.tolerates(taint)]
+    if matching:
+        return min((each.seconds for each in matching if each.seconds is not None), default=None)
+    if taint.key in _CONDITION_KEYS:
+        return DEFAULT_TOLERATION_S
+    return 0
 
 
 def evict_tainted(state: State) -> None:
-    for (name, taint), since_s in list(state.tainted.items()):
+    for name, taint in list(state.tainted):
         node = state.cluster.nodes[name]
         for pod in state.cluster.pods_on(name):
-            due_s = eviction_due_s(pod, taint, since_s, state.timing.pod_start_s)
-            if due_s is not None and due_s <= state.now:
+            due_s = eviction_due_s(state, pod, taint)
+            if due_s is None:
+                continue
+            if due_s <= state.now:
                 evict(state, [pod], f"its toleration of {taint.key} ran out", node.ref)
-            elif due_s is not None:
+            else:
                 state.wake(due_s, node.ref)

@@ -1,11 +1,17 @@
-"""Everything about a run at one moment, as data. No generator or callback lives across a step, so a copy is exact."""
+"""Everything about a run at one moment, as data.
+
+Invariants:
+- No generator or callback lives across a step, so a copy is exact, even in the middle of a scan.
+- Each attribute is either frozen or a container of frozen values that `copy` copies.
+- Whatever must happen at a later second is on the `agenda`, or the engine would skip that second.
+"""
 
 import copy
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
-from sandbox.autoscalers.scratch import Scratch
-from sandbox.autoscalers.state import Autoscaler
+from sandbox.autoscalers.autoscaler import new_autoscaler
+from sandbox.autoscalers.protocol import Autoscaler
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.index import Index
 from sandbox.cluster.pods import Pod
@@ -39,53 +45,59 @@ class Emptying(NamedTuple):
     cause: int
 
 
-class Scan(NamedTuple):
-    """A scan under way."""
-
-    before: tuple[Any, ...]  # what it found, to tell at the end whether it changed anything
-    scratch: Scratch | None = None
-
-
 class State:
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.rules, self.timing = setup, setup.rules, setup.timing
-        self.now, self.stage = 0, Stage.BEFORE_SCAN
+        self.setup = setup
+        self.rules = setup.rules
+        self.timing = setup.timing
         self.cluster = Cluster()
-        self.autoscaler = Autoscaler(
-            setup.profile, setup.settings, setup.calendar, setup.most_nodes
+        self.autoscaler: Autoscaler = new_autoscaler(
+            setup.profile, setup.settings, calendar=setup.calendar, most_nodes=setup.most_nodes
         )
         self.log = Log()
         self.meter = Meter(setup.prices)
+
+        # The clock
+        self.now = 0
+        self.stage = Stage.BEFORE_SCAN
         self.played = 0  # entries of the timeline
-        self.agenda: Index[int, Ref, None] = Index()  # what to look at again, by second
+        self.agenda: Index[int, Ref | None, None] = Index()  # what to look at again, by second
+        # The cluster's version when each part last looked. While that stands, it has nothing to do.
+        self.seen = dict.fromkeys(("controllers", "scheduler", "hpa"), -1)
+
+        # Workloads and pods
         self.dirty: dict[Ref, None] = {}  # workloads whose controller has work to do
         self.progress: dict[Ref, Progress] = {}
         self.denied: dict[Ref, Workload] = {}  # as last asked for
-        self.waiting: dict[str, int] = {}  # pending pod → the event that says so
+        self.waiting: dict[str, int] = {}  # for each pending pod, the event that says so
+        self.loads: dict[str, Load] = {}
+        self.hpas: dict[Ref, HpaState] = {}
+
+        # Nodes
         self.emptying: dict[str, Emptying] = {}
         self.tainted: dict[tuple[str, Taint], int] = {}  # since when each NoExecute taint has stood
         self.faults: tuple[Fault, ...] = ()
-        self.loads: dict[str, Load] = {}
-        self.hpas: dict[Ref, HpaState] = {}
-        self.scan: Scan | None = None
-        self.scan_wake_s: int | None = (
-            0  # the next scan that may find something, if the cluster stays as it is
-        )
-        # The cluster's version when each part last looked. While it stands, that part has nothing new to do.
-        self.seen = dict.fromkeys(("controllers", "scheduler", "hpa", "scan"), -1)
+        self.fault_events: dict[Fault, int] = {}  # by its identity, the event that last started it
 
     def copy(self) -> Self:
         other = copy.copy(self)
         for name, value in vars(self).items():
-            if isinstance(value, dict | Index | Cluster | Autoscaler | Log | Meter):
+            if isinstance(value, dict | Index | Cluster | Log | Meter):
                 setattr(other, name, value.copy())
-        if self.scan and (scratch := self.scan.scratch):
-            other.scan = self.scan._replace(scratch=scratch._replace(layout=scratch.layout.copy()))
+        other.autoscaler = self.autoscaler.copy()
         return other
 
     @property
     def moment(self) -> Moment:
         return Moment(self.now, self.stage)
+
+    @property
+    def mid_scan(self) -> bool:
+        return self.stage not in (Stage.BEFORE_SCAN, Stage.DONE)
+
+    @property
+    def scan(self) -> bool:  # TEMPORARY: use mid_scan
+        return self.mid_scan
 
     @property
     def by_pod(self) -> bool:
@@ -110,14 +122,12 @@ class State:
         """Logs an event now, and returns its id."""
         return self.log.add(self.now, fact, about, because)
 
-    def gke_id(self, message_id: str) -> dict[str, Any]:
-        """The field that lets an Autopilot user match an event to GKE's own logs."""
-        return {"messageId": message_id} if self.by_pod and message_id else {}
-
-    def wake(self, at_s: int, ref: Ref) -> None:
+    def wake(self, at_s: int, ref: Ref | None = None) -> None:
+        """Makes the engine stop at a later second, and look at this object if one is given."""
         self.agenda.put(max(at_s, self.now + 1), ref, None)
 
     def fault_on(self, node: Node, *kinds: str) -> Fault | None:
-        return next(
-            (fault for fault in self.faults if fault.kind in kinds and fault.strikes(node)), None
-        )
+        for fault in self.faults:
+            if fault.kind in kinds and fault.strikes(node):
+                return fault
+        return None

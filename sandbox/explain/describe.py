@@ -1,184 +1,215 @@
-"""Explains anything: `d` in the app, and `why OBJECT`."""
+"""Explains anything: `d` in the app, and `why OBJECT`.
 
-from sandbox.autoscalers.scale_out import why_skipped
+A target is an object or the id of an event. Without `whole`, the longer tables are left out.
+"""
+
+from collections.abc import Iterator
+
+from sandbox.autoscalers.scale_out import limits
 from sandbox.autoscalers.settings import SETTINGS
-from sandbox.autoscalers.totals import Caps
 from sandbox.catalog.prices import MONTH_HOURS
+from sandbox.cluster.pods import Pod
 from sandbox.engine.applying import admit_here
-from sandbox.engine.hpa import load_in_words
 from sandbox.engine.lookup import get
 from sandbox.explain import admission, nodes, pods
-from sandbox.explain.causes import explain_event
+from sandbox.explain.autoscaler.scale_in import own_settings_ignored_text
+from sandbox.explain.autoscaler.scale_out import limit_text, refusal_text
+from sandbox.explain.event_tree import explain_event
+from sandbox.explain.events import told
+from sandbox.explain.hpa import calculation_lines, load_in_words
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
 from sandbox.kinds import Budget, Hpa, Node, Ref, Workload
 from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
+from sandbox.kinds.pool import Pool, Spec
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
+
+_DISTANT_LIMIT = 500  # nodes; a limit this far off is not worth naming
+_MOST_PODS_IN_BRIEF = 8
 
 
 def title(view: View, target: Ref | int) -> str:
     if isinstance(target, int):
         return "Why it happened"
-    node = view.cluster.nodes.get(target.name) if target.kind == "Node" else None
-    if node and not node.coming:
-        goes = node.leaving or node.name in (
-            view.forecast.goes if view.forecast else view.autoscaler.unneeded
-        )
-        if goes and not node.leaving and view.review.holding(node.name):
-            return f"Why {node.name} stays for now"
-        return f"Why {node.name} {'goes' if goes else 'stays'}"
-    return (
-        f"Why {target.short} waits"
-        if target.kind == "Pod" and target.key in view.cluster.pending
-        else str(target)
-    )
+    if target.kind == "Pod" and target.key in view.cluster.pending:
+        return f"Why {target.short} waits"
+    node = view.cluster.nodes.get(target.name)
+    if target.kind == "Node" and node and not node.coming:
+        return f"Why {node.name} {_fate(view, node)}"
+    return str(target)
+
+
+def _fate(view: View, node: Node) -> str:
+    if node.leaving:
+        return "goes"
+    going = view.forecast.goes if view.forecast else view.autoscaler.unneeded
+    if node.name not in going:
+        return "stays"
+    if view.review.if_examined(node.name):
+        return "stays for now"
+    return "goes"
 
 
 def describe(view: View, target: Ref | int, whole: bool = True) -> list[Line]:
     state = view.state
     if isinstance(target, int):
-        event = state.log.get(target)
-        return (
-            explain_event(state.log, event)
-            if event
-            else [Line("This event is not in the log at this moment.", Tone.DIM)]
-        )
+        return _event(view, target)
     if target.kind == "Pod" and target.key in view.cluster.pods and target not in state.denied:
         return pods.explain_pod(view, view.cluster.pods[target.key], whole)
     match found := get(state, target):
         case Node():
             return nodes.explain_node(view, found, whole)
         case Pool():
-            return _pool(view, found)
+            return list(_pool(view, found))
         case Workload():
-            return _workload(view, found, whole)
+            return list(_workload(view, found, whole))
         case Budget():
-            counted = view.cluster.allowance(found, state.now)
-            text = f"allows {count(counted.allowed, 'disruption')}: {counted.healthy} healthy, {counted.needed} needed"
-            return [Line(text, Tone.GOOD if counted.allowed else Tone.BAD)]
+            return [_budget(view, found)]
         case Hpa():
-            return _hpa(view, found)
+            return list(_hpa(view, found))
         case Load():
-            return [
-                Line(
-                    f"{load_in_words(found, state.now)} on {found.target} ({found.shape}, dial at {found.percent}%)",
-                    link=found.target,
-                )
-            ]
+            return [_load(view, found)]
         case None:
-            return [
-                Line(
-                    f"{target} does not exist at this moment.",
-                    Tone.DIM,
-                    link=state.log.latest(target),
-                )
-            ]
+            text = f"{target} does not exist at this moment."
+            return [Line(text, Tone.DIM, link=state.log.latest(target))]
     return [Line(f"{target} has nothing to explain.", Tone.DIM)]
 
 
-def _pool(view: View, pool: Pool) -> list[Line]:
-    state, autoscaler = view.state, view.autoscaler
-    members = view.cluster.nodes_of(pool.name)
-    lines = [
-        Line(
-            f"{count(len(members), 'node')}"
-            + ("; made by Autopilot" if pool.provisioned else f", priority {pool.priority}"),
-            Tone.HEAD,
-        )
-    ]
-    caps = Caps(view.cluster, autoscaler)
-    for spec in pool.specs:
-        refusal, room = why_skipped(caps, autoscaler, pool, spec, state.now), caps.room(pool, spec)
-        limit = f"may add {room.nodes}, up to {room.limit}" if room.nodes < 500 else "may grow"
-        lines.append(
-            Line(
-                f"{spec.name}: {refusal.text if refusal else limit}",
-                Tone.BAD if refusal else Tone.GOOD,
-            )
-        )
-    lines.append(
-        Line(f"A node offers {pool.specs[0].allocatable} of its {pool.specs[0].capacity}", Tone.DIM)
-    )
-    lines += [Line(f"Rule: {rule}") for rule in pool.rules]
-    lines += [Line(f"{SETTINGS[name].title}: {text}") for name, text in pool.settings.items()]
-    if why := autoscaler.why_own_settings_idle(pool):
-        lines.append(Line(f"its own conditions do not apply: {why}", Tone.BAD))
-    lines += [
-        Line(f"fault: {fault}", Tone.BAD) for fault in state.faults if fault.pool == pool.name
-    ]
-    if members and not state.by_pod:
-        prices = [state.meter.prices.node(node) for node in members]
-        label = " at stand-in rates" * any(price.stand_in for price in prices)
-        lines.append(
-            Line(
-                f"{money(sum(price.hourly for price in prices) * MONTH_HOURS)} a month{label}",
-                Tone.DIM,
-            )
-        )
-    if (last := state.log.get(state.log.latest(pool.ref) or -1)) is not None:
-        lines += [
-            Line(""),
-            Line(f"{moment(last.at)}  {last.message}", link=last.id),
-            *(Line(text, Tone.DIM, 1) for text in last.details),
-        ]
-    return lines
+def _event(view: View, number: int) -> list[Line]:
+    log = view.state.log
+    if event := log.get(number):
+        return explain_event(log, event)
+    return [Line("This event is not in the log at this moment.", Tone.DIM)]
 
 
-def _hpa(view: View, hpa: Hpa) -> list[Line]:
+def _budget(view: View, budget: Budget) -> Line:
+    allowance = view.cluster.allowance(budget, view.state.now)
+    counts = f"{allowance.healthy} healthy, {allowance.needed} needed"
+    text = f"allows {count(allowance.allowed, 'disruption')}: {counts}"
+    if allowance.allowed:
+        return Line(text, Tone.GOOD)
+    return Line(text, Tone.BAD)
+
+
+def _load(view: View, load: Load) -> Line:
+    amount = load_in_words(load, view.state.now)
+    text = f"{amount} on {load.target} ({load.shape}, dial at {load.percent}%)"
+    return Line(text, link=load.target)
+
+
+def _hpa(view: View, hpa: Hpa) -> Iterator[Line]:
+    limits_text = f"HPA: {hpa.min_replicas} to {hpa.max_replicas} replicas"
+    yield Line(limits_text, Tone.HEAD, link=hpa.target)
     kept = view.state.hpas.get(hpa.ref)
-    lines = [
-        Line(f"HPA: {hpa.min_replicas} to {hpa.max_replicas} replicas", Tone.HEAD, link=hpa.target)
-    ]
-    lines += [Line(text) for text in (kept.arithmetic if kept else ("it has not looked yet",))]
-    return lines + (
-        [Line(f"the window holds it until {moment(kept.held_until_s)}", Tone.WAIT)]
-        if kept and kept.held_until_s
-        else []
-    )
+    if not kept:
+        yield Line("it has not looked yet")
+        return
+    yield from map(Line, calculation_lines(kept.calculation))
+    if kept.held_until_s:
+        yield Line(f"the window holds it until {moment(kept.held_until_s)}", Tone.WAIT)
 
 
-def _workload(view: View, workload: Workload, whole: bool) -> list[Line]:
-    state, ref = view.state, workload.ref
-    own = view.cluster.pods_of(ref)
-    running = sum(view.cluster.healthy(pod, state.now) for pod in own)
-    lines = [
-        Line(
-            f"{running} of {count(len(own), 'pod')} Ready"
-            + "; inferred from its pods" * workload.inferred,
-            Tone.HEAD,
-        )
-    ]
-    for load in state.loads.values():
-        if load.target == ref:
-            lines.append(
-                Line(
-                    f"Load {load.name}: {load_in_words(load, state.now)}"
-                    + f" (dial at {load.percent}%)" * (load.percent != 100)
-                )
-            )
-    lines += [line for hpa in view.cluster.hpas() if hpa.target == ref for line in _hpa(view, hpa)]
+def _pool(view: View, pool: Pool) -> Iterator[Line]:
+    members = view.cluster.nodes_of(pool.name)
+    size = count(len(members), "node")
+    if pool.provisioned:
+        yield Line(f"{size}; made by Autopilot", Tone.HEAD)
+    else:
+        yield Line(f"{size}, priority {pool.priority}", Tone.HEAD)
+    for spec in pool.specs:
+        yield _headroom(view, pool, spec)
+    first = pool.specs[0]
+    yield Line(f"A node offers {first.allocatable} of its {first.capacity}", Tone.DIM)
+    yield from _own_policy(view, pool)
+    for fault in view.state.faults:
+        if fault.pool == pool.name:
+            yield Line(f"fault: {fault}", Tone.BAD)
+    if members and not view.state.by_pod:
+        yield _monthly_cost(view, members)
+    yield from _latest_event(view, pool.ref)
+
+
+def _headroom(view: View, pool: Pool, spec: Spec) -> Line:
+    if refusal := limits.first_refusal(view.situation, pool, spec):
+        return Line(f"{spec.name}: {refusal_text(refusal)}", Tone.BAD)
+    room = limits.headroom(view.situation, pool, spec)
+    if room.nodes >= _DISTANT_LIMIT:
+        return Line(f"{spec.name}: may grow", Tone.GOOD)
+    return Line(f"{spec.name}: may add {room.nodes}, up to {limit_text(room.limit)}", Tone.GOOD)
+
+
+def _own_policy(view: View, pool: Pool) -> Iterator[Line]:
+    for rule in pool.rules:
+        yield Line(f"Rule: {rule}")
+    for name, text in pool.settings.items():
+        yield Line(f"{SETTINGS[name].title}: {text}")
+    if ignored := view.autoscaler.own_settings_ignored(pool):
+        why = own_settings_ignored_text(ignored)
+        yield Line(f"its own conditions do not apply: {why}", Tone.BAD)
+
+
+def _monthly_cost(view: View, members: list[Node]) -> Line:
+    prices = [view.state.meter.prices.node(node) for node in members]
+    text = f"{money(sum(price.hourly for price in prices) * MONTH_HOURS)} a month"
+    if any(price.stand_in for price in prices):
+        text += " at stand-in rates"
+    return Line(text, Tone.DIM)
+
+
+def _latest_event(view: View, ref: Ref) -> Iterator[Line]:
+    event = nodes.latest_event(view, ref)
+    if not event:
+        return
+    yield Line("")
+    yield nodes.event_line(event)
+    for detail in told(event.fact).details:
+        yield Line(detail, Tone.DIM, 1)
+
+
+def _workload(view: View, workload: Workload, whole: bool) -> Iterator[Line]:
+    own = view.cluster.pods_of(workload.ref)
+    ready = sum(view.cluster.healthy(pod, view.state.now) for pod in own)
+    summary = f"{ready} of {count(len(own), 'pod')} Ready"
+    if workload.inferred:
+        summary += "; inferred from its pods"
+    yield Line(summary, Tone.HEAD)
+    yield from _loads_on(view, workload.ref)
+    for hpa in view.cluster.hpas():
+        if hpa.target == workload.ref:
+            yield from _hpa(view, hpa)
     if not workload.inferred:
-        result = admit_here(state, workload)
-        lines += [
-            line for violation in result.violations for line in admission.violation_lines(violation)
-        ]
-        if whole:
-            lines += [
-                Line(""),
-                *admission.size_lines(workload, result, brief=True),
-                Line(""),
-                *admission.step_lines(result, state.rules),
-            ]
-        else:
-            lines += admission.step_lines(result, state.rules, every=False)
-        lines += admission.caveat_lines(result)
+        yield from _admission(view, workload, whole)
     if own:
-        lines.append(Line(""))
-    for pod in sorted(own, key=lambda pod: bool(pod.node))[: nodes.MOST_ROWS if whole else 8]:
+        yield Line("")
+        yield from _pod_rows(view, own, whole)
+
+
+def _loads_on(view: View, ref: Ref) -> Iterator[Line]:
+    for load in view.state.loads.values():
+        if load.target != ref:
+            continue
+        text = f"Load {load.name}: {load_in_words(load, view.state.now)}"
+        if load.percent != 100:
+            text += f" (dial at {load.percent}%)"
+        yield Line(text)
+
+
+def _admission(view: View, workload: Workload, whole: bool) -> Iterator[Line]:
+    result = admit_here(view.state, workload)
+    for violation in result.violations:
+        yield from admission.violation_lines(violation)
+    if whole:
+        yield Line("")
+        yield from admission.size_lines(workload, result, brief=True)
+        yield Line("")
+    yield from admission.step_lines(result, view.state.rules, every=whole)
+    yield from admission.caveat_lines(result)
+
+
+def _pod_rows(view: View, own: list[Pod], whole: bool) -> Iterator[Line]:
+    most = nodes.MOST_ROWS if whole else _MOST_PODS_IN_BRIEF
+    pending_first = sorted(own, key=lambda pod: bool(pod.node))
+    for pod in pending_first[:most]:
         status = pods.headline(view, pod)
-        lines.append(
-            Line(f"{pod.name}  {pod.node or 'pending'}  {status.text}", status.tone, link=pod.ref)
-        )
-    return lines
+        yield Line(f"{pod.name}  {pod.node or 'pending'}  {status.text}", status.tone, link=pod.ref)

@@ -1,260 +1,332 @@
-"""Why a node stays or goes, and when."""
+"""Why a node stays or goes, and when: a few words for a list, or its whole checklist."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from operator import attrgetter
+from itertools import groupby, islice
 
-from sandbox.autoscalers import scale_in
-from sandbox.autoscalers.reasons import GKE_IDS, LABELS, Blocker, Reason
-from sandbox.autoscalers.review import rates_in_words
-from sandbox.events import Event, EventType
+from sandbox.autoscalers.reasons import Blocker, Reason
+from sandbox.autoscalers.scale_in.facts import NeededAgain
+from sandbox.autoscalers.scale_in.waits import clock_of, running_waits
+from sandbox.cluster.pods import Pod
+from sandbox.events import Event
+from sandbox.explain.autoscaler.scale_in import (
+    GKE_IDS,
+    LABELS,
+    blocker_text,
+    no_home_text,
+    own_settings_ignored_text,
+    reading_text,
+    wait_text,
+)
+from sandbox.explain.events import told
+from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
-from sandbox.kinds import Life, Node, node_ref, pod_ref
+from sandbox.kinds import Life, Node, Ref, node_ref, pod_ref
 from sandbox.model.text import count, listing
 from sandbox.model.times import length, moment
 
 MOST_ROWS = 200
+_ROOMY_HEADLINE = 14  # columns; a longer one has no room for ", for now"
 
-# Where the CCE page is unclear and our reading decides.
-_CCE_READINGS = {
-    Reason.NOT_SAFE: "The page does not name the non-scale label; we read it as safe-to-evict: false.",
-    Reason.BUDGET: 'We read the page\'s "reliability policies" as a budget with no disruption left.',
-    Reason.NOT_REPLICATED: "Pods without a controller are not on the page; CCE's manual says that they block.",
-    Reason.SYSTEM_POD: "On CCE a budget does not free a kube-system pod, as it does upstream.",
+# Time alone lifts these.
+_PASSING = (Reason.RECHECK, Reason.NOT_EXAMINED)
+# A node with one of these is no puzzle, whatever else would block it.
+_UNREMARKABLE = (Reason.BUSY, Reason.NOT_AUTOSCALED, Reason.NOT_EXAMINED)
+
+# By profile, where its source is unclear and our reading decides.
+_READINGS = {
+    "cce": {
+        Reason.NOT_SAFE: (
+            "The page does not name the non-scale label; we read it as safe-to-evict: false."
+        ),
+        Reason.BUDGET: (
+            'We read the page\'s "reliability policies" as a budget with no disruption left.'
+        ),
+        Reason.NOT_REPLICATED: (
+            "Pods without a controller are not on the page; CCE's manual says that they block."
+        ),
+        Reason.SYSTEM_POD: "On CCE a budget does not free a kube-system pod, as it does upstream.",
+    }
 }
+_BILLED_BY_POD = (
+    "The threshold and its time are assumed. You pay by pod, so a node that goes saves you nothing."
+)
+
+# For lists
 
 
 def headline(view: View, node: Node, thorough: bool = True) -> Line:
-    """A few words for a list. Without `thorough` only the last scan's verdict is used, which costs nothing."""
-    now, autoscaler = view.state.now, view.autoscaler
-    if node.coming:
-        return Line(
-            f"booting, ready in {length(node.due_s - now)}"
-            if node.due_s and node.life is Life.BOOTING
-            else "not registering",
-            Tone.WAIT,
-        )
-    if node.leaving:
-        return Line(
-            "draining" if node.due_s is None else f"deleting, gone in {length(node.due_s - now)}",
-            Tone.WAIT,
-        )
-    prefix = (
-        "unavailable, " * (not node.ready)
-        or "draining, " * (node.name in view.state.emptying)
-        or "cordoned, " * node.cordoned
-    )
-    goes_s = view.forecast.goes.get(node.name) if view.forecast else None
-    if node.name in autoscaler.unneeded:
-        unneeded = f"unneeded for {length(now - autoscaler.unneeded[node.name].since_s)}"
-        return Line(
-            prefix + (unneeded if goes_s is None else f"goes at {moment(goes_s)}"), Tone.GOOD
-        )
-    last = autoscaler.blocked.get(node.name)
-    reasons = (
-        [blocker.reason for blocker in view.review.blockers(node.name)]
-        if thorough
-        else [last.reason if last else Reason.NOT_EXAMINED]
-    )
-    if goes_s is not None and reasons[0] in (Reason.NOT_EXAMINED, Reason.RECHECK):
+    """Without `thorough` only the last scan's verdict is used, which costs nothing."""
+    now_s = view.state.now
+    if node.coming or node.leaving:
+        return Line(_in_transit(node, now_s), Tone.WAIT)
+    prefix = _condition_prefix(view, node)
+    goes_s = view.goes_s(node.name)
+    unneeded = view.autoscaler.unneeded.get(node.name)
+    if unneeded and goes_s is None:
+        return Line(f"{prefix}unneeded for {length(now_s - unneeded.since_s)}", Tone.GOOD)
+    reasons = _reasons(view, node, thorough)
+    if goes_s is not None and (unneeded or reasons[0] in _PASSING):
         return Line(f"{prefix}goes at {moment(goes_s)}", Tone.GOOD)
-    # A busy node is no puzzle, whatever else would hold it.
-    plain = next(
-        (
-            reason
-            for reason in reasons
-            if reason in (Reason.BUSY, Reason.NOT_AUTOSCALED, Reason.NOT_EXAMINED)
-        ),
-        None,
-    )
-    text = LABELS[plain or reasons[0]] + (
-        f", {len(reasons) - 1} more" if len(reasons) > 1 and not plain else ""
-    )
+
+    for reason in reasons:
+        if reason in _UNREMARKABLE:
+            return _unremarkable_headline(node, LABELS[reason], prefix=prefix, goes_s=goes_s)
+    text = LABELS[reasons[0]]
+    if len(reasons) > 1:
+        text += f", {len(reasons) - 1} more"
+    if goes_s is None:
+        return Line(prefix + text, Tone.BAD)
+    if len(text) < _ROOMY_HEADLINE:
+        text += ", for now"
+    return Line(prefix + text)
+
+
+def _unremarkable_headline(node: Node, label: str, *, prefix: str, goes_s: int | None) -> Line:
     if goes_s is not None:
-        return Line(
-            f"{prefix or text + '; '}goes at {moment(goes_s)}"
-            if plain
-            else f"{prefix}{text}" + ", for now" * (len(text) < 14),
-            Tone.PLAIN,
-        )
-    return Line(prefix + text, Tone.BAD if not plain or not node.ready else Tone.PLAIN)
+        opening = prefix or f"{label}; "
+        return Line(f"{opening}goes at {moment(goes_s)}")
+    if not node.ready:
+        return Line(prefix + label, Tone.BAD)
+    return Line(prefix + label)
 
 
-def _tone_of(reason: Reason) -> Tone:
-    return Tone.WAIT if reason in (Reason.RECHECK, Reason.NOT_EXAMINED) else Tone.BAD
+def _in_transit(node: Node, now_s: int) -> str:
+    if node.life is Life.BOOTING and node.due_s:
+        return f"booting, ready in {length(node.due_s - now_s)}"
+    if node.coming:
+        return "not registering"
+    if node.due_s is None:
+        return "draining"
+    return f"deleting, gone in {length(node.due_s - now_s)}"
+
+
+def _condition_prefix(view: View, node: Node) -> str:
+    if not node.ready:
+        return "unavailable, "
+    if node.name in view.state.emptying:
+        return "draining, "
+    if node.cordoned:
+        return "cordoned, "
+    return ""
+
+
+def _reasons(view: View, node: Node, thorough: bool) -> list[Reason]:
+    if node.name in view.autoscaler.unneeded:
+        return []
+    if thorough:
+        return [blocker.reason for blocker in view.review.blockers(node.name)]
+    if last := view.autoscaler.blocked.get(node.name):
+        return [last.reason]
+    return [Reason.NOT_EXAMINED]
+
+
+def wait_line(view: View, node: Node) -> Line | None:
+    """What an unneeded node waits for, indented to stand under its name."""
+    wait = view.waits.get(node.name)
+    if not wait:
+        return None
+    return Line(f"waits for {wait_text(wait)}", Tone.WAIT, 1)
 
 
 def blocker_lines(view: View, node: Node, most_of_a_reason: int | None = None) -> Iterator[Line]:
-    for reason, group in groupby(view.review.blockers(node.name), attrgetter("reason")):
+    for reason, group in groupby(view.review.blockers(node.name), lambda blocker: blocker.reason):
         blockers = list(group)
         shown = blockers[:most_of_a_reason]
-        yield from (
-            Line(view.review.sentence(node.name, blocker), _tone_of(reason), 1) for blocker in shown
-        )
-        if left := len(blockers) - len(shown):
-            yield Line(f"and {count(left, 'more pod')}: {LABELS[reason]} (--all)", Tone.DIM, 2)
+        for blocker in shown:
+            yield _blocker_line(view, node, blocker)._replace(indent=1)
+        if left_out := len(blockers) - len(shown):
+            yield Line(f"and {count(left_out, 'more pod')}: {LABELS[reason]} (--all)", Tone.DIM, 2)
 
 
-def present_blockers(view: View, node: Node) -> list[Blocker]:
-    """An unneeded node has none, unless something has changed since the last scan."""
-    return view.review.blockers(node.name) or view.review.holding(node.name)
+def _blocker_line(view: View, node: Node, blocker: Blocker) -> Line:
+    text = blocker_text(view.review.evidence(node.name, blocker))
+    if blocker.reason in _PASSING:
+        return Line(text, Tone.WAIT)
+    return Line(text, Tone.BAD)
 
 
-def _next_reset(events: list[Event], node: Node, now_s: int) -> Event | None:
-    return next(
-        (
-            e
-            for e in events
-            if e.kind is EventType.NEEDED and e.data["node"] == node.name and e.at >= now_s
-        ),
-        None,
-    )
+def latest_event(view: View, ref: Ref) -> Event | None:
+    log = view.state.log
+    return log.get(log.latest(ref) or -1)
 
 
-def outlook(view: View, node: Node) -> list[Line]:
-    forecast, state = view.forecast, view.state
-    if not forecast:
-        return []
-    scripted = state.played < len(state.setup.timeline) or any(
-        fault.until_s for fault in state.faults
-    )
-    held = [blocker.reason for blocker in view.review.holding(node.name)]
-    end = forecast.end.autoscaler
-    if node.name in forecast.goes:
-        at = moment(forecast.goes[node.name])
-        if scripted:
-            text = f"It goes at {at}, given the events to come."
-        else:
-            text = (
-                f"It is held now, but goes at {at}."
-                if held
-                else f"It goes at {at}, if nothing else changes."
-            )
-    elif not forecast.settled:
-        text = "It does not go within a simulated day."
-    elif not held and (reset := _next_reset(forecast.events, node, state.now)):
-        text = f"It never goes. At {moment(reset.at)} it is needed again: {reset.message.partition(': ')[2]}."
-    elif blocker := end.blocked.get(node.name):
-        reason = LABELS[blocker.reason]
-        text = (
-            f"As things stand it never goes: {reason}."
-            if blocker.reason in held
-            else f"It never goes: later it is held ({reason})."
-        )
-    else:
-        text = f"As things stand it never goes: {'a minimum' if node.name in end.unneeded else 'scale-in does not run'}."
-    return [Line(text, Tone.HEAD)]
+def event_line(event: Event) -> Line:
+    return Line(f"{moment(event.at)}  {told(event.fact).message}", link=event.id)
+
+
+def rows_left_out(rows: int) -> Iterator[Line]:
+    """The line that ends a list of so many rows, if it was cut short."""
+    if rows > MOST_ROWS:
+        yield Line(f"and {rows - MOST_ROWS:,} more", Tone.DIM)
+
+
+# The checklist
 
 
 def explain_node(view: View, node: Node, whole: bool = True) -> list[Line]:
-    """Its checklist. With `whole`, also its drain plan and the other nodes' refusals."""
-    now = view.state.now
+    """With `whole`, also its drain plan or the other nodes' refusals."""
     if node.coming:
-        planned = [key for key, name in view.autoscaler.promised.items() if name == node.name]
-        lines = [
-            headline(view, node),
-            Line(f"Ordered at {moment(node.created_s or 0)}", link=view.state.log.latest(node.ref)),
-        ]
-        return lines + [
-            Line(f"{pod_ref(key).short} is planned on it", link=pod_ref(key))
-            for key in planned[:MOST_ROWS]
-        ]
+        return list(_coming(view, node))
     if node.leaving:
-        left = [pod.name for pod in view.cluster.pods_on(node.name) if not pod.daemon_or_mirror]
-        cause = view.state.log.get(view.state.log.latest(node.ref) or -1)
-        return [
-            headline(view, node),
-            *[Line(f"Still on it: {listing(left)}")] * bool(left),
-            *(Line(f"{moment(e.at)}  {e.message}", link=e.id) for e in [cause] if e),
-        ]
-
-    blockers = present_blockers(view, node)
-    lines = outlook(view, node) + _passed(view, node, {blocker.reason for blocker in blockers})
-    for blocker in blockers[:MOST_ROWS]:
-        link = pod_ref(blocker.pod) if blocker.pod in view.cluster.pods else None
-        lines.append(
-            Line(view.review.sentence(node.name, blocker), _tone_of(blocker.reason), link=link)
-        )
-        if whole and view.state.by_pod and blocker.reason in GKE_IDS:
-            lines.append(Line(GKE_IDS[blocker.reason], Tone.DIM, 1))
-    plan = view.review.plan(node.name)
-    if not plan.stuck:
-        homes = list({home: None for _, home in plan.moves})
-        idle = "it is idle: no pod needs a new home"
-        own = sum(pod.node == node.name for pod, _ in plan.moves)
-        pods = f"its {count(own, 'pod')}" + f", and {len(plan.moves) - own} planned on it," * (
-            own < len(plan.moves)
-        )
-        lines.append(Line(f"{pods} would fit on {listing(homes)}" if homes else idle, Tone.GOOD))
-    if node.name in view.autoscaler.unneeded and blockers:
-        lines.append(Line("the next scan will see that, and reset its timer", Tone.WAIT))
-    elif node.name in view.autoscaler.unneeded:
-        waits = [
-            wait
-            for wait in scale_in.timed_waits(node, view.cluster, view.autoscaler)
-            if (wait.until_s or 0) > now
-        ]
-        if waits and not waits[0].own:
-            lines.append(Line("its own time is up, but:", Tone.GOOD))
-        for wait in waits or [view.waits[node.name]]:
-            until = (
-                f", until {moment(wait.until_s)} ({length(wait.until_s - now)})"
-                if wait.until_s
-                else ""
-            )
-            lines.append(Line(f"waits for {wait.what}{until}", Tone.WAIT))
-    if (pool := view.cluster.pools.get(node.pool)) and (
-        idle_why := view.autoscaler.why_own_settings_idle(pool)
-    ):
-        lines.append(Line(f"its pool's own conditions do not apply: {idle_why}", Tone.WAIT))
-    return lines + (_details(view, node) if whole else [])
-
-
-def _passed(view: View, node: Node, reasons: set[Reason]) -> list[Line]:
+        return list(_leaving(view, node))
+    # An unneeded node has no blocker, unless something has changed since the last scan.
+    blockers = view.review.blockers(node.name) or view.review.if_examined(node.name)
     lines = []
-    clock = scale_in.clock_of(node, view.cluster, view.autoscaler)
-    if not node.ready and view.autoscaler.profile.unready_by_its_own_clock:
-        since = f" since {moment(clock.since_s)}" if clock else ""
-        lines.append(Line(f"unavailable{since}, so its allocation rate does not count", Tone.GOOD))
-    elif Reason.BUSY not in reasons:
-        lines.append(Line(rates_in_words(view.checks, view.review.state(node.name)), Tone.GOOD))
-    if not reasons & {Reason.PROTECTED, Reason.MIN_SIZE, Reason.NOT_AUTOSCALED}:
-        lines.append(Line("not protected; its pool may shrink", Tone.GOOD))
+    if view.forecast:
+        lines.append(Line(_outlook(view, node, view.forecast), Tone.HEAD))
+    lines += _checks_passed(view, node, {blocker.reason for blocker in blockers})
+    lines += _checks_failed(view, node, blockers, with_ids=whole and view.state.by_pod)
+    lines += _new_homes(view, node)
+    if node.name in view.autoscaler.unneeded:
+        if blockers:
+            lines.append(Line("the next scan will see that, and reset its timer", Tone.WAIT))
+        else:
+            lines += _waits(view, node)
+    pool = view.cluster.pools.get(node.pool)
+    if pool and (ignored := view.autoscaler.own_settings_ignored(pool)):
+        why = own_settings_ignored_text(ignored)
+        lines.append(Line(f"its pool's own conditions do not apply: {why}", Tone.WAIT))
+    if whole:
+        lines += _drain_plan(view, node)
+        lines += _footnotes(view, node)
     return lines
 
 
-def _details(view: View, node: Node) -> list[Line]:
-    review, lines = view.review, []
-    plan = review.plan(node.name)
-    if plan.stuck:
-        lines += [Line(""), Line(f"Why no other node takes {plan.stuck.name}", Tone.HEAD)]
-        refusals = list(review.refusals(node.name).items())
-        lines += [
-            Line(f"{name}: {why}", link=node_ref(name)) for name, why in refusals[:MOST_ROWS]
-        ] or [Line("there is no other node")]
-        lines += [Line(f"and {len(refusals) - MOST_ROWS:,} more", Tone.DIM)] * (
-            len(refusals) > MOST_ROWS
-        )
-    elif plan.moves:
-        lines += [Line(""), Line("Drain plan", Tone.HEAD)]
-        lines += [
-            Line(f"{pod.name} ({pod.shape.request}) → {home}", link=node_ref(home))
-            for pod, home in plan.moves
-        ]
-    notes = (
-        [_CCE_READINGS.get(b.reason, "") for b in review.blockers(node.name)]
-        if view.autoscaler.profile.name == "cce"
-        else []
-    )
+def _coming(view: View, node: Node) -> Iterator[Line]:
+    yield headline(view, node)
+    yield Line(f"Ordered at {moment(node.created_s or 0)}", link=view.state.log.latest(node.ref))
+    planned = (key for key, home in view.autoscaler.promised.items() if home == node.name)
+    for ref in map(pod_ref, islice(planned, MOST_ROWS)):
+        yield Line(f"{ref.short} is planned on it", link=ref)
+
+
+def _leaving(view: View, node: Node) -> Iterator[Line]:
+    yield headline(view, node)
+    left = [pod.name for pod in view.cluster.pods_on(node.name) if not pod.daemon_or_mirror]
+    if left:
+        yield Line(f"Still on it: {listing(left)}")
+    if cause := latest_event(view, node.ref):
+        yield event_line(cause)
+
+
+def _outlook(view: View, node: Node, forecast: Forecast) -> str:
+    reasons = [blocker.reason for blocker in view.review.if_examined(node.name)]
+    if node.name in forecast.goes:
+        at = moment(forecast.goes[node.name])
+        if _has_events_to_come(view):
+            return f"It goes at {at}, given the events to come."
+        if reasons:
+            return f"It is held now, but goes at {at}."
+        return f"It goes at {at}, if nothing else changes."
+    if not forecast.settled:
+        return "It does not go within a simulated day."
+    if not reasons and (reset := _next_reset(view, node, forecast)):
+        return f"It never goes. {reset}."
+
+    in_the_end = View(forecast.end).autoscaler
+    blocker = in_the_end.blocked.get(node.name)
+    if blocker and blocker.reason in reasons:
+        return f"As things stand it never goes: {LABELS[blocker.reason]}."
+    if blocker:
+        return f"It never goes: later it is held ({LABELS[blocker.reason]})."
+    if node.name in in_the_end.unneeded:
+        return "As things stand it never goes: a minimum."
+    return "As things stand it never goes: scale-in does not run."
+
+
+def _has_events_to_come(view: View) -> bool:
+    state = view.state
+    return state.played < len(state.setup.timeline) or any(fault.until_s for fault in state.faults)
+
+
+def _next_reset(view: View, node: Node, forecast: Forecast) -> str | None:
+    for event in forecast.events:
+        fact = event.fact
+        if isinstance(fact, NeededAgain) and fact.node == node.name and event.at >= view.state.now:
+            return f"At {moment(event.at)} it is needed again: {blocker_text(fact.evidence)}"
+    return None
+
+
+def _checks_passed(view: View, node: Node, reasons: set[Reason]) -> Iterator[Line]:
+    if not view.checks.rate_counts(node):
+        unavailable = "unavailable"
+        if clock := clock_of(view.situation, node):
+            unavailable += f" since {moment(clock.since_s)}"
+        yield Line(f"{unavailable}, so its allocation rate does not count", Tone.GOOD)
+    elif Reason.BUSY not in reasons:
+        yield Line(reading_text(view.checks.reading(view.review.state(node.name))), Tone.GOOD)
+    if reasons.isdisjoint((Reason.PROTECTED, Reason.MIN_SIZE, Reason.NOT_AUTOSCALED)):
+        yield Line("not protected; its pool may shrink", Tone.GOOD)
+
+
+def _checks_failed(
+    view: View, node: Node, blockers: list[Blocker], *, with_ids: bool
+) -> Iterator[Line]:
+    for blocker in blockers[:MOST_ROWS]:
+        line = _blocker_line(view, node, blocker)
+        if blocker.pod in view.cluster.pods:
+            line = line._replace(link=pod_ref(blocker.pod))
+        yield line
+        if with_ids and blocker.reason in GKE_IDS:
+            yield Line(GKE_IDS[blocker.reason], Tone.DIM, 1)
+
+
+def _new_homes(view: View, node: Node) -> Iterator[Line]:
+    moves, stuck = view.review.plan(node.name)
+    if stuck:
+        return
+    if not moves:
+        yield Line("it is idle: no pod needs a new home", Tone.GOOD)
+        return
+    own = sum(pod.node == node.name for pod, _ in moves)
+    pods = f"its {count(own, 'pod')}"
+    if own < len(moves):
+        pods += f", and {len(moves) - own} planned on it,"
+    homes = list(dict.fromkeys(home for _, home in moves))
+    yield Line(f"{pods} would fit on {listing(homes)}", Tone.GOOD)
+
+
+def _waits(view: View, node: Node) -> Iterator[Line]:
+    running = running_waits(view.situation, node)
+    if running and not running[0].own:
+        yield Line("its own time is up, but:", Tone.GOOD)
+    for wait in running or [view.waits[node.name]]:
+        text = f"waits for {wait_text(wait)}"
+        if wait.until_s:
+            text += f" ({length(wait.until_s - view.state.now)})"
+        yield Line(text, Tone.WAIT)
+
+
+def _drain_plan(view: View, node: Node) -> Iterator[Line]:
+    moves, stuck = view.review.plan(node.name)
+    if stuck:
+        yield from _refusals(view, node, stuck)
+    elif moves:
+        yield Line("")
+        yield Line("Drain plan", Tone.HEAD)
+        for pod, home in moves:
+            yield Line(f"{pod.name} ({pod.shape.request}) → {home}", link=node_ref(home))
+
+
+def _refusals(view: View, node: Node, stuck: Pod) -> Iterator[Line]:
+    yield Line("")
+    yield Line(f"Why no other node takes {stuck.name}", Tone.HEAD)
+    refusals = view.review.refusals(node.name)
+    if not refusals:
+        yield Line("there is no other node")
+    for name, refusal in islice(refusals.items(), MOST_ROWS):
+        yield Line(f"{name}: {no_home_text(refusal)}", link=node_ref(name))
+    yield from rows_left_out(len(refusals))
+
+
+def _footnotes(view: View, node: Node) -> Iterator[Line]:
+    traits = [node.machine, f"{node.allocatable} allocatable", node.zone, *map(str, node.taints)]
+    yield Line("")
+    yield Line(" · ".join(filter(None, traits)), Tone.DIM)
+    readings = _READINGS.get(view.autoscaler.profile.name, {})
+    for reason in dict.fromkeys(blocker.reason for blocker in view.review.blockers(node.name)):
+        if reason in readings:
+            yield Line(readings[reason], Tone.DIM)
     if view.state.by_pod:
-        notes.append(
-            "The threshold and its time are assumed. You pay by pod, so a node that goes saves you nothing."
-        )
-    facts = [node.machine, f"{node.allocatable} allocatable", node.zone, *map(str, node.taints)]
-    return [
-        *lines,
-        Line(""),
-        Line(" · ".join(filter(None, facts)), Tone.DIM),
-        *(Line(note, Tone.DIM) for note in dict.fromkeys(notes) if note),
-    ]
+        yield Line(_BILLED_BY_POD, Tone.DIM)

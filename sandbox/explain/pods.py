@@ -1,111 +1,156 @@
 """Why a pod waits, or why it is where it is."""
 
-from sandbox.autoscalers.scale_out import ranked
+from collections.abc import Iterator
+from itertools import islice
+
+from sandbox.autoscalers.scale_out.orders import Contender, Refusals
 from sandbox.cluster.pods import Pod
 from sandbox.engine.applying import resized
 from sandbox.engine.nodes import eviction_due_s
 from sandbox.engine.scheduling import scoring_of
 from sandbox.engine.usage import share_of, usage_of
+from sandbox.explain.autoscaler import scale_out
+from sandbox.explain.autoscaler.scale_in import blocker_text
 from sandbox.explain.lines import Line, Tone, table
-from sandbox.explain.nodes import MOST_ROWS
+from sandbox.explain.nodes import MOST_ROWS, rows_left_out
+from sandbox.explain.scheduling import misfit_text
 from sandbox.explain.view import View
 from sandbox.kinds import node_ref
 from sandbox.model.quantity import CPU, MEMORY, show
 from sandbox.model.text import percent
 from sandbox.model.times import length, moment
 from sandbox.scheduler.filters import Fit
+from sandbox.scheduler.misfits import misfit
 from sandbox.scheduler.scores import score_table
-from sandbox.scheduler.words import in_words
+
+_MOST_POOLS_IN_BRIEF = 4
+_MOST_SCORED_NODES = 12
+_SCORES_ALWAYS_SHOWN = 2  # the others only where they differ between nodes
+_AT_THE_LIMIT = {CPU: "throttled", MEMORY: "over its limit"}
+
+# For lists
 
 
 def headline(view: View, pod: Pod) -> Line:
-    now = view.state.now
+    now_s = view.state.now
     if pod.gone_s is not None:
         return Line("terminating", Tone.WAIT)
-    if pod.node:
-        if pod.running(now):
-            return (
-                Line(usage_in_words(view, pod, CPU) or "running")
-                if view.cluster.nodes[pod.node].ready
-                else Line("node unavailable", Tone.BAD)
-            )
-        return Line(
-            "not Ready" if pod.ready_s is None else f"starts in {length(pod.ready_s - now)}",
-            Tone.WAIT,
-        )
-    forecast, meant = view.forecast, pod.nominated or view.autoscaler.promised.get(pod.key)
-    if forecast and pod.key in forecast.runs:
+    if not pod.node:
+        return _forecast_fate(view, pod) or _planned_fate(view, pod)
+    if pod.ready_s is None:
+        return Line("not Ready", Tone.WAIT)
+    if not pod.running(now_s):
+        return Line(f"starts in {length(pod.ready_s - now_s)}", Tone.WAIT)
+    if not view.cluster.nodes[pod.node].ready:
+        return Line("node unavailable", Tone.BAD)
+    if usage := usage_line(view, pod, CPU):
+        return Line(usage.text)
+    return Line("running")
+
+
+def _forecast_fate(view: View, pod: Pod) -> Line | None:
+    forecast = view.forecast
+    if not forecast:
+        return None
+    if pod.key in forecast.runs:
         at_s, node = forecast.runs[pod.key]
-        return Line(
-            f"runs at {moment(at_s)}" + f" on {node}" * (node in view.cluster.nodes), Tone.WAIT
-        )
-    if forecast and pod.key in forecast.deleted:
+        if node in view.cluster.nodes:
+            return Line(f"runs at {moment(at_s)} on {node}", Tone.WAIT)
+        return Line(f"runs at {moment(at_s)}", Tone.WAIT)
+    if pod.key in forecast.deleted:
         return Line(f"waits until it is deleted at {moment(forecast.deleted[pod.key])}", Tone.BAD)
-    if forecast and pod.key in forecast.end.cluster.pending:
-        return Line("never runs" if forecast.settled else "waits over a day", Tone.BAD)
-    return Line(f"planned on {meant}" if meant else "waits", Tone.WAIT)
+    if pod.key not in forecast.end.cluster.pending:
+        return None
+    if forecast.settled:
+        return Line("never runs", Tone.BAD)
+    return Line("waits over a day", Tone.BAD)
 
 
-def usage_in_words(view: View, pod: Pod, resource: str) -> str:
-    """Empty if no load says what it uses."""
-    share = share_of(view.state, pod.owner or pod.ref, resource) if view.state.loads else None
+def _planned_fate(view: View, pod: Pod) -> Line:
+    if home := _planned_home(view, pod):
+        return Line(f"planned on {home}", Tone.WAIT)
+    return Line("waits", Tone.WAIT)
+
+
+def _planned_home(view: View, pod: Pod) -> str | None:
+    return pod.nominated or view.autoscaler.promised.get(pod.key)
+
+
+def usage_line(view: View, pod: Pod, resource: str) -> Line | None:
+    """None if no load says what it uses. Its tone is bad if the pod wants more than its limit."""
+    if not view.state.loads:
+        return None
+    share = share_of(view.state, pod.owner or pod.ref, resource)
     if share is None:
-        return ""
-    usage, request = usage_of(pod.shape, resource, share), pod.shape.request.amounts()[resource]
-    over = ", throttled" if resource == CPU else ", over its limit"
-    return (
-        f"uses {show(resource, usage.used)}"
-        + f" ({percent(usage.used, request)})" * bool(request)
-        + over * usage.throttled
-    )
+        return None
+    usage = usage_of(pod.shape, resource, share)
+    text = f"uses {show(resource, usage.used)}"
+    if request := pod.shape.request.amounts()[resource]:
+        text += f" ({percent(usage.used, request)})"
+    if usage.throttled:
+        return Line(f"{text}, {_AT_THE_LIMIT[resource]}", Tone.BAD)
+    return Line(text)
+
+
+def usage_in_words(view: View, pod: Pod, resource: str) -> str:  # TEMPORARY: use usage_line
+    return (usage_line(view, pod, resource) or Line("")).text
+
+
+# The whole story
 
 
 def explain_pod(view: View, pod: Pod, whole: bool = True) -> list[Line]:
-    shape = pod.shape
-    lines = [
-        Line(
-            f"Requests {shape.request} · {shape.spec.qos}"
-            + f" · priority {shape.priority}" * bool(shape.priority)
-        )
-    ]
-    if change := resized(shape.asked, shape.template):
-        lines.append(Line(f"Admission changed {change}"))
-    lines.append(
-        Line(f"Belongs to {pod.owner}", link=pod.owner)
-        if pod.owner
-        else Line("Has no controller", Tone.DIM)
-    )
     if not pod.node:
-        fate = f"It {headline(view, pod).text}.".replace("It planned", "It is planned")
-        return [Line(fate, Tone.HEAD), *_waiting(view, pod, whole), Line(""), *lines]
-    for resource in (CPU, MEMORY):
-        if text := usage_in_words(view, pod, resource):
-            lines.append(
-                Line(
-                    f"{resource}: {text}; the autoscaler counts its request, not this",
-                    Tone.BAD if "," in text else Tone.PLAIN,
-                )
-            )
-    for (name, taint), since_s in view.state.tainted.items():
-        if name == pod.node and (
-            due_s := eviction_due_s(pod, taint, since_s, view.state.timing.pod_start_s)
-        ):
-            lines.append(
-                Line(
-                    f"evicted at {moment(due_s)}, when its toleration of {taint.key} runs out",
-                    Tone.WAIT,
-                )
-            )
-    holds = [blocker for blocker in view.review.blockers(pod.node) if blocker.pod == pod.key]
-    lines += [
-        Line(view.review.sentence(pod.node, blocker), Tone.BAD, link=node_ref(pod.node))
-        for blocker in holds
-    ]
-    return [
-        Line(f"On {pod.node}", Tone.HEAD, link=node_ref(pod.node)),
-        *lines,
-        *(_scores(view, pod) if whole and not pod.daemon_or_mirror else []),
-    ]
+        return [
+            Line(_fate_sentence(view, pod), Tone.HEAD),
+            *_why_it_waits(view, pod, whole),
+            Line(""),
+            *_traits(pod),
+        ]
+    lines = [Line(f"On {pod.node}", Tone.HEAD, link=node_ref(pod.node))]
+    lines += _traits(pod)
+    lines += _usage(view, pod)
+    lines += _evictions(view, pod)
+    lines += _how_it_blocks(view, pod)
+    if whole and not pod.daemon_or_mirror:
+        lines += _scores(view, pod)
+    return lines
+
+
+def _traits(pod: Pod) -> Iterator[Line]:
+    shape = pod.shape
+    requests = f"Requests {shape.request} · {shape.spec.qos}"
+    if shape.priority:
+        requests += f" · priority {shape.priority}"
+    yield Line(requests)
+    if change := resized(shape.asked, shape.template):
+        yield Line(f"Admission changed {change}")
+    if pod.owner:
+        yield Line(f"Belongs to {pod.owner}", link=pod.owner)
+    else:
+        yield Line("Has no controller", Tone.DIM)
+
+
+# A pending pod
+
+
+def _fate_sentence(view: View, pod: Pod) -> str:
+    if fate := _forecast_fate(view, pod):
+        return f"It {fate.text}."
+    if home := _planned_home(view, pod):
+        return f"It is planned on {home}."
+    return "It waits."
+
+
+def _why_it_waits(view: View, pod: Pod, whole: bool) -> Iterator[Line]:
+    yield Line(view.scheduler_says(pod), Tone.BAD, link=view.state.waiting.get(pod.key))
+    if not whole:
+        yield from why_no_new_node(view, pod)[:_MOST_POOLS_IN_BRIEF]
+        return
+    yield Line("")
+    yield Line("Pools", Tone.HEAD)
+    yield from why_no_new_node(view, pod)[:MOST_ROWS]
+    yield from _misfits(view, pod)
 
 
 def why_no_new_node(view: View, pod: Pod) -> list[Line]:
@@ -113,87 +158,104 @@ def why_no_new_node(view: View, pod: Pod) -> list[Line]:
     if not view.autoscaler.profile.scans:
         return [Line("no autoscaler runs", Tone.BAD)]
     scratch = view.review.scratch
-    if pod.key in scratch.ignored:
-        return [Line(f"no node is added for it: {scratch.ignored[pod.key]}", Tone.BAD)]
+    if ignored := scratch.ignored.get(pod.key):
+        return [Line(f"no node is added for it: {scale_out.ignored_text(ignored)}", Tone.BAD)]
     if home := scratch.promised.get(pod.key):
-        return [
-            Line(
-                f"it will fit on {home}, so nothing more is ordered", Tone.GOOD, link=node_ref(home)
-            )
-        ]
-    if view.autoscaler.unhealthy or not view.autoscaler.settings.scale_up_for_pods:
-        return [
-            Line(
-                "the autoscaler has stopped"
-                if view.autoscaler.unhealthy
-                else "scale-out for pods is switched off",
-                Tone.BAD,
-            )
-        ]
-    twins = (
-        other
-        for other in scratch.waiting
-        if other[1:3] == pod[1:3]
-        and other.claims == pod.claims
-        and (pod.owner or other.key == pod.key)
-    )
-    refusals = view.growth.refusals.get(next(twins, pod).key)
-    if refusals is None:
-        return [
-            Line(line, Tone.GOOD if ": chosen" in line else Tone.PLAIN)
-            for line in view.growth.considered
-        ]
-    lines = [
-        Line(
-            f"{name}: {r.text}" + f" ({r.gke_id})" * bool(view.state.by_pod and r.gke_id), Tone.BAD
-        )
-        for name, r in ranked(refusals)
-    ]
-    return lines or [Line("there is no pool", Tone.BAD)]
+        text = f"it will fit on {home}, so nothing more is ordered"
+        return [Line(text, Tone.GOOD, link=node_ref(home))]
+    if view.autoscaler.unhealthy:
+        return [Line("the autoscaler has stopped", Tone.BAD)]
+    if not view.autoscaler.settings.scale_up_for_pods:
+        return [Line("scale-out for pods is switched off", Tone.BAD)]
+    if pod.key in view.refusals:
+        return list(_refusal_lines(view, view.refusals[pod.key]))
+    return list(_considered_lines(view))
 
 
-def _waiting(view: View, pod: Pod, whole: bool) -> list[Line]:
-    lines = [Line(view.scheduler_says(pod), Tone.BAD, link=view.state.waiting.get(pod.key))]
-    lines += [Line(""), Line("Pools", Tone.HEAD)] * whole + [
-        *why_no_new_node(view, pod)[: MOST_ROWS if whole else 4]
-    ]
-    if whole and view.cluster.layout.states:
-        fit, states = Fit(view.cluster.layout, pod), list(view.cluster.layout.states.values())
-        rows = table([[state.node.name, in_words(fit, state)] for state in states[:MOST_ROWS]])
-        lines += [
-            Line(""),
-            Line("Nodes", Tone.HEAD),
-            *(Line(row, Tone.BAD, link=s.node.ref) for row, s in zip(rows, states, strict=False)),
-        ]
-        lines += [Line(f"and {len(states) - MOST_ROWS:,} more", Tone.DIM)] * (
-            len(states) > MOST_ROWS
-        )
-    return lines
+def _refusal_lines(view: View, refusals: Refusals) -> Iterator[Line]:
+    if not refusals:
+        yield Line(scale_out.NO_POOL, Tone.BAD)
+    for candidate, refusal in refusals:
+        text = scale_out.refusal_line(candidate, refusal)
+        if view.state.by_pod and (gke_id := scale_out.refusal_gke_id(candidate, refusal)):
+            text += f" ({gke_id})"
+        yield Line(text, Tone.BAD)
 
 
-def _scores(view: View, pod: Pod) -> list[Line]:
+def _considered_lines(view: View) -> Iterator[Line]:
+    for entry in view.scale_out.considered:
+        if isinstance(entry, Contender) and entry.chosen:
+            yield Line(scale_out.considered_line(entry), Tone.GOOD)
+        else:
+            yield Line(scale_out.considered_line(entry))
+
+
+def _misfits(view: View, pod: Pod) -> Iterator[Line]:
+    layout = view.cluster.layout
+    if not layout.states:
+        return
+    fit = Fit(layout, pod)
+    shown = list(islice(layout.states.values(), MOST_ROWS))
+    rows = table([[state.node.name, misfit_text(misfit(fit, state))] for state in shown])
+    yield Line("")
+    yield Line("Nodes", Tone.HEAD)
+    for row, state in zip(rows, shown, strict=True):
+        yield Line(row, Tone.BAD, link=state.node.ref)
+    yield from rows_left_out(len(layout.states))
+
+
+# A pod on a node
+
+
+def _usage(view: View, pod: Pod) -> Iterator[Line]:
+    for resource in (CPU, MEMORY):
+        if usage := usage_line(view, pod, resource):
+            text = f"{resource}: {usage.text}; the autoscaler counts its request, not this"
+            yield Line(text, usage.tone)
+
+
+def _evictions(view: View, pod: Pod) -> Iterator[Line]:
+    for node, taint in view.state.tainted:
+        if node == pod.node and (due_s := eviction_due_s(view.state, pod, taint)):
+            text = f"evicted at {moment(due_s)}, when its toleration of {taint.key} runs out"
+            yield Line(text, Tone.WAIT)
+
+
+def _how_it_blocks(view: View, pod: Pod) -> Iterator[Line]:
+    for blocker in view.review.blockers(pod.node):
+        if blocker.pod == pod.key:
+            text = blocker_text(view.review.evidence(pod.node, blocker))
+            yield Line(text, Tone.BAD, link=node_ref(pod.node))
+
+
+def _scores(view: View, pod: Pod) -> Iterator[Line]:
     layout = view.cluster.layout.copy()
     layout.unplace(pod, pod.node)
     fit = Fit(layout, pod)
     feasible = [state for state in layout.states.values() if fit.allows(state)]
+    yield Line("")
     if not feasible:
-        return [Line(""), Line("No node would take it if it were scheduled now.", Tone.DIM)]
+        yield Line("No node would take it if it were scheduled now.", Tone.DIM)
+        return
+
     scores = score_table(fit, feasible, scoring_of(view.state))
-    totals = [sum(column) for column in zip(*scores.values(), strict=True)]
-    shown = [
-        name
-        for position, (name, column) in enumerate(scores.items())
-        if position < 2 or len(set(column)) > 1
+    totals = [sum(of_node) for of_node in zip(*scores.values(), strict=True)]
+    plugins = [
+        plugin
+        for position, (plugin, column) in enumerate(scores.items())
+        if position < _SCORES_ALWAYS_SHOWN or len(set(column)) > 1
     ]
-    best = sorted(range(len(feasible)), key=lambda n: -totals[n])[:12]
-    rows = [
-        [
-            feasible[n].node.name + " (here)" * (feasible[n].node.name == pod.node),
-            *(str(scores[name][n]) for name in shown),
-            str(totals[n]),
-        ]
-        for n in best
-    ]
-    head, *body = table([["node", *shown, "total"], *rows], right=tuple(range(1, len(shown) + 2)))
-    lines = [Line(""), Line("Scores, if it were scheduled now", Tone.HEAD), Line(head, Tone.DIM)]
-    return lines + [Line(row, link=feasible[n].node.ref) for row, n in zip(body, best, strict=True)]
+    best = sorted(range(len(feasible)), key=lambda index: -totals[index])[:_MOST_SCORED_NODES]
+    rows = [["node", *plugins, "total"]]
+    for index in best:
+        name = feasible[index].node.name
+        if name == pod.node:
+            name += " (here)"
+        figures = [scores[plugin][index] for plugin in plugins] + [totals[index]]
+        rows.append([name, *map(str, figures)])
+
+    head, *body = table(rows, right=tuple(range(1, len(rows[0]))))
+    yield Line("Scores, if it were scheduled now", Tone.HEAD)
+    yield Line(head, Tone.DIM)
+    for row, index in zip(body, best, strict=True):
+        yield Line(row, link=feasible[index].node.ref)

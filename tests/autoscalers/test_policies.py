@@ -2,6 +2,9 @@
 
 import pytest
 
+from sandbox.explain.describe import describe
+from sandbox.explain.view import View
+from sandbox.kinds import pool_ref
 from tests.helpers import do, engine_of, events, loaded, pod, pool, scenario, workload
 
 
@@ -114,14 +117,14 @@ SMALL, LARGE = {"machine": "c7n.xlarge.4"}, {"machine": "c7n.2xlarge.4"}
 def test_which_specification_is_chosen(specifications, timeline, expected):
     pools = pool(specifications=specifications, priority=1), pool("other")
     engine = engine_of(scenario(*pools, timeline=timeline), workload("web", cpu="3"), until=10)
-    assert [node.machine for node in engine.cluster.nodes.values()] == [expected["machine"]]
+    assert [node.machine for node in engine.state.cluster.nodes.values()] == [expected["machine"]]
 
 
 def test_new_nodes_even_out_the_zones():
     engine = engine_of(
         scenario(pool(nodes=1, zones=["a", "b", "c"])), workload("web", 6, "3"), until=0
     )
-    assert sorted(node.zone for node in engine.cluster.nodes.values()) == list("aabbcc")
+    assert sorted(node.zone for node in engine.state.cluster.nodes.values()) == list("aabbcc")
 
 
 @pytest.mark.parametrize(
@@ -140,9 +143,10 @@ def test_a_pools_own_conditions_need_the_add_on_and_every_specification(version,
     specifications = [SMALL | {"priority": 1}, LARGE | {"autoscaling": switch}]
     std = pool(nodes=1, specifications=specifications, settings={"scale-down-unneeded-time": "1m"})
     engine = engine_of(scenario(std, settings={"addon-version": version}), until=700)
-    said = engine.autoscaler.why_own_settings_idle(engine.cluster.pools["std"])
+    lines = describe(View(engine.state), pool_ref("std"))
+    said = [line.text for line in lines if "conditions do not apply" in line.text]
     assert events(engine, "ScaleIn") == [610 if reason else 70]
-    assert reason in said if reason else said is None
+    assert [reason in text for text in said] == ([True] if reason else [])
 
 
 def test_a_pools_cooldown_holds_its_new_nodes():

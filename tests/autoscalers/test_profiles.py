@@ -1,4 +1,4 @@
-"""What changed between 1.31 and 1.37, the expanders that no recording covers, and settings that do nothing."""
+"""What changed from 1.31 to 1.37, the expanders that no recording covers, and idle settings."""
 
 import pytest
 

@@ -16,7 +16,7 @@ def autopilot(*objects, until=100, **spec):
 
 
 def nodes(engine):
-    return list(engine.cluster.nodes.values())
+    return list(engine.state.cluster.nodes.values())
 
 
 def ids(engine, kind):
@@ -27,19 +27,22 @@ def ids(engine, kind):
 def test_the_machine_grows_with_the_demand(replicas, cores):
     engine = autopilot(workload("web", replicas, "1", "2Gi"))
     assert {node.capacity.cpu_milli for node in nodes(engine)} == {cores * 1000}
-    assert not engine.cluster.pending
+    assert not engine.state.cluster.pending
 
 
 def test_nodes_spread_over_three_zones_and_carry_the_system_pods():
     engine = autopilot(workload("web", 6, "1", "2Gi"))
     assert sorted(node.zone[-1] for node in nodes(engine)) == list("aabbcc")
-    assert {state.cpu for state in engine.cluster.layout.states.values()} == {1000 + 410}
+    assert {state.cpu for state in engine.state.cluster.layout.states.values()} == {1000 + 410}
 
 
 def test_a_node_holds_32_pods():
     engine = autopilot(workload("tiny", 200, "50m", "52Mi"))
-    assert max(len(state.pods) for state in engine.cluster.layout.states.values()) <= 32
-    assert ({node.allocatable.pods for node in nodes(engine)}, engine.cluster.pending) == ({32}, {})
+    assert max(len(state.pods) for state in engine.state.cluster.layout.states.values()) <= 32
+    assert ({node.allocatable.pods for node in nodes(engine)}, engine.state.cluster.pending) == (
+        {32},
+        {},
+    )
 
 
 SEPARATE = {"nodeSelector": {"team": "a"}, "tolerations": [{"key": "team", "value": "a"}]}
@@ -66,7 +69,7 @@ SEPARATE = {"nodeSelector": {"team": "a"}, "tolerations": [{"key": "team", "valu
 def test_special_pods_get_tainted_nodes_of_their_own(spec, family, taint):
     engine = autopilot(workload("own", **spec), workload("web"))
     own, plain = (
-        engine.cluster.nodes[engine.cluster.pods[f"default/{name}-1"].node]
+        engine.state.cluster.nodes[engine.state.cluster.pods[f"default/{name}-1"].node]
         for name in ("own", "web")
     )
     assert (own.machine.partition("-")[0], own.taints, plain.taints) == (family, (taint,), ())
@@ -119,7 +122,7 @@ def test_an_empty_pool_is_deleted_and_that_saves_the_user_nothing():
     do(engine, "delete deployment/web")
     paid = figures(engine).cost
     run_out(engine)
-    assert (ids(engine, "Held"), engine.cluster.pools, nodes(engine)) == (
+    assert (ids(engine, "Held"), engine.state.cluster.pools, nodes(engine)) == (
         ["no.scale.down.in.backoff"],
         {},
         [],

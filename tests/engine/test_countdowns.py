@@ -4,22 +4,28 @@ from collections import Counter
 
 from sandbox.engine.engine import Engine
 from sandbox.events import EventType
-from sandbox.explain.countdowns import countdowns
+from sandbox.explain.countdowns import CountdownKind, countdowns
+from sandbox.explain.events import told
+from sandbox.explain.events.nodes import nodes_of
 from sandbox.scenario.load import load
 from tests.engine.chaos import random_history
 from tests.helpers import engine_of, pool, scenario, workload
 
 REMOVAL = {EventType.SCALE_IN, EventType.SCALE_IN_FAILED, EventType.HELD}
-# By how a label ends: the events of which one must come.
+# The events of which one must come.
 PROMISES = {
-    "boot": {EventType.NODE_READY},
-    "deletion": {EventType.NODE_GONE},
-    "must register": {EventType.SCALE_OUT_FAILED},
-    "evicts pods": {EventType.EVICTED},
-    "unneeded": REMOVAL,
-    "unavailable": REMOVAL,
-    "HPA window": {EventType.HPA},
-    "periodic rule": {EventType.SCALE_OUT, EventType.NO_SCALE_OUT, EventType.SCALE_OUT_FAILED},
+    CountdownKind.BOOT: {EventType.NODE_READY},
+    CountdownKind.DELETION: {EventType.NODE_GONE},
+    CountdownKind.REGISTRATION: {EventType.SCALE_OUT_FAILED},
+    CountdownKind.EVICTION: {EventType.EVICTED},
+    CountdownKind.UNNEEDED: REMOVAL,
+    CountdownKind.UNAVAILABLE: REMOVAL,
+    CountdownKind.HPA_WINDOW: {EventType.HPA},
+    CountdownKind.PERIODIC_RULE: {
+        EventType.SCALE_OUT,
+        EventType.NO_SCALE_OUT,
+        EventType.SCALE_OUT_FAILED,
+    },
 }
 # Any of these in the same second may change a scan's mind.
 DISTURBANCES = {
@@ -34,31 +40,37 @@ DISTURBANCES = {
 
 
 def kept_promises(engine, for_s):
-    """Looks at the countdowns before each second in which something happens. None may run out unseen."""
+    """Looks at the countdowns before each eventful second, so that none runs out unseen."""
     end_s = engine.now + for_s
     engine.finish_second()
     while engine.now < end_s:
-        running = [
-            c for c in countdowns(engine) if c.until_s > engine.now and "blocker" not in c.note
+        promised = [
+            countdown
+            for countdown in countdowns(engine.state)
+            if countdown.kind in PROMISES
+            and countdown.until_s > engine.now
+            and not countdown.blocked
         ]
-        first, waits_s = engine.log.next_id, engine.next_second_s() or end_s
-        promised = [(c, end) for c in running for end in PROMISES if c.label.endswith(end)]
-        engine.run_to(min([waits_s, *(countdown.until_s for countdown, _ in promised)]))
+        first = engine.log.next_id
+        next_s = engine.next_second_s() or end_s
+        engine.run_to(min([next_s, *(countdown.until_s for countdown in promised)]))
         events = engine.log.since(first)
-        for countdown, end in promised:
+        for countdown in promised:
             if countdown.until_s != engine.now:
                 continue
-            name = countdown.about.name
-            about = [
-                e
-                for e in events
-                if name in (*(r.name for r in e.about), *e.data.values(), *e.data.get("nodes", ()))
-            ]
-            if PROMISES[end] & {event.kind for event in about}:
-                yield end
+            about_it = {event.type for event in events if countdown.subject in names_in(event)}
+            if PROMISES[countdown.kind] & about_it:
+                yield countdown.kind
             else:
-                waiting = engine.autoscaler.unhealthy or name in engine.autoscaler.owed
-                assert waiting or DISTURBANCES & {event.kind for event in events}, countdown
+                autoscaler = engine.state.autoscaler
+                waiting = autoscaler.unhealthy or countdown.subject in autoscaler.owed
+                assert waiting or DISTURBANCES & {event.type for event in events}, countdown
+
+
+def names_in(event):
+    names = {*nodes_of(event.fact), *(ref.name for ref in event.about)}
+    data = told(event.fact).data
+    return names | {data.get("pool"), data.get("node")}
 
 
 def test_in_the_presets():
@@ -74,8 +86,8 @@ def test_in_random_runs():
         for seed in range(20)
         for end in kept_promises(random_history(seed, edits=4)[1].engine, 420)
     )
-    assert kept["unneeded"]
-    assert kept["boot"]
+    assert kept[CountdownKind.UNNEEDED]
+    assert kept[CountdownKind.BOOT]
 
 
 def test_cooldowns_rechecks_and_back_offs_end_when_they_say():
@@ -83,11 +95,11 @@ def test_cooldowns_rechecks_and_back_offs_end_when_they_say():
         engine = Engine(load(name).setup)
         engine.run_to(at_s)
         [found] = [
-            countdown.until_s for countdown in countdowns(engine) if countdown.label == label
+            countdown.until_s for countdown in countdowns(engine.state) if countdown.label == label
         ]
         first = engine.log.next_id
         engine.run_to(found)
-        return [(event.at == found, event.kind) for event in engine.log.since(first)][:1]
+        return [(event.at == found, event.type) for event in engine.log.since(first)][:1]
 
     assert until_s("cooldowns", 850, "cooldown, scale-out") == [(True, EventType.SCALE_IN_FAILED)]
     assert until_s("cooldowns", 970, "cooldown, failed scale-in") == [(True, EventType.SCALE_IN)]

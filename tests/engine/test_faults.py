@@ -16,7 +16,7 @@ def struck(fault, *pools, profile="upstream-1.31", until=2500, **fields):
 def test_a_provider_that_always_refuses_is_tried_ever_more_rarely():
     engine = struck("sold-out", until=6000)
     assert events(engine, "ScaleOutFailed") == [0, 310, 920, 2130, 3940, 5750]
-    assert not engine.autoscaler.cooldowns
+    assert not engine.state.autoscaler.cooldowns
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,11 @@ def test_pods_leave_a_dead_node_when_their_toleration_runs_out(seconds, evicted)
 def test_a_node_that_is_back_in_time_loses_no_pod():
     timeline = [{"at": "100s", "fault": "node-down", "node": "std-1", "until": "399s"}]
     engine = engine_of(scenario(pool(nodes=1), timeline=timeline), workload("web"), until=2000)
-    assert (events(engine, "Evicted"), engine.cluster.nodes["std-1"].taints, engine.faults) == (
+    assert (
+        events(engine, "Evicted"),
+        engine.state.cluster.nodes["std-1"].taints,
+        engine.state.faults,
+    ) == (
         [],
         (),
         (),
@@ -79,12 +83,12 @@ def test_a_zone_that_is_down_takes_its_nodes_and_gives_no_new_ones():
     engine = engine_of(scenario(pool(nodes=2, zones=["a", "b"])), workload("web", 2, "3"), until=0)
     do(engine, "fault zone-down --zone=a")
     engine.run_to(600)
-    assert [(node.zone, node.ready) for node in engine.cluster.nodes.values()] == [
+    assert [(node.zone, node.ready) for node in engine.state.cluster.nodes.values()] == [
         ("a", False),
         ("b", True),
         ("b", True),
     ]
-    assert not engine.cluster.pending
+    assert not engine.state.cluster.pending
 
 
 def test_a_reclaimed_node_heeds_no_budget():
@@ -138,7 +142,7 @@ def test_a_drain_waits_for_the_budget():
 def test_a_drain_gives_up_after_two_minutes():
     engine = draining("5m")
     assert (events(engine, "Evicted"), events(engine, "DrainFailed")) == ([610], [730])
-    assert engine.cluster.nodes["std-2"].taints == ()
+    assert engine.state.cluster.nodes["std-2"].taints == ()
 
 
 def test_a_drain_ends_although_its_pod_tolerates_the_leaving_node():
@@ -150,7 +154,7 @@ def test_a_drain_ends_although_its_pod_tolerates_the_leaving_node():
         scenario(pool(nodes=2), timing=INSTANT | {"podStop": "5s"}), *pods, until=700
     )
     assert events(engine, "NodeGone") == [615]
-    assert [pod.node for pod in engine.cluster.pods.values()] == ["std-1", "std-1"]
+    assert [pod.node for pod in engine.state.cluster.pods.values()] == ["std-1", "std-1"]
 
 
 def test_a_pool_that_could_not_grow_is_not_called_chosen():

@@ -1,17 +1,18 @@
-"""What is said of a node's or a pod's future names the reason, where the present does not show it."""
+"""What is said of a node's or a pod's future names the reason, where the present hides it."""
 
 from sandbox.engine.engine import Engine
 from sandbox.explain.describe import describe
-from sandbox.explain.forecast import look_ahead
 from sandbox.explain.view import View
 from sandbox.kinds import Ref
 from sandbox.scenario.load import load
+from sandbox.simulation.forecast import look_ahead
 from tests.helpers import engine_of, pod, pool, scenario
 
 
 def said(engine, name):
     return [
-        line.text for line in describe(View(engine, look_ahead(engine.copy())), Ref.parse(name))
+        line.text
+        for line in describe(View(engine.state, look_ahead(engine.copy())), Ref.parse(name))
     ]
 
 

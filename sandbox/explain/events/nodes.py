@@ -1,1 +1,89 @@
 """Events in the life of nodes, and faults, in words."""
+
+from sandbox.autoscalers.scale_in.facts import (
+    DueButWaiting,
+    FoundBlocked,
+    FoundUnneeded,
+    NeededAgain,
+    ScaledIn,
+    ScaleInFailed,
+)
+from sandbox.autoscalers.scale_out.facts import NodeNeverRegistered, ScaledOut
+from sandbox.commands import FAULTS
+from sandbox.engine.node_facts import (
+    DrainFailed,
+    EmptyPoolDeleted,
+    FaultEnded,
+    FaultStarted,
+    NodeGone,
+    NodeReady,
+)
+from sandbox.events import Fact
+from sandbox.explain.events.autoscaler import gke_field
+from sandbox.explain.events.wording import Told, told
+from sandbox.kinds import pod_ref
+from sandbox.model.times import length, moment
+
+_ABOUT_ONE_NODE = (
+    NodeNeverRegistered,
+    NodeReady,
+    FoundUnneeded,
+    FoundBlocked,
+    NeededAgain,
+    ScaledIn,
+    ScaleInFailed,
+    DrainFailed,
+    NodeGone,
+)
+
+
+def nodes_of(fact: Fact) -> tuple[str, ...]:
+    """The nodes in whose life an event is a step."""
+    if isinstance(fact, _ABOUT_ONE_NODE):
+        return (fact.node,)
+    if isinstance(fact, ScaledOut | DueButWaiting):
+        return fact.nodes
+    return ()
+
+
+@told.register
+def _node_ready(fact: NodeReady) -> Told:
+    data = {"node": fact.node, "pool": fact.pool}
+    if fact.fault:
+        return Told(f"{fact.node} arrives, and is unavailable: {fact.fault}", data=data)
+    return Told(f"{fact.node} is Ready", data=data)
+
+
+@told.register
+def _node_gone(fact: NodeGone) -> Told:
+    return Told(f"{fact.node} is gone", data={"node": fact.node, "pool": fact.pool})
+
+
+@told.register
+def _empty_pool_deleted(fact: EmptyPoolDeleted) -> Told:
+    return Told(f"the pool {fact.pool} is empty, and is deleted", data={"pool": fact.pool})
+
+
+@told.register
+def _drain_failed(fact: DrainFailed) -> Told:
+    kept = f"a budget kept {pod_ref(fact.pod).short} from being evicted"
+    data = {
+        "node": fact.node,
+        "pool": fact.pool,
+        **gke_field(fact.on_gke, "scale.down.error.failed.to.evict.pods"),
+    }
+    return Told(f"{fact.node} stays: {kept} for {length(fact.tried_s)}", data=data)
+
+
+@told.register
+def _fault_started(fact: FaultStarted) -> Told:
+    fault = fact.fault
+    message = f"{fault}: {FAULTS[fault.kind]}"
+    if fault.until_s:
+        message += f", until {moment(fault.until_s)}"
+    return Told(message, data={"fault": fault.kind})
+
+
+@told.register
+def _fault_ended(fact: FaultEnded) -> Told:
+    return Told(f"{fact.fault} is over", data={"fault": fact.fault.kind, "over": True})

@@ -1,0 +1,1 @@
+"""Scale-in: which nodes are unneeded, and which of those go now."""

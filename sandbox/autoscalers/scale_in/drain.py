@@ -1,0 +1,123 @@
+"""Trial drains: whether a node's pods may be evicted, and where they would go.
+
+The trials of one scan add up, so two nodes cannot claim the same room or the same disruption.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sandbox.autoscalers.reasons import Blocker
+from sandbox.autoscalers.rules import Situation
+from sandbox.autoscalers.scratch import FirstFit
+from sandbox.cluster.layout import Layout
+from sandbox.cluster.pods import Pod, Shape
+from sandbox.kinds import Budget, Ref
+from sandbox.model import keys
+from sandbox.scheduler.filters import Fit
+
+
+class Moves(NamedTuple):
+    moves: list[tuple[Pod, str]]  # each pod with its new node
+    stuck: Pod | None = None  # the first pod that fits nowhere
+
+
+class Trial:
+    def __init__(self, situation: Situation, layout: Layout, candidates: list[str]) -> None:
+        """It works on `layout`. The `candidates` may go themselves, so they are homes last."""
+        self.situation = situation
+        self.layout = layout
+        shunned = set(candidates)
+        shunned.update(node.name for node in situation.cluster.changing_nodes() if node.coming)
+        staying = [name for name in layout.states if name not in shunned]
+        self.homes = FirstFit(layout, staying + candidates[::-1])
+        self._rules = situation.profile.scale_in
+        self._disruptions: dict[Ref, int] = {}
+        self._harmless: set[tuple[Shape, Ref | None]] = set()
+        self._lasting_fits: dict[Shape, Fit | None] = {}
+
+    def movable(self, node: str) -> list[Pod]:
+        pods = self.layout.states[node].pods.values()
+        return [pod for pod in pods if pod.gone_s is None and not pod.daemon_or_mirror]
+
+    def disruptions_left(self, budget: Budget) -> int:
+        if budget.ref not in self._disruptions:
+            allowance = self.situation.cluster.allowance(budget, self.situation.now_s)
+            self._disruptions[budget.ref] = allowance.allowed
+        return self._disruptions[budget.ref]
+
+    def blockers(self, pod: Pod) -> Iterator[Blocker]:
+        """Every rule that the pod breaks, in the profile's order."""
+        for rule in self._rules.pod_rules:
+            verdict = rule(self.situation, pod, self.disruptions_left)
+            yield from verdict.blockers
+            if verdict.final:
+                return
+
+    def first_blocker(self, pods: list[Pod]) -> Blocker | None:
+        for pod in pods:
+            likeness = (pod.shape, pod.owner)
+            if likeness in self._harmless:
+                continue
+            if blocker := next(self.blockers(pod), None):
+                return blocker
+            if self._is_judged_by_likeness(pod.shape):
+                self._harmless.add(likeness)
+        return None
+
+    def _is_judged_by_likeness(self, shape: Shape) -> bool:
+        """A kube-system pod's age matters too, and a budget runs out as the scan goes on."""
+        if shape.namespace == keys.KUBE_SYSTEM:
+            return False
+        return not self.situation.cluster.budgets.selecting(shape)
+
+    def fit(self, pod: Pod, node: str) -> Fit:
+        """How a pod fits the others, once it has left this node."""
+        absent: tuple[str, ...] = ()
+        if pod.shape.spread and self._rules.drained_node_leaves:
+            absent = (*self.homes.closed, node)
+        return Fit(self.layout, pod, absent, scored=False)
+
+    def _lasting_fit(self, pod: Pod) -> Fit | None:
+        """For a pod that needs only room, one Fit serves the whole trial."""
+        if pod.claims or pod.pinned or pod.shape.has_hard_terms:
+            return None
+        if pod.shape not in self._lasting_fits:
+            fit = Fit(self.layout, pod, scored=False)
+            self._lasting_fits[pod.shape] = fit if fit.needs_only_room else None
+        return self._lasting_fits[pod.shape]
+
+    def lift(self, node: str, pods: list[Pod]) -> Moves:
+        """Places the pods elsewhere, as far as they go. Follow it with keep() or undo()."""
+        layout = self.layout
+        find = self.homes.find
+        self.homes.begin()
+        fits = [self._lasting_fit(pod) for pod in pods]
+        if not all(fits):  # it matters to some of them that the others have left
+            for pod in pods:
+                layout.unlist_pod(pod)
+        moves: list[tuple[Pod, str]] = []
+        for pod, fit in zip(pods, fits, strict=True):
+            home = find(fit or self.fit(pod, node), node)
+            if home is None:
+                return Moves(moves, pod)
+            layout.place(pod, home)
+            moves.append((pod, home))
+        return Moves(moves)
+
+    def undo(self, node: str, pods: list[Pod], outcome: Moves) -> None:
+        for pod, home in outcome.moves:
+            self.layout.unplace(pod, home)
+        for pod in pods:
+            self.layout.list_pod(pod, node)
+        self.homes.undone()
+
+    def keep(self, node: str, pods: list[Pod]) -> bool:
+        """Charges the pods to their budgets. True if that is more than a budget allows at once."""
+        self.homes.closed.add(node)
+        budgets = self.situation.cluster.budgets
+        if not budgets:
+            return False
+        charged = [budget for pod in pods for budget in budgets.selecting(pod.shape)]
+        for budget in charged:
+            self._disruptions[budget.ref] = self.disruptions_left(budget) - 1
+        return any(self._disruptions[budget.ref] < 0 for budget in charged)

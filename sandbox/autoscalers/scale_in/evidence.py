@@ -1,0 +1,89 @@
+"""The numbers behind a blocker.
+
+A scan finds a blocker for most nodes and logs few of them, so these are gathered only on demand.
+"""
+
+from typing import NamedTuple
+
+from sandbox.autoscalers.allocation import Reading
+from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
+from sandbox.autoscalers.rules import Situation
+from sandbox.autoscalers.scale_in.node_rules import NodeChecks, minimum_of
+from sandbox.autoscalers.scale_in.pod_rules import local_volumes
+from sandbox.autoscalers.scratch import Scratch
+from sandbox.cluster.budgets import Allowance
+from sandbox.cluster.pods import Pod
+from sandbox.kinds import Budget, Ref
+from sandbox.model.resources import Resources
+
+
+class BlockingPod(NamedTuple):
+    """As much of a pod as an event keeps, so that the log does not keep whole pods alive."""
+
+    ref: Ref
+    owner: Ref | None
+    request: Resources
+    node: str  # another node, or none, if it is only planned on the one that it blocks
+
+    @property
+    def name(self) -> str:
+        return self.ref.short
+
+
+class Evidence(NamedTuple):
+    """A blocker as it stood at one moment. Each reason fills only the fields that it needs."""
+
+    reason: Reason
+    node: str
+    pool: str
+    spec: str
+    pod: BlockingPod | None = None
+    circumstance: Circumstance | None = None
+    minimum: int = 0
+    reading: Reading | None = None
+    volumes: tuple[str, ...] = ()
+    budget: Ref | None = None
+    allowance: Allowance | None = None
+    recheck_s: int | None = None
+
+
+def gather(situation: Situation, scratch: Scratch, node: str, blocker: Blocker) -> Evidence:
+    autoscaler = situation.autoscaler
+    state = scratch.layout.states[node]
+    pod = scratch.real_pod(situation.cluster, blocker.pod)
+    evidence = Evidence(
+        reason=blocker.reason,
+        node=node,
+        pool=state.node.pool,
+        spec=state.node.spec,
+        pod=_essentials(pod) if pod else None,
+        circumstance=blocker.circumstance,
+    )
+    match blocker.reason:
+        case Reason.MIN_SIZE:
+            return evidence._replace(minimum=minimum_of(situation, state.node.pool))
+        case Reason.BUSY:
+            return evidence._replace(reading=NodeChecks(situation).reading(state))
+        case Reason.LOCAL_STORAGE if pod:
+            return evidence._replace(volumes=tuple(local_volumes(pod.shape)))
+        case Reason.BUDGET if blocker.budget:
+            allowance = allowance_of(situation, blocker.budget)
+            return evidence._replace(budget=blocker.budget, allowance=allowance)
+        case Reason.RECHECK if node in autoscaler.rechecks:
+            return evidence._replace(recheck_s=autoscaler.scan_at(autoscaler.rechecks[node].due_s))
+        case Reason.NOT_EXAMINED if not situation.settings.scale_down:
+            return evidence._replace(circumstance=Circumstance.SCALE_IN_OFF)
+        case Reason.NOT_EXAMINED if autoscaler.unhealthy:
+            return evidence._replace(circumstance=Circumstance.STOPPED)
+    return evidence
+
+
+def _essentials(pod: Pod) -> BlockingPod:
+    return BlockingPod(ref=pod.ref, owner=pod.owner, request=pod.shape.request, node=pod.node)
+
+
+def allowance_of(situation: Situation, ref: Ref) -> Allowance:
+    """A budget's count, before any node has claimed a disruption."""
+    budget = situation.cluster.objects[ref.kind][ref]
+    assert isinstance(budget, Budget)
+    return situation.cluster.allowance(budget, situation.now_s)

@@ -1,0 +1,1 @@
+"""Scale-out: which pool grows, by how much, and why the others do not."""

@@ -1,0 +1,98 @@
+"""An order for nodes, with why it is made and what else was considered."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from sandbox.autoscalers.reasons import Limit, Refusal
+from sandbox.autoscalers.scale_out.expanders import Judgement
+from sandbox.cluster.pods import Pod
+from sandbox.kinds.pool import Pool, Spec
+from sandbox.model import keys
+
+
+class Candidate(NamedTuple):
+    """A specification, by as much as a user needs to tell it from the others.
+
+    Autopilot's pools have no names worth showing, so they go by machine, whatever their zone.
+    """
+
+    pool: str = ""
+    spec: str = ""  # only where the pool has several
+    machine: str = ""
+    spot: bool = False
+
+    @staticmethod
+    def of(pool: Pool, spec: Spec) -> "Candidate":
+        if pool.provisioned:
+            return Candidate(machine=spec.machine, spot=keys.SPOT in pool.labels)
+        if len(pool.specs) == 1:
+            return Candidate(pool.name)
+        return Candidate(pool.name, spec.name)
+
+
+class Everywhere(Enum):
+    """In place of a candidate, for a pod that is refused before any is tried."""
+
+    EVERY_POOL = auto()
+    PROVISIONING = auto()
+
+
+Refusals = tuple[tuple[Candidate | Everywhere, Refusal], ...]  # the most telling first
+
+
+class Contender(NamedTuple):
+    """A candidate that could take some of the pods."""
+
+    candidate: Candidate
+    nodes: int
+    pods: int
+    judgement: Judgement
+    chosen: bool
+
+
+class Excluded(NamedTuple):
+    candidate: Candidate
+    refusal: Refusal
+
+
+Considered = tuple[Contender | Excluded, ...]  # the winner first, then from best to worst
+
+
+class RateAbove(NamedTuple):
+    """A pool's metric rule fires."""
+
+    resource: str
+    asked: int
+    allocatable: int
+    above_percent: int
+
+
+class Periodic(NamedTuple):
+    """A pool's periodic rules are due."""
+
+    nodes: int
+
+
+class BelowMinimum(NamedTuple):
+    minimum: int
+
+
+class Cut(NamedTuple):
+    wanted: int
+    limit: Limit
+
+
+Motive = Contender | RateAbove | Periodic | BelowMinimum
+
+
+class NewNode(NamedTuple):
+    spec: Spec
+    pods: tuple[Pod, ...] = ()  # those planned on it
+
+
+class Order(NamedTuple):
+    pool: Pool
+    nodes: tuple[NewNode, ...]
+    motive: Motive
+    cut: Cut | None = None
+    reaches: Limit | None = None  # it takes the last node that this allows

@@ -1,0 +1,55 @@
+"""What the life of a node, and a fault, leave in the log."""
+
+from dataclasses import dataclass
+
+from sandbox.commands import Fault
+from sandbox.events import EventType, Fact
+
+
+@dataclass(frozen=True)
+class NodeReady(Fact):
+    type = EventType.NODE_READY
+
+    node: str
+    pool: str
+    fault: Fault | None = None  # with one, it has registered but is unavailable
+
+
+@dataclass(frozen=True)
+class NodeGone(Fact):
+    type = EventType.NODE_GONE
+
+    node: str
+    pool: str
+
+
+@dataclass(frozen=True)
+class EmptyPoolDeleted(Fact):
+    type = EventType.POOL
+
+    pool: str
+
+
+@dataclass(frozen=True)
+class DrainFailed(Fact):
+    type = EventType.DRAIN_FAILED
+
+    node: str
+    pool: str
+    pod: str  # the first that a budget kept from being evicted
+    tried_s: int
+    on_gke: bool
+
+
+@dataclass(frozen=True)
+class FaultStarted(Fact):
+    type = EventType.FAULT
+
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class FaultEnded(Fact):
+    type = EventType.FAULT
+
+    fault: Fault
