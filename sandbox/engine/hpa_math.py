@@ -91,12 +91,6 @@ class HpaState(NamedTuple):
     calculation: Calculation | None = None
     logged_loads: tuple[int, ...] = ()  # its loads, as the log last gave them
 
-    @property
-    def arithmetic(self) -> tuple[str, ...]:  # TEMPORARY: use explain.hpa.calculation_lines
-        from sandbox.explain.hpa import calculation_lines
-
-        return calculation_lines(self.calculation)
-
 
 def directions(hpa: Hpa) -> tuple[Direction, Direction]:
     """Its rules for scaling up and for scaling down."""

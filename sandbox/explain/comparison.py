@@ -4,10 +4,14 @@ from collections.abc import Hashable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from sandbox.autoscalers.scale_in.facts import ScaledIn, ScaleInFailed
+from sandbox.autoscalers.scale_out.facts import NodeNeverRegistered, OrderRefused, ScaledOut
 from sandbox.catalog.prices import MONTH_HOURS
+from sandbox.engine.hpa import HpaScaled
 from sandbox.engine.pods import subject
+from sandbox.engine.scheduling import PodPreempted
 from sandbox.engine.state import State
-from sandbox.events import ACTIONS, Event, EventType
+from sandbox.events import ACTIONS, Event, EventType, Fact
 from sandbox.explain.event_tree import event_text
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.kinds import Ref
@@ -76,7 +80,7 @@ def longest_waits(state: State) -> dict[Ref, int]:
 def parting(one: State, other: State) -> tuple[Event | None, Event | None] | None:
     """The first decision that differs, on each side. None if all are the same."""
     for ours, theirs in zip_longest(_decisions(one), _decisions(other)):
-        if ours is None or theirs is None or _essence(ours) != _essence(theirs):
+        if ours is None or theirs is None or not _same_decision(ours, theirs):
             return ours, theirs
     return None
 
@@ -85,10 +89,27 @@ def _decisions(state: State) -> list[Event]:
     return [event for event in state.log.events if event.type in ACTIONS]
 
 
-def _essence(event: Event) -> Hashable:
-    """What was done and when. Two runs that do the same for different reasons have not parted."""
-    names = ("pool", "count", "node", "replicas", "pod")
-    return event.at, event.type, *(event.data.get(name) for name in names)
+def _same_decision(one: Event, other: Event) -> bool:
+    """Two runs that do the same at the same time have not parted, whatever their reasons."""
+    if one.at != other.at or type(one.fact) is not type(other.fact):
+        return False
+    return _deed(one.fact) == _deed(other.fact)
+
+
+def _deed(fact: Fact) -> Hashable:
+    """What was done, without why."""
+    match fact:
+        case ScaledOut():
+            return fact.pool, len(fact.nodes)
+        case OrderRefused():
+            return fact.pool
+        case ScaledIn() | ScaleInFailed() | NodeNeverRegistered():
+            return fact.pool, fact.node
+        case HpaScaled():
+            return fact.replicas
+        case PodPreempted():
+            return fact.pod, fact.node
+    return fact
 
 
 def comparison_lines(runs: Sequence[NamedRun]) -> list[Line]:

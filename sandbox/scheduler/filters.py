@@ -22,8 +22,6 @@ from sandbox.scheduler.topology import Topology
 
 # TEMPORARY: a dump's reader should keep kube-scheduler's words itself
 UNBOUND = "pod has unbound immediate PersistentVolumeClaims"
-# TEMPORARY: use explain.scheduling.OTHER_SCHEDULER
-OTHER_SCHEDULER = "another scheduler places it, which is not modelled"
 
 _CORDON = Taint(keys.UNSCHEDULABLE)
 _EVERY_ADDRESS = ("", "0.0.0.0")
@@ -230,11 +228,3 @@ class Fit:
         """Notes that one more of these pods is on that node."""
         if self.topology:
             self.topology.count(self.shape, node, 1)
-
-
-def sentence(layout: Layout, pod: Pod) -> str | None:  # TEMPORARY: use misfits.unschedulable
-    from sandbox.explain.scheduling import unschedulable_text
-    from sandbox.scheduler.misfits import unschedulable
-
-    found = unschedulable(layout, pod)
-    return unschedulable_text(found) if found else None

@@ -103,7 +103,7 @@ class Prover:
         if forecast:
             goes = forecast.goes
         elif self._clearly_works(after):
-            goes = removal_times(trial.log.since(self.start.log.next_id))
+            goes = removal_times(after.log.since(self.start.state.log.next_id))
         else:
             raise Stopped
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from sandbox.autoscalers.scale_in.facts import ScaledIn
 from sandbox.engine.engine import Engine
-from sandbox.events import Event, EventType
+from sandbox.engine.node_facts import DrainFailed, NodeGone
+from sandbox.events import Event
 from sandbox.explain.forecast import Forecast, Start
 from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S
@@ -46,8 +48,9 @@ def removal_times(events: Iterable[Event]) -> dict[str, int]:
     """When each node's removal was decided. A removal whose drain then failed does not count."""
     times: dict[str, int] = {}
     for event in events:
-        if event.type in (EventType.SCALE_IN, EventType.NODE_GONE):
-            times.setdefault(event.data["node"], event.at)
-        elif event.type is EventType.DRAIN_FAILED:
-            times.pop(event.data["node"], None)
+        match event.fact:
+            case ScaledIn(node=node) | NodeGone(node=node):
+                times.setdefault(node, event.at)
+            case DrainFailed(node=node):
+                times.pop(node, None)
     return times

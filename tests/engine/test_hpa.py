@@ -83,7 +83,7 @@ def autoscaled(replicas, *loads, metrics=None, most=100, until=0, web=None, **sp
 
 
 def logged(engine, kind):
-    return [event for event in engine.log.events if isinstance(event.fact, kind)]
+    return [event for event in engine.state.log.events if isinstance(event.fact, kind)]
 
 
 def scalings(engine):
@@ -138,7 +138,7 @@ def test_a_fall_waits_for_the_window_and_the_log_says_so():
     steps = [{"at": "0s", "value": "200m"}, {"at": "10m", "value": "50m"}]
     engine = autoscaled(4, {"steps": steps}, until=1200)
     assert scalings(engine) == [(900, 1)]
-    fall = next(event for event in engine.log.events if event.at == 600)
+    fall = next(event for event in engine.state.log.events if event.at == 600)
     assert (
         told(fall.fact).message
         == "load web falls to 50m cpu; the HPA's window holds web until 15:00"
@@ -170,7 +170,7 @@ def test_a_metric_that_cannot_be_read_blocks_only_a_decrease(load, expected):
 def test_without_a_request_there_is_no_percentage():
     engine = autoscaled(1, {"constant": "4"}, web=workload("web", 1, None, None), until=60)
     assert scalings(engine) == []
-    [memory] = engine.hpas.values()
+    [memory] = engine.state.hpas.values()
     assert memory.calculation.proposals[0].basis is Basis.NO_REQUEST
 
 
@@ -183,7 +183,7 @@ def test_usage_stops_at_the_limit():
     limited = container() | {"resources": {"requests": {"cpu": "100m"}, "limits": {"cpu": "100m"}}}
     engine = autoscaled(1, {"constant": "5"}, web=workload("web", containers=[limited]))
     assert scalings(engine) == [(0, 2)]  # it sees 100%, not 5000%
-    usage = usage_of(engine.cluster.shapes[WEB], "cpu", share_of(engine, WEB, "cpu"))
+    usage = usage_of(engine.state.cluster.shapes[WEB], "cpu", share_of(engine.state, WEB, "cpu"))
     assert (usage.wanted, usage.used, usage.throttled) == (2500, 100, True)
 
 
@@ -195,7 +195,7 @@ def test_turning_the_dial_is_the_cause_of_what_follows():
     rise = logged(engine, LoadChanged)[-1]
     assert told(rise.fact).message == "load web rises to 200m cpu"
     [cause] = rise.causes
-    assert told(engine.log.get(cause).fact).message == "load web 200%"
+    assert told(engine.state.log.get(cause).fact).message == "load web 200%"
 
 
 def test_a_scaling_keeps_each_step_of_its_arithmetic():

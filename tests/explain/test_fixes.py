@@ -18,7 +18,7 @@ from tests.scenario.small_dumps import POOL_LABELS, TROUBLES, troubled
 
 
 def pending(engine):
-    return Counter(engine.cluster.pods[key].owner for key in engine.cluster.pending)
+    return Counter(engine.state.cluster.pods[key].owner for key in engine.state.cluster.pending)
 
 
 def checked(*objects):
@@ -31,10 +31,12 @@ def checked(*objects):
         engine = engine_of(*objects, until=proof.at_s)
         do(engine, *proof.words)
         run_out(engine)
-        assert len(alone.cluster.nodes) - len(engine.cluster.nodes) == proof.fewer
-        assert len(alone.cluster.pending) - len(engine.cluster.pending) == proof.placed
+        assert len(alone.state.cluster.nodes) - len(engine.state.cluster.nodes) == proof.fewer
+        assert len(alone.state.cluster.pending) - len(engine.state.cluster.pending) == proof.placed
         assert pending(engine) <= pending(alone)
-        assert set(proof.freed) == alone.cluster.nodes.keys() - engine.cluster.nodes.keys()
+        assert (
+            set(proof.freed) == alone.state.cluster.nodes.keys() - engine.state.cluster.nodes.keys()
+        )
     return {name: " && ".join(proof.words) for name, proof in proofs.items()}
 
 

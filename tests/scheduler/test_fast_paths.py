@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from sandbox.autoscalers.drain import Trial
+from sandbox.autoscalers.autoscaler import ClusterAutoscaler
+from sandbox.autoscalers.scale_in.drain import Trial
 from sandbox.autoscalers.scratch import FirstFit
-from sandbox.autoscalers.state import Autoscaler
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Pod, shape_of
@@ -41,7 +41,7 @@ def test_the_shortlist_chooses_what_scoring_every_node_chooses(first_seed):
             fast = Shortlist(board, Fit(layout, pods[0]))
             for pod in pods:
                 node = fast.choose()
-                # A new Fit each time, so that the tables that the fast one keeps up are checked too.
+                # A new Fit each time, to check the tables that the fast one keeps up too.
                 assert node == PlainChooser(Fit(layout, pod), scoring).choose(), (seed, pod.key)
                 if node is None:
                     refused += 1
@@ -85,19 +85,17 @@ def test_a_trial_drain_moves_pods_as_a_plain_search_would():
     for seed in range(200):
         rng, layout = random_layout(seed)
         plain, names = layout.copy(), list(layout.states)
-        trial = Trial(Cluster(), Autoscaler("cce", EMPTY, DEFAULT_START, 100), layout, [], 0)
+        autoscaler = ClusterAutoscaler("cce", EMPTY, calendar=DEFAULT_START, most_nodes=100)
+        trial = Trial(autoscaler.situation(Cluster(), 0), layout, [])
         for name in rng.sample(names, len(names)):
             pods, tried, moves = trial.movable(name), plain.copy(), []
             for pod in pods:
                 tried.unplace(pod, name)
             for pod in pods:
-                fit, others = (
-                    Fit(tried, pod),
-                    (n for n in names if n != name and n not in trial.homes.closed),
-                )
-                if not (
-                    home := next((n for n in others if not fit.refusal(tried.states[n])), None)
-                ):
+                fit = Fit(tried, pod)
+                others = (n for n in names if n != name and n not in trial.homes.closed)
+                home = next((n for n in others if not fit.refusal(tried.states[n])), None)
+                if not home:
                     break
                 tried.place(pod, home)
                 moves.append((pod, home))
@@ -133,7 +131,7 @@ def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
             engine.run_to(60)
             ends.append(fingerprint(engine))
         assert ends[0] == ends[1], seed
-        preempted += engine.log.counts.get(EventType.PREEMPTED, 0)
+        preempted += engine.state.log.counts.get(EventType.PREEMPTED, 0)
     assert preempted
 
 

@@ -15,7 +15,7 @@ def waiting(*objects, nodes=1, commands=()):
     """The layout after the commands, and the pod new-1."""
     engine = engine_of(scenario(pool(nodes=nodes), profile="none"), *objects)
     do(engine, *commands)
-    return engine.cluster.layout, engine.cluster.pods["default/new-1"]
+    return engine.state.cluster.layout, engine.state.cluster.pods["default/new-1"]
 
 
 def misfit_on_the_node(*objects, commands=()):

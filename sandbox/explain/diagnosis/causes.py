@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from sandbox.autoscalers.estimator import grouped
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
@@ -213,7 +212,7 @@ def _threshold_causes(view: View, busy: list[Node]) -> list[Cause]:
 
 def _threshold_above(view: View, node: Node) -> int:
     """The lowest round percentage under which the node would no longer be busy."""
-    rates, _ = view.checks.rates(view.review.state(node.name))
+    rates = view.checks.reading(view.review.state(node.name)).rates
     percent = max(100 * rate.asked // max(1, rate.allocatable) for rate in rates)
     return (percent // THRESHOLD_STEP + 1) * THRESHOLD_STEP
 
@@ -221,7 +220,7 @@ def _threshold_above(view: View, node: Node) -> int:
 def _pending_causes(view: View) -> list[Cause]:
     """One for each workload with pods that no node is coming for, the most pods first."""
     by_workload: dict[Ref, list[Pod]] = {}
-    for pod in _unserved_pods(view):
+    for pod in view.unserved_pods():
         by_workload.setdefault(subject(pod), []).append(pod)
     causes = [
         Cause(
@@ -233,20 +232,6 @@ def _pending_causes(view: View) -> list[Cause]:
         for workload, pods in by_workload.items()
     ]
     return sorted(causes, key=lambda cause: -len(cause.pods))
-
-
-def _unserved_pods(view: View) -> list[Pod]:
-    if not view.cluster.pending:
-        return []
-    autoscaler, scratch = view.autoscaler, view.review.scratch
-    served: set[str] = set()
-    if autoscaler.profile.scans:
-        served.update(scratch.promised)
-        if autoscaler.settings.scale_up_for_pods and not autoscaler.unhealthy:
-            for group in grouped(scratch.waiting):
-                if group[0].key not in view.growth.refusals:
-                    served.update(pod.key for pod in group)
-    return [view.cluster.pods[key] for key in view.cluster.pending if key not in served]
 
 
 def _pending_kind(view: View, pod: Pod) -> CauseKind:

@@ -10,21 +10,18 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from sandbox import commands
-from sandbox.autoscalers.drain import local_volumes
-from sandbox.autoscalers.estimator import Estimate
-from sandbox.autoscalers.reasons import Blocker, Reason
-from sandbox.autoscalers.totals import Caps
+from sandbox.autoscalers.reasons import Blocker, Circumstance, Limit, LimitKind, Reason
+from sandbox.autoscalers.scale_in.pod_rules import local_volumes
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod
 from sandbox.commands import Command
 from sandbox.engine.pods import subject
 from sandbox.explain.view import View
-from sandbox.kinds import MOST_NODES, SCALABLE, Budget, Node, Portion, Ref, Workload
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import SCALABLE, Budget, Node, Portion, Ref, Workload
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container
-from sandbox.model.quantity import CPU, GI, MEMORY, MI
+from sandbox.model.quantity import CPU, MEMORY, MI
 from sandbox.model.selectors import Selector
 from sandbox.scheduler.filters import node_refusal
 
@@ -164,7 +161,7 @@ def _for_blocking_pods(view: View, blocker: Blocker, pods: list[Pod]) -> Iterato
             risk = RiskKind.CONTROLLER_MUST_COPE if first.owner else RiskKind.POD_LOST
             yield _change(risk, *_marking(view, pods, key=keys.SAFE_TO_EVICT, value="true"))
         case Reason.SYSTEM_POD if not view.state.by_pod:
-            yield from _for_system_pods(view, pods)
+            yield from _for_system_pods(view, blocker, pods)
         case Reason.NOT_SAFE:
             # If it is not the annotation that says "false", it is a label of the same name.
             label = annotations.get(keys.SAFE_TO_EVICT) != "false"
@@ -203,9 +200,9 @@ def _marking(
     return [commands.Mark(pod.ref, field, FrozenMap({key: value})) for pod in pods]
 
 
-def _for_system_pods(view: View, pods: list[Pod]) -> Iterator[Change]:
+def _for_system_pods(view: View, blocker: Blocker, pods: list[Pod]) -> Iterator[Change]:
     first = pods[0]
-    if view.autoscaler.profile.system_pods_always_block:
+    if blocker.circumstance is not Circumstance.WITHOUT_BUDGET:
         if first.owner:  # no budget helps, so the pods are moved by hand
             cordons = [commands.Cordon(node) for node in dict.fromkeys(pod.node for pod in pods)]
             deletions = [commands.Delete(pod.ref) for pod in pods]
@@ -348,37 +345,31 @@ def _for_scale_out(view: View, pods: list[Pod]) -> Iterator[Change]:
         setting = commands.SetSetting("expendable-pods-priority-cutoff", str(pod.shape.priority))
         yield _change(RiskKind.LOW_PRIORITY_ADDS_NODES, setting)
 
-    blanks: list[NodeState] = []
-    raises: dict[tuple[Command, ...], None] = {}
-    caps = Caps(view.cluster, view.autoscaler)
-    profile = view.autoscaler.profile
-    for pool in view.cluster.pools.values():
-        for spec in pool.specs:
-            estimate = Estimate(view.cluster, view.review.scratch.layout, pool, spec, profile)
-            blanks.append(estimate.blank)
-            if estimate.fit(pod).allows(estimate.blank):
-                nodes = len(estimate.pack([pods], MOST_NODES))
-                raises[tuple(_raised_caps(caps, pool, spec, nodes))] = None
-    yield from (_change(RiskKind.MORE_NODES, *raised) for raised in raises if raised)
-    if not raises:
-        yield from _smaller_request(view, pod, blanks)
+    prospects = view.review.prospects(pods)
+    fitting = [prospect for prospect in prospects if prospect.fits]
+    if not fitting:
+        yield from _smaller_request(view, pod, [prospect.blank for prospect in prospects])
+        return
+    alternatives = [
+        tuple(_raising(view, prospect.pool.name, limit) for limit in prospect.raised)
+        for prospect in fitting
+        if prospect.raised
+    ]
+    for raises in dict.fromkeys(alternatives):
+        yield _change(RiskKind.MORE_NODES, *raises)
 
 
-def _raised_caps(caps: Caps, pool: Pool, spec: Spec, nodes: int) -> Iterator[Command]:
-    """Every limit that so many more nodes would pass, raised just enough."""
-    settings, totals = caps.settings, caps.totals
-    if (size := len(caps.cluster.members[pool.name]) + nodes) > pool.max:
-        yield commands.SetPool(pool.name, max=min(MOST_NODES, size))
-    if 0 < settings.most_nodes < totals.nodes + nodes:
-        yield commands.SetSetting("max-nodes-total", str(totals.nodes + nodes))
-    for name, limits, needed, unit in (
-        ("cores-total", settings.cores, totals.cpu_milli + nodes * spec.capacity.cpu_milli, 1000),
-        (
-            "memory-total",
-            settings.memory_gib,
-            totals.memory_bytes + nodes * spec.capacity.memory_bytes,
-            GI,
-        ),
-    ):
-        if limits.most is not None and needed > limits.most * unit:
-            yield commands.SetSetting(name, f"{limits.least}:{-(-needed // unit)}")
+def _raising(view: View, pool: str, limit: Limit) -> Command:
+    """The command that sets a limit to its new amount. A range keeps its lower end."""
+    settings = view.autoscaler.settings
+    match limit.kind:
+        case LimitKind.POOL_MAXIMUM:
+            return commands.SetPool(pool, max=limit.amount)
+        case LimitKind.NODES:
+            return commands.SetSetting("max-nodes-total", str(limit.amount))
+        case LimitKind.CORES:
+            return commands.SetSetting("cores-total", f"{settings.cores.least}:{limit.amount}")
+        case LimitKind.MEMORY:
+            least = settings.memory_gib.least
+            return commands.SetSetting("memory-total", f"{least}:{limit.amount}")
+    raise AssertionError(f"no command raises {limit.kind}")
