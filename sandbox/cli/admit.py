@@ -22,7 +22,7 @@ from sandbox.explain.lines import Line, Tone
 from sandbox.kinds.read import BULKY
 from sandbox.kinds.write import to_yaml
 from sandbox.model.collector import collector_paused
-from sandbox.simulation.admitting import audit_documents
+from sandbox.simulation.auditing import audit_documents
 
 _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.DIM}
 

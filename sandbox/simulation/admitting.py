@@ -1,27 +1,24 @@
-"""Admission without a cluster: the public `admit`, and the audit that the command shares with it.
+"""The public `admit`, and the values that it returns.
 
-Nothing here may import the engine, msgspec or numpy, because the command must start quickly.
+It needs no cluster, and so must not import the engine, msgspec or numpy.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from sandbox.admission.result import Verdict as Verdict
-from sandbox.admission.rules import DEFAULT_RULES, NO_RULES, valid_rules
-from sandbox.documents.fields import Fields
-from sandbox.documents.problems import BadInput, Findings
+from sandbox.admission.rules import DEFAULT_RULES
+from sandbox.documents.problems import Findings
 from sandbox.documents.sources import Source, documents_in
-from sandbox.documents.versions import own_kind
 from sandbox.explain.admitted_manifest import admitted_manifest
 from sandbox.explain.cost.audit import Audit, Entry
 from sandbox.explain.cost.audit_data import audit_data
 from sandbox.explain.cost.bill import Terms
-from sandbox.kinds import Workload
-from sandbox.kinds.read import check_limits, read_items, with_custom_workloads
 from sandbox.kinds.write import amounts_data
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container
+from sandbox.simulation.auditing import audit_documents
 
 
 @dataclass(frozen=True)
@@ -112,42 +109,6 @@ def admit(manifest: Source, rules: str = DEFAULT_RULES) -> AdmissionReport:
         warnings=tuple(dict.fromkeys(map(str, findings.warnings))),
         _audit=audit,
     )
-
-
-def audit_documents(
-    documents: Iterable[Fields],
-    findings: Findings,
-    *,
-    rules: str,
-    terms: Terms,
-    every: bool = False,
-) -> Audit:
-    """Reads and judges the documents, or raises BadInput with all that is wrong in them."""
-    try:
-        valid_rules(rules)
-    except ValueError as error:
-        raise BadInput(str(error)) from None
-
-    own_kinds: list[str] = []
-    items = with_custom_workloads(read_items(_kubernetes_only(documents, own_kinds)))
-    if rules == NO_RULES:
-        for item in items:
-            if isinstance(item.object, Workload):
-                check_limits(item.object, item.document)
-    findings.check()
-
-    audit = Audit(items, rules, terms, every=every)
-    audit.skipped.update(own_kinds)
-    return audit
-
-
-def _kubernetes_only(documents: Iterable[Fields], own_kinds: list[str]) -> Iterator[Fields]:
-    """Passes over the sandbox's own documents, such as a Scenario, and notes their kinds."""
-    for document in documents:
-        if kind := own_kind(document):
-            own_kinds.append(kind)
-        else:
-            yield document
 
 
 def _admitted_object(entry: Entry, rules: str) -> AdmittedObject:

@@ -1,0 +1,52 @@
+"""From documents to an audit: what the `admit` command and the `admit` function share.
+
+The command must start quickly, so nothing here may import the engine, msgspec or numpy. It is
+apart from the function's public values because even `dataclasses` would add a tenth to that time.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from sandbox.admission.rules import NO_RULES, valid_rules
+from sandbox.documents.fields import Fields
+from sandbox.documents.problems import BadInput, Findings
+from sandbox.documents.versions import own_kind
+from sandbox.explain.cost.audit import Audit
+from sandbox.explain.cost.bill import Terms
+from sandbox.kinds import Workload
+from sandbox.kinds.read import check_limits, read_items, with_custom_workloads
+
+
+def audit_documents(
+    documents: Iterable[Fields],
+    findings: Findings,
+    *,
+    rules: str,
+    terms: Terms,
+    every: bool = False,
+) -> Audit:
+    """Reads and judges the documents, or raises BadInput with all that is wrong in them."""
+    try:
+        valid_rules(rules)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+
+    own_kinds: list[str] = []
+    items = with_custom_workloads(read_items(_kubernetes_only(documents, own_kinds)))
+    if rules == NO_RULES:
+        for item in items:
+            if isinstance(item.object, Workload):
+                check_limits(item.object, item.document)
+    findings.check()
+
+    audit = Audit(items, rules, terms, every=every)
+    audit.skipped.update(own_kinds)
+    return audit
+
+
+def _kubernetes_only(documents: Iterable[Fields], own_kinds: list[str]) -> Iterator[Fields]:
+    """Passes over the sandbox's own documents, such as a Scenario, and notes their kinds."""
+    for document in documents:
+        if kind := own_kind(document):
+            own_kinds.append(kind)
+        else:
+            yield document
