@@ -9,7 +9,7 @@ from sandbox.explain.events import told
 from sandbox.explain.events.nodes import nodes_of
 from sandbox.scenario.load import load
 from tests.engine.chaos import random_history
-from tests.helpers import engine_of, pool, scenario, workload
+from tests.helpers import engine_of, pod, pool, scenario, workload
 
 REMOVAL = {EventType.SCALE_IN, EventType.SCALE_IN_FAILED, EventType.HELD}
 # The events of which one must come.
@@ -108,3 +108,13 @@ def test_cooldowns_rechecks_and_back_offs_end_when_they_say():
         (True, EventType.UNNEEDED)
     ]
     assert until_s("sold-out", 100, "large back-off") == [(True, EventType.SCALE_OUT_FAILED)]
+
+
+def test_a_note_about_a_cooldown_has_a_short_form():
+    timeline = [{"at": "2m", "finish": "pod/job-1"}]
+    cluster = scenario(pool(), settings={"scale-down-unneeded-time": "1m"}, timeline=timeline)
+    engine = engine_of(cluster, pod("job-1"), until=370)
+    [clock] = [each for each in countdowns(engine.state) if each.kind is CountdownKind.UNNEEDED]
+    assert (clock.subject, clock.label) == ("std-1", "std-1 unneeded")
+    assert clock.note == "then held by cooldown after scale-out"
+    assert clock.short_note == "then held by cooldown"
