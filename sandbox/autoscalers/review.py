@@ -47,9 +47,7 @@ class Prospect(NamedTuple):
 
 
 class Review:
-    def __init__(self, situation: Situation, *old) -> None:  # type: ignore[no-untyped-def]
-        if old:  # TEMPORARY: use Autoscaler.blockers
-            situation = old[0].situation(situation, old[1])
+    def __init__(self, situation: Situation) -> None:
         self.situation = situation
         self.checks = NodeChecks(situation)
         self.scratch = prepare(situation.cluster, situation.settings, situation.now_s)

@@ -238,7 +238,3 @@ class Profile(NamedTuple):
         if not self.has(name):
             return f"the setting {name} has no effect under the profile {self.name}"
         return None
-
-    @property
-    def system_pods_always_block(self) -> bool:  # TEMPORARY: use Blocker.circumstance
-        return self.name == "cce"

@@ -197,10 +197,3 @@ def _honours_own_conditions(addon_version: tuple[int, ...]) -> bool:
     if (major, minor) > (1, max(_OWN_CONDITIONS_SINCE)):
         return True
     return minor in _OWN_CONDITIONS_SINCE and patch >= _OWN_CONDITIONS_SINCE[minor]
-
-
-def Autoscaler(*arguments):  # type: ignore[no-untyped-def]  # TEMPORARY: use new_autoscaler
-    from sandbox.autoscalers.autoscaler import ClusterAutoscaler
-
-    profile, overrides, calendar, most_nodes = arguments
-    return ClusterAutoscaler(profile, overrides, calendar=calendar, most_nodes=most_nodes)

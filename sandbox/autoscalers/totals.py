@@ -1,7 +1,7 @@
 """The cluster's totals of nodes, cores and memory. Profiles differ in which nodes they count."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.kinds import Node
 
@@ -50,9 +50,3 @@ def totals(nodes: Iterable[Node], counting: Counting) -> Totals:
             cpu_milli += node.capacity.cpu_milli
             memory_bytes += node.capacity.memory_bytes
     return Totals(number, cpu_milli, memory_bytes)
-
-
-class Caps:  # TEMPORARY: use Review.prospects
-    def __init__(self, cluster: Any, autoscaler: Any) -> None:
-        self.cluster, self.settings = cluster, autoscaler.settings
-        self.totals = totals(cluster.nodes.values(), autoscaler.profile.totals_count)

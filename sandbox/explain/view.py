@@ -73,10 +73,6 @@ class View:
         return plan_scale_out(self.situation, self.review.scratch)
 
     @property
-    def growth(self) -> Plan:  # TEMPORARY: use scale_out
-        return self.scale_out
-
-    @property
     def scales_out_for_pods(self) -> bool:
         autoscaler = self.autoscaler
         if autoscaler.unhealthy or not autoscaler.profile.scans:

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sandbox.autoscalers.reasons import Reason
-from sandbox.autoscalers.review import Review
 from sandbox.autoscalers.settings import SETTINGS
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
@@ -83,8 +82,8 @@ def _never_existed(state: State, node_name: str) -> bool:
 def _blockers(state: State, subject: Subject) -> frozenset[str] | None:
     if subject.name not in state.cluster.nodes:
         return None
-    review = Review(state.cluster, state.autoscaler, state.now)
-    return frozenset(str(blocker.reason) for blocker in review.blockers(subject.name))
+    blockers = state.autoscaler.blockers(state.cluster, state.now, subject.name)
+    return frozenset(str(blocker.reason) for blocker in blockers)
 
 
 # Pods

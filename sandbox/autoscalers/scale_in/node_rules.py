@@ -3,9 +3,7 @@
 Every scan asks these of every node, so each must be cheap, and their blockers are made only once.
 """
 
-from fractions import Fraction
-
-from sandbox.autoscalers.allocation import Rate, Reading
+from sandbox.autoscalers.allocation import Reading
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
 from sandbox.autoscalers.rules import Situation
 from sandbox.cluster.layout import NodeState
@@ -125,8 +123,3 @@ class NodeChecks:
     def reading(self, state: NodeState) -> Reading:
         settings = self.situation.pool_settings[state.node.pool]
         return self.situation.profile.scale_in.gauge.read(state, settings)
-
-    def rates(self, state: NodeState) -> tuple[tuple[Rate, ...], Fraction]:
-        # TEMPORARY: use reading
-        reading = self.reading(state)
-        return reading.rates, reading.threshold
