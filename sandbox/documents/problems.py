@@ -15,17 +15,21 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
+        place = self.file
+        if self.line:
+            place += f":{self.line}"
+        # A message may quote the input, which must not be able to drive the terminal.
         return printable(": ".join(filter(None, (place, self.field, self.message))))
 
 
 class BadInput(Exception):
-    """Input that a user must mend. It carries every problem that was found."""
+    """Input that a user must fix. It carries every problem that was found."""
 
     def __init__(self, problems: Iterable[Problem] | str) -> None:
-        self.problems = (
-            [Problem("", 0, "", problems)] if isinstance(problems, str) else list(problems)
-        )
+        if isinstance(problems, str):
+            problems = [Problem(file="", line=0, field="", message=problems)]
+        self.problems = list(problems)
+
         lines = [str(problem) for problem in self.problems[:MOST_SHOWN]]
         if len(self.problems) > MOST_SHOWN:
             lines.append(f"and {len(self.problems) - MOST_SHOWN:,} more problems")
@@ -40,5 +44,6 @@ class Findings:
         self.warnings: list[Problem] = []
 
     def check(self) -> None:
+        """Raises BadInput if there are errors. A field that was read twice is told once."""
         if self.errors:
             raise BadInput(dict.fromkeys(self.errors))

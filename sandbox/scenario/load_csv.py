@@ -1,66 +1,131 @@
-"""A load's figures from a CSV file, as monitoring tools and spreadsheets save one."""
+"""A load's figures from a CSV file, as monitoring tools and spreadsheets save one.
+
+There are two columns, time and value, with any titles and header above them. The delimiter and the
+order of the columns are worked out. A figure that could be read in two ways is refused.
+"""
 
 import csv
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from sandbox.documents.files import read_text
 from sandbox.documents.problems import BadInput, Problem
-from sandbox.model.times import parse_duration
+from sandbox.model.times import HOUR_S, MINUTE_S, parse_duration
 
 Points = tuple[tuple[int, int], ...]
+
+# The comma is last, so that it loses a tie: it may be a decimal comma.
+_DELIMITERS = "\t;|,"
+_LONGEST_LINE = 10_000
+# Larger numbers than these are Unix times, from 2001 on, and not seconds from the start.
+_UNIX_SECONDS = 10**9
+_UNIX_MILLISECONDS = 10**12
+
 _FIGURE = re.compile(r"[-+−]?\.?[0-9]")
-_TIME_ALONE = re.compile(
-    r"[0-9][-+0-9:./TZhms ]*"
-)  # a first row whose value is missing is no title
+_DECIMAL_COMMA = re.compile(r"[0-9],[0-9]")
+_MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?P<mark>[,.])[0-9]{3}[A-Za-z]*")
+_TIME_ALONE = re.compile(r"[0-9][-+0-9:./TZhms ]*")
 _TIME_HEADING = re.compile(r"\b(time|timestamp|date|datetime|at|seconds)\b", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(?P<digits>[0-9]{1,13})([.,]0*)?")
+_CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?")
+_YEAR_FIRST = re.compile(r"[0-9]{4}[-/]")
 
 
-def read_points(path: Path, value: Callable[[str], int]) -> Points:
-    """Two columns, time and value. Titles and a header may stand above them."""
+class _Time(NamedTuple):
+    seconds: int
+    is_date: bool = False  # dates count from the first row, and other times from 0
+
+
+def read_points(path: Path, parse_value: Callable[[str], int]) -> Points:
+    """Raises BadInput, with every faulty row."""
     lines = read_text(path).splitlines()
-    delimiter = max(
-        "\t;|,", key=lambda mark: sum(_has_figures(_cells(line, mark)) for line in lines[:50])
-    )
-    decimal_commas = any(
-        re.search(r"[0-9],[0-9]", cell) for line in lines[:1000] for cell in _cells(line, delimiter)
-    )
-    points: dict[int, int] = {}
-    problems: list[Problem] = []
-    origin_s, first_dated, value_first = 0, False, False
+    delimiter = _delimiter_of(lines)
+    series = _Series(parse_value, decimal_commas=_has_decimal_commas(lines, delimiter))
+    problems = []
+    in_heading = True
     for number, line in enumerate(lines, 1):
         cells = _cells(line, delimiter)
         if not cells or cells[0].startswith("#"):
             continue
-        if not (points or problems or _has_figures(cells) or _TIME_ALONE.fullmatch(cells[0])):
-            value_first = [bool(_TIME_HEADING.search(cell)) for cell in cells] == [False, True]
+        in_heading = in_heading and _is_heading(cells)
+        if in_heading:
+            series.take_heading(cells)
             continue
         try:
-            if len(cells) > 2:  # columns of text, such as a pod's name or a note, decide nothing
-                cells = [cell for cell in cells if _FIGURE.match(cell)]
-            if len(cells) != 2:
-                raise ValueError(f"expected two columns, a time and a value, not {len(cells)}")
-            when, figure = reversed(cells) if value_first else cells
-            at_s, dated = _seconds(when)
-            if not points:
-                origin_s, first_dated = at_s if dated else 0, dated
-            elif dated != first_dated:
-                raise ValueError("some times are dates and some are not; write them all one way")
-            elif at_s - origin_s <= next(reversed(points)):
-                raise ValueError("the times must rise from row to row")
-            points[at_s - origin_s] = value(_with_point(figure, decimal_commas))
+            series.take_row(cells)
         except ValueError as error:
             problems.append(Problem(str(path), number, "", str(error)))
-    if problems or not points:
-        raise BadInput(problems or [Problem(str(path), 1, "", "no rows with a time and a value")])
-    return tuple(points.items())
+
+    if problems:
+        raise BadInput(problems)
+    if not series.points:
+        raise BadInput([Problem(str(path), 1, "", "no rows with a time and a value")])
+    return tuple(series.points)
+
+
+class _Series:
+    """The points so far, and what the earlier rows have settled for the later ones."""
+
+    def __init__(self, parse_value: Callable[[str], int], decimal_commas: bool) -> None:
+        self.points: list[tuple[int, int]] = []
+        self._parse_value = parse_value
+        self._decimal_commas = decimal_commas
+        self._value_first = False
+        self._first = _Time(0)
+
+    def take_heading(self, cells: list[str]) -> None:
+        names_time = [bool(_TIME_HEADING.search(cell)) for cell in cells]
+        self._value_first = names_time == [False, True]
+
+    def take_row(self, cells: list[str]) -> None:
+        """Raises ValueError."""
+        if len(cells) > 2:  # columns of text, such as a pod's name or a note, decide nothing
+            cells = [cell for cell in cells if _FIGURE.match(cell)]
+        if len(cells) != 2:
+            raise ValueError(f"expected two columns, a time and a value, not {len(cells)}")
+        if self._value_first:
+            cells.reverse()
+
+        when, figure = cells
+        at_s = self._from_start(_parse_time(when))
+        value = self._parse_value(_with_point(figure, self._decimal_commas))
+        self.points.append((at_s, value))
+
+    def _from_start(self, time: _Time) -> int:
+        if not self.points:
+            self._first = time
+        if time.is_date != self._first.is_date:
+            raise ValueError("some times are dates and some are not; write them all one way")
+
+        at_s = time.seconds
+        if time.is_date:
+            at_s -= self._first.seconds
+        if self.points:
+            previous_s, _ = self.points[-1]
+            if at_s <= previous_s:
+                raise ValueError("the times must rise from row to row")
+        return at_s
+
+
+def _delimiter_of(lines: list[str]) -> str:
+    def rows_of_data(delimiter: str) -> int:
+        return sum(_has_figures(_cells(line, delimiter)) for line in lines[:50])
+
+    return max(_DELIMITERS, key=rows_of_data)
+
+
+def _has_decimal_commas(lines: list[str], delimiter: str) -> bool:
+    cells = (cell for line in lines[:1000] for cell in _cells(line, delimiter))
+    return any(map(_DECIMAL_COMMA.search, cells))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    row = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
-    return [cell.strip() for cell in row if cell.strip()]
+    """Without the empty ones."""
+    rows = csv.reader([line[:_LONGEST_LINE]], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in next(rows, []) if cell.strip()]
 
 
 def _has_figures(cells: list[str]) -> bool:
@@ -68,30 +133,41 @@ def _has_figures(cells: list[str]) -> bool:
     return len(cells) > 1 and any(_FIGURE.match(cell) for cell in cells)
 
 
+def _is_heading(cells: list[str]) -> bool:
+    # A first row whose value is missing must be reported, and not skipped as a title.
+    return not _has_figures(cells) and not _TIME_ALONE.fullmatch(cells[0])
+
+
 def _with_point(figure: str, decimal_commas: bool) -> str:
-    grouped = re.fullmatch(r"[1-9][0-9]{0,2}([,.])[0-9]{3}[A-Za-z]*", figure)
-    if grouped and (grouped[1] == "," or decimal_commas):
-        raise ValueError(
-            f"{figure!r} could be thousands or a decimal; use points for all decimals, and no grouping"
-        )
+    grouped = _MAYBE_GROUPED.fullmatch(figure)
+    if grouped and (grouped["mark"] == "," or decimal_commas):
+        advice = "use points for all decimals, and no grouping"
+        raise ValueError(f"{figure!r} could be thousands or a decimal; {advice}")
     return figure.replace(",", ".")
 
 
-def _seconds(text: str) -> tuple[int, bool]:
-    """A time, and whether it is a date, which counts from the first row."""
-    if re.fullmatch(r"[0-9]{1,13}([.,]0*)?", text):
-        number = int(re.split("[.,]", text)[0])
-        return number // (
-            1000 if number > 10**12 else 1
-        ), number > 10**9  # Unix time, in seconds or milliseconds
-    if clock := re.fullmatch(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?", text):
-        return int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0), False
+def _parse_time(text: str) -> _Time:
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        number = int(whole["digits"])
+        if number > _UNIX_MILLISECONDS:
+            return _Time(number // 1000, is_date=True)
+        return _Time(number, is_date=number > _UNIX_SECONDS)
+
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, seconds = map(int, clock.groups(default="0"))
+        return _Time(hours * HOUR_S + minutes * MINUTE_S + seconds)
+
     try:
-        if not re.match(r"[0-9]{4}[-/]", text):
-            return parse_duration(text), False
-        date = datetime.fromisoformat(text.replace("/", "-"))
+        if _YEAR_FIRST.match(text):
+            return _parse_date(text)
+        return _Time(parse_duration(text))
     except ValueError:
-        raise ValueError(
-            f"{text!r} is not a time; write seconds, 90m, 08:30 or 2026-01-05T08:30:00"
-        ) from None
-    return int((date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()), True
+        advice = "write seconds, 90m, 08:30 or 2026-01-05T08:30:00"
+        raise ValueError(f"{text!r} is not a time; {advice}") from None
+
+
+def _parse_date(text: str) -> _Time:
+    date = datetime.fromisoformat(text.replace("/", "-"))
+    if not date.tzinfo:  # the machine's own zone must not reach a run
+        date = date.replace(tzinfo=UTC)
+    return _Time(int(date.timestamp()), is_date=True)

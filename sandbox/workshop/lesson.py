@@ -79,7 +79,7 @@ def _prediction_from(given: declared.Prediction) -> Prediction:
         given.place.error("choices", "two choices say the same")
 
     answer = 0
-    if said := given.place.choice("answer", says):
+    if says and (said := given.place.choice("answer", says)):
         answer = says.index(said)
 
     choices: tuple[Expectation, ...] = ()

@@ -68,3 +68,21 @@ def test_any_other_object_passes():
         )
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("sample", "old", "new"),
+    [
+        ("workspace", "reached:", "reaches:"),
+        ("workspace", "stage: pending-pods", "stage: lunch"),
+        ("prices", "gib:", "gb:"),
+        ("results", "sawSolution:", "sawsolution:"),
+    ],
+)
+def test_the_files_that_the_sandbox_writes_are_described_too(sample, old, new):
+    assert errors((SAMPLES / f"{sample}-v1.yaml").read_text().replace(old, new))
+
+
+def test_an_editor_is_shown_descriptions_and_defaults_as_a_file_has_them():
+    boot = schema()["definitions"]["Timing"]["properties"]["nodeBoot"]
+    assert (boot["description"], boot["default"]) == ("From requested to Ready", "2m")
