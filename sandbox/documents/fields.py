@@ -14,7 +14,8 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from sandbox.documents.problems import Findings, Problem
-from sandbox.documents.yaml_tree import HELM, Map
+from sandbox.documents.yaml.errors import HELM
+from sandbox.documents.yaml.tree import Map
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.text import closest, hint
 from sandbox.model.times import parse_duration
@@ -59,7 +60,7 @@ def label_fault(key: str, value: str) -> str | None:
 
 def _all_sound(labels: dict[str, Any]) -> bool:
     # A loop is twice as fast as all(), and this is the hottest path of a dump.
-    for key, value in labels.items():  # noqa: SIM110
+    for key, value in labels.items():
         if type(value) is not str or label_fault(key, value):
             return False
     return True
