@@ -1,4 +1,7 @@
-"""No command: opens the app."""
+"""No command: opens the app.
+
+Textual is slow to import, so it is imported only once the input has been read and found good.
+"""
 
 import argparse
 import os
@@ -9,14 +12,22 @@ from sandbox.cli import options
 from sandbox.cli.output import tell
 from sandbox.documents.problems import BadInput
 from sandbox.model.collector import kept_for_good
+from sandbox.model.text import closest
+from sandbox.scenario.scenario import Scenario
+from sandbox.tui.options import Options
 
 if TYPE_CHECKING:
-    from sandbox.tui.app import Options, SandboxApp
+    from sandbox.tui.app import SandboxApp
+
+INTERNAL_ERROR = 70
 
 
 def add_looks(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--theme", choices=("dark", "light"), default="dark", help="light suits a projector"
+        "--theme",
+        choices=("dark", "light"),
+        default="dark",
+        help="light suits a projector",
     )
     parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
 
@@ -32,22 +43,51 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_looks(parser)
 
 
-def app_options(args: argparse.Namespace, offers_resume: bool = False) -> "Options":
-    from sandbox.scenario.storage import home
-    from sandbox.tui.app import Options
+def execute(args: argparse.Namespace) -> int:
+    with kept_for_good():
+        scenario = _scenario(args)
+        need_terminal()
+        from sandbox.tui.app import SandboxApp
 
-    return Options(args.theme, args.ascii, home(), offers_resume)
+        app = SandboxApp(scenario, app_options(args, offers_resume=True))
+    return open_app(app)
+
+
+def _scenario(args: argparse.Namespace) -> Scenario:
+    try:
+        return options.load_scenario(args, args.scenario)
+    except BadInput as error:
+        if command := _command_meant(args.scenario):
+            problem = f"{args.scenario}: no such command, file or preset"
+            raise BadInput(f"{problem}; did you mean the command {command}?") from error
+        raise
+
+
+def _command_meant(word: str | None) -> str | None:
+    """A mistyped command arrives here, as the name of a scenario."""
+    from sandbox.cli.main import COMMANDS
+
+    if not word or os.path.exists(word):
+        return None
+    return closest(word, COMMANDS, cutoff=0.75)
+
+
+def app_options(args: argparse.Namespace, offers_resume: bool = False) -> Options:
+    from sandbox.scenario.storage import home
+
+    return Options(theme=args.theme, ascii=args.ascii, home=home(), offers_resume=offers_resume)
 
 
 def need_terminal() -> None:
-    """Input that came down a pipe has been read by now, so the keys come from the terminal itself."""
-    if not sys.stdin.isatty():
-        try:
-            os.dup2(os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDONLY), 0)
-        except OSError:
-            raise BadInput(
-                "the app needs a terminal; `autopilot-sandbox run` plays a scenario without one"
-            ) from None
+    """Input that came down a pipe has been read by now, so the keys come from the terminal."""
+    if sys.stdin.isatty():
+        return
+    terminal = "CONIN$" if os.name == "nt" else "/dev/tty"
+    try:
+        os.dup2(os.open(terminal, os.O_RDONLY), 0)
+    except OSError:
+        problem = "the app needs a terminal; `autopilot-sandbox run` plays a scenario without one"
+        raise BadInput(problem) from None
 
 
 def open_app(app: "SandboxApp") -> int:
@@ -55,39 +95,12 @@ def open_app(app: "SandboxApp") -> int:
     if app.session.large:
         tell("keeping the workspace, which takes a while at this size…")
     app.finish()
-    if app.return_code:
-        kept = (
+    if not app.return_code:
+        return 0
+    message = "error: the app failed; this is a fault of ours."
+    if app.rescued:
+        message += (
             f" Your workspace is kept in {app.rescued}, and the next start offers to resume it."
-            if app.rescued
-            else ""
         )
-        tell(f"error: the app failed; this is a fault of ours.{kept}")
-    return 70 if app.return_code else 0
-
-
-def execute(args: argparse.Namespace) -> int:
-    with kept_for_good():
-        app = _app(args)
-    return open_app(app)
-
-
-def _app(args: argparse.Namespace) -> "SandboxApp":
-    try:
-        scenario = options.load_scenario(args, args.scenario)
-    except BadInput as error:
-        from sandbox.cli.main import COMMANDS
-        from sandbox.model.text import closest
-
-        if (
-            args.scenario
-            and not os.path.exists(args.scenario)
-            and (near := closest(args.scenario, COMMANDS, 0.75))
-        ):
-            raise BadInput(
-                f"{args.scenario}: no such command, file or preset; did you mean the command {near}?"
-            ) from error
-        raise
-    need_terminal()
-    from sandbox.tui.app import SandboxApp
-
-    return SandboxApp(scenario, app_options(args, offers_resume=True))
+    tell(message)
+    return INTERNAL_ERROR

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from sandbox.cli import options
-from sandbox.cli.app import need_terminal
+from sandbox.cli.app import INTERNAL_ERROR, need_terminal
 from sandbox.cli.output import print_lines
 from sandbox.documents.problems import BadInput
 from sandbox.explain.lines import Line, Tone
@@ -49,8 +49,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def execute(args: argparse.Namespace) -> int:
+    script = load_script(args.script)
+    if args.size:
+        script = script._replace(size=args.size)
+    if not args.out and not args.check:
+        return _play_live(script)
+    folder = args.out or Path(args.script).parent
+    use = _check_shot if args.check else _write_shot
+    try:
+        lines = [use(folder / name, svg) for name, svg in shots_of(script, args.animate).items()]
+    except OSError as error:
+        raise BadInput(f"{error.filename}: {error.strerror}") from None
+    print_lines(lines)
+    return int(any(line.tone is Tone.BAD for line in lines))
+
+
+def _play_live(script: Script) -> int:
+    need_terminal()
+    from sandbox.tui.player import DemoApp
+
+    app = DemoApp(script, live=True)
+    app.run(auto_pilot=app.present)
+    return INTERNAL_ERROR if app.return_code else 0
+
+
 def shots_of(script: Script, animate: bool = False) -> dict[str, str]:
-    """By file name. The same script gives the same bytes, whatever the terminal and its settings."""
+    """By file name. A script gives the same bytes whatever the terminal and its settings."""
     for name in LOOK_VARIABLES:
         os.environ.pop(name, None)
     from sandbox.tui.player import animation, record
@@ -59,41 +84,20 @@ def shots_of(script: Script, animate: bool = False) -> dict[str, str]:
     if not shots:
         raise BadInput(f"{script.name}: the script has no shot")
     files = {f"{name}.svg": svg for name, svg in shots.items()}
-    return files | (
-        {f"{script.name}-animation.svg": animation(list(shots.values()))} if animate else {}
-    )
+    if animate:
+        files[f"{script.name}-animation.svg"] = animation(list(shots.values()))
+    return files
 
 
-def execute(args: argparse.Namespace) -> int:
-    script = load_script(args.script)
-    script = script._replace(size=args.size or script.size)
-    if not (args.out or args.check):
-        need_terminal()
-        from sandbox.tui.player import DemoApp, presenter
+def _write_shot(path: Path, svg: str) -> Line:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, svg)
+    return Line(str(path))
 
-        app = DemoApp(script, live=True)
-        app.run(auto_pilot=presenter(app))  # type: ignore[arg-type]
-        return 70 if app.return_code else 0
-    folder = args.out or Path(args.script).parent
-    lines = []
-    try:
-        for name, svg in shots_of(script, args.animate).items():
-            path = folder / name
-            if not args.check:
-                folder.mkdir(parents=True, exist_ok=True)
-                write_atomically(path, svg)
-                lines.append(Line(str(path)))
-            elif not path.exists():
-                lines.append(Line(f"{path} is missing", Tone.BAD))
-            else:
-                same = path.read_text(encoding="utf-8", errors="replace") == svg
-                lines.append(
-                    Line(
-                        f"{path} is {'current' if same else 'stale'}",
-                        Tone.GOOD if same else Tone.BAD,
-                    )
-                )
-    except OSError as error:
-        raise BadInput(f"{error.filename}: {error.strerror}") from None
-    print_lines(lines)
-    return int(any(line.tone is Tone.BAD for line in lines))
+
+def _check_shot(path: Path, svg: str) -> Line:
+    if not path.exists():
+        return Line(f"{path} is missing", Tone.BAD)
+    if path.read_text(encoding="utf-8", errors="replace") != svg:
+        return Line(f"{path} is stale", Tone.BAD)
+    return Line(f"{path} is current", Tone.GOOD)

@@ -1,113 +1,89 @@
-"""Every key of the main screen, once. The bindings, the help, the palette and the manual are all made from this."""
+"""How a key is declared.
 
+A `Key` stands in the `BINDINGS` of the widget that it concerns, beside its `action_` method. The
+help, the palette, the bottom line and the manual are all made from those declarations.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.keys import format_key
 
 
-class Key(NamedTuple):
-    keys: str  # Textual's names; the first is the one that is shown
-    action: str
-    does: str
+class Topic(StrEnum):
+    """The headings of the help, in its order."""
+
+    CLOCK = "The clock"
+    ASKING = "Asking"
+    CHANGING = "Changing"
+    NODES = "Nodes and pools"
+    GETTING_AROUND = "Getting around"
+    LESSONS = "Lessons"
+    FILES = "Files"
+
+
+def shown_as(key: str) -> str:
+    """What is printed on the key that Textual calls by this name."""
+    shown = format_key(key)
+    # A glyph such as the one for Enter is harder to read than its name, and many fonts lack it.
+    return shown if shown.isascii() else key
+
+
+class Hint(NamedTuple):
+    """A key as a bottom line offers it. A click on it presses the key."""
+
+    key: str
+    label: str
+    symbol: str = ""  # in place of the key's own, as for a pair of arrows
 
     @property
     def shown(self) -> str:
-        first = self.keys.partition(",")[0]
-        return _SYMBOLS.get(first, first)
+        return self.symbol or shown_as(self.key)
 
 
-_SYMBOLS = {
-    "full_stop": ".",
-    "comma": ",",
-    "greater_than_sign": ">",
-    "less_than_sign": "<",
-    "left_square_bracket": "[",
-    "right_square_bracket": "]",
-    "plus": "+",
-    "minus": "-",
-    "slash": "/",
-    "colon": ":",
-    "question_mark": "?",
-    "escape": "esc",
-}
-_NAMES = {symbol: name for name, symbol in _SYMBOLS.items()} | {"←→": "right", "↑↓": "down"}
-VIEWS = ("Cluster", "Admission", "Workloads", "Timeline", "Settings")
+@dataclass(frozen=True)
+class Key(Binding):
+    """A binding that works on every page. Its action's name is unique among them."""
 
-GROUPS = {
-    "The clock": (
-        Key("space", "clock.play", "Play or pause"),
-        Key("full_stop", "clock.decision", "Step to the next decision"),
-        Key("n", "clock.event", "Jump to the next event"),
-        Key("p", "clock.phase", "Step one phase of a scan"),
-        Key("comma", "clock.back", "Step back to the event before"),
-        Key("left_square_bracket", "clock.earlier", "A minute back"),
-        Key("right_square_bracket", "clock.later", "A minute on"),
-        Key("t", "clock.go_to", "Go to a time"),
-        Key("greater_than_sign", "clock.faster", "Play faster"),
-        Key("less_than_sign", "clock.slower", "Play slower"),
-    ),
-    "Asking": (
-        Key("d", "asking.why", "Explain what the cursor is on"),
-        Key("f", "asking.fixes", "Find what holds nodes and pods, with proven mends"),
-        Key("w", "asking.what_if", "What if: change one thing and compare"),
-        Key("R", "asking.rule_sets", "All rule sets side by side, and switch"),
-        Key("b", "asking.branches", "Branches: switch or compare"),
-        Key("i", "asking.about", "About this scenario: its events to come, and what was assumed"),
-    ),
-    "Changing": (
-        Key("a", "editing.add", "Add a workload or a pod"),
-        Key("A", "editing.add_pool", "Add a node pool"),
-        Key("e", "editing.edit", "Edit"),
-        Key("y", "editing.yaml", "Show or edit as YAML"),
-        Key("s", "editing.scale", "Scale a workload or a pool"),
-        Key("ctrl+d", "editing.delete", "Delete"),
-        Key("L", "editing.load", "Put load on a workload"),
-        Key("H", "editing.autoscale", "Give a workload an HPA"),
-        Key("plus,equals_sign", "editing.load_up", "Turn its load, or the only one, up"),
-        Key("minus", "editing.load_down", "Turn it down"),
-        Key("z,ctrl+z", "clock.undo", "Undo"),
-        Key("Z,ctrl+y", "clock.redo", "Redo"),
-    ),
-    "Nodes and pools": (
-        Key("P", "nodes.protect", "Scale-in protection on or off"),
-        Key("c", "nodes.cordon", "Cordon"),
-        Key("u", "nodes.uncordon", "Uncordon"),
-        Key("r", "nodes.drain", "Drain"),
-        Key("x", "nodes.fault", "Faults: unavailable, deletion fails, sold out…"),
-        Key("K,shift+up", "nodes.raise_pool", "Raise a pool's priority (or drag it)"),
-        Key("J,shift+down", "nodes.lower_pool", "Lower a pool's priority"),
-    ),
-    "Getting around": (
-        *(
-            Key(str(number), f"viewing.{name.lower()}", f"The {name} view")
-            for number, name in enumerate(VIEWS, 1)
-        ),
-        Key("m", "viewing.map", "The map of nodes"),
-        Key("slash", "viewing.filter", "Filter the list"),
-        Key("o", "viewing.order", "Sort the list another way"),
-        Key("escape", "viewing.back", "Go back"),
-        Key("colon", "viewing.command", "Type a command in kubectl's words"),
-        Key("T", "viewing.theme", "Light or dark"),
-        Key("question_mark,f1", "viewing.help", "Help"),
-    ),
-    "Lessons": (
-        Key("l", "course.next", "Go on with the lesson"),
-        Key("h", "course.hint", "A hint, and at last the solution"),
-        Key("M", "course.menu", "Lessons: reset, skip, open another, export results"),
-    ),
-    "Files": (
-        Key("O", "filing.open", "Open a preset or a file"),
-        Key("ctrl+s", "filing.save", "Save the workspace"),
-        Key("E", "filing.export", "Export the present cluster as a scenario"),
-        Key("q", "filing.quit", "Quit"),
-    ),
-}
-KEYS = [key for group in GROUPS.values() for key in group]
+    topic: Topic = Topic.GETTING_AROUND
+    label: str = ""  # its word in the bottom line
+
+    @property
+    def hint(self) -> Hint:
+        first_key = self.key.partition(",")[0]
+        return Hint(first_key, self.label)
+
+    @property
+    def shown(self) -> str:
+        return self.hint.shown
 
 
-def name_of(shown: str) -> str:
-    return _NAMES.get(shown, shown)
+def declared_by(owners: Iterable[type[DOMNode]]) -> Iterator[Key]:
+    for owner in owners:
+        for binding in owner.BINDINGS:
+            if isinstance(binding, Key):
+                yield binding
 
 
-def bindings() -> list[BindingType]:
-    return [Binding(key.keys, f"do({key.action!r})", key.does, show=False) for key in KEYS]
+class Keymap:
+    """The keys that some classes declare, in the order of the help."""
+
+    def __init__(self, owners: Iterable[type[DOMNode]]) -> None:
+        self.by_topic: dict[Topic, list[Key]] = {topic: [] for topic in Topic}
+        for key in declared_by(owners):
+            self.by_topic[key.topic].append(key)
+        self._by_action = {key.action: key for key in self}
+
+    def __iter__(self) -> Iterator[Key]:
+        for keys in self.by_topic.values():
+            yield from keys
+
+    def __contains__(self, action: str) -> bool:
+        return action in self._by_action
+
+    def hint(self, action: str) -> Hint:
+        return self._by_action[action].hint

@@ -1,4 +1,7 @@
-"""Colours and glyphs. No meaning rests on a colour alone, and every glyph has an ASCII twin of the same width."""
+"""Colours and glyphs.
+
+No meaning rests on a colour alone, and every glyph has an ASCII twin of the same width.
+"""
 
 import zlib
 from functools import lru_cache
@@ -15,7 +18,8 @@ from textual.theme import Theme
 
 from sandbox.model.text import printable
 
-# Text with the name of its style: a Tone, or one of the names below.
+# Text with the name of its style: a Tone, or another of the names in `styles`. These are plain
+# tuples and strings for speed, as a frame makes thousands.
 Span = tuple[str, str]
 Spans = list[Span]
 
@@ -48,15 +52,27 @@ LIGHT = Theme(
 )
 THEMES = {"dark": DARK, "light": LIGHT}
 
-_HUES = {
-    True: ("#6cb6ff", "#d2a8ff", "#56d4c4", "#f6a96b", "#f692ce", "#a8d46f", "#9aa7ff", "#e0c878"),
-    False: ("#0550ae", "#6b2fc7", "#066b6b", "#9c4200", "#a3246f", "#3d6b00", "#3b3fb8", "#6e5a00"),
-}
+# A workload or a pool gets one of these by its name: on a dark ground, and on a light one.
+_HUES = (
+    ("#6cb6ff", "#0550ae"),
+    ("#d2a8ff", "#6b2fc7"),
+    ("#56d4c4", "#066b6b"),
+    ("#f6a96b", "#9c4200"),
+    ("#f692ce", "#a3246f"),
+    ("#a8d46f", "#3d6b00"),
+    ("#9aa7ff", "#3b3fb8"),
+    ("#e0c878", "#6e5a00"),
+)
 
 
 @lru_cache(maxsize=2)
 def styles(dark: bool) -> dict[str, Style]:
-    theme = DARK if dark else LIGHT
+    if dark:
+        return _styles(DARK, [hue for hue, _ in _HUES], dim="#929dab", cursor="#263850")
+    return _styles(LIGHT, [hue for _, hue in _HUES], dim="#545e69", cursor="#d3e4fb")
+
+
+def _styles(theme: Theme, hues: list[str], dim: str, cursor: str) -> dict[str, Style]:
     named = {
         "plain": Style(),
         "code": Style(),
@@ -64,65 +80,99 @@ def styles(dark: bool) -> dict[str, Style]:
         "good": Style(color=theme.success),
         "bad": Style(color=theme.error),
         "wait": Style(color=theme.warning),
-        "dim": Style(color="#929dab" if dark else "#545e69"),
+        "dim": Style(color=dim),
         "faint": Style(color=theme.secondary),
         "key": Style(color=theme.primary, bold=True),
         "bar": Style(color=theme.primary),
         "tab": Style(color=theme.background, bgcolor=theme.primary, bold=True),
-        "cursor": Style(bgcolor="#263850" if dark else "#d3e4fb"),
+        "cursor": Style(bgcolor=cursor),
     }
-    for number, hue in enumerate(_HUES[dark]):
+    for number, hue in enumerate(hues):
         named[f"hue{number}"] = Style(color=hue)
         named[f"block{number}"] = Style(color=theme.background, bgcolor=hue)
     return named
 
 
-def hue_of(name: str) -> int:
-    return zlib.crc32(name.encode()) % len(_HUES[True])
+def _hue_number(name: str) -> int:
+    # Unlike `hash`, a checksum gives a name the same colour in every run.
+    return zlib.crc32(name.encode()) % len(_HUES)
+
+
+def hue_of(name: str) -> str:
+    """The style of text in this name's own colour."""
+    return f"hue{_hue_number(name)}"
+
+
+def block_of(name: str) -> str:
+    """The style of text on a block of this name's own colour."""
+    return f"block{_hue_number(name)}"
+
+
+def clamp(value: int, least: int, most: int) -> int:
+    """If the bounds cross, `least` wins."""
+    return max(least, min(most, value))
 
 
 def fit(text: str, width: int) -> str:
     """Exactly this wide, with a mark where it was cut."""
-    return (
-        set_cell_size(text, width)
-        if cell_len(text) <= width
-        else set_cell_size(text, max(0, width - 1)) + "…"
-    )
+    if cell_len(text) <= width:
+        return set_cell_size(text, width)
+    return set_cell_size(text, max(0, width - 1)) + "…"
 
 
 def width_of(spans: Spans) -> int:
     return sum(cell_len(text) for text, _ in spans)
 
 
+def spread(left: Spans, rights: list[Spans], width: int) -> Spans:
+    """One part at the left end, and at the right end the first of the others that fits."""
+    room = width - width_of(left)
+    right = next((right for right in rights if width_of(right) < room), [])
+    gap = " " * (room - width_of(right))
+    return [*left, (gap, "plain"), *right]
+
+
 def strip_of(spans: Spans, width: int, dark: bool, base: Style) -> Strip:
-    """Users' text is drawn as text: it is never markup, and its control characters are spelt out."""
+    """Users' text is drawn as text: never as markup, and with control characters spelt out."""
     palette = styles(dark)
-    runs = (
-        (name, "".join(text for text, _ in run)) for name, run in groupby(spans, key=itemgetter(1))
-    )
-    strip = Strip(
-        [
-            Segment(printable(text).replace("\n", " "), base + palette[name])
-            for name, text in runs
-            if text
-        ]
-    )
+    segments = []
+    for style, run in groupby(spans, key=itemgetter(1)):
+        if text := "".join(text for text, _ in run):
+            safe = printable(text).replace("\n", " ")
+            segments.append(Segment(safe, base + palette[style]))
+    strip = Strip(segments)
     if strip.cell_length > width > 0:
-        return Strip.join([strip.crop(0, width - 1), Strip([Segment("…", base + palette["dim"])])])
+        ellipsis = Strip([Segment("…", base + palette["dim"])])
+        return Strip.join([strip.crop(0, width - 1), ellipsis])
     return strip.extend_cell_length(width, base)
 
 
 def bar(
-    part: float, whole: float, width: int, style: str = "bar", mark: float | None = None
+    part: float,
+    whole: float,
+    width: int,
+    *,
+    style: str = "bar",
+    mark: float | None = None,
 ) -> Spans:
-    """`mark` is the share at which to draw a threshold."""
+    """One span for each cell. `mark` is the share at which to draw a threshold."""
     if width < 1:
         return []
-    halves = max(0, min(2 * width, round(2 * width * part / whole))) if whole > 0 else 0
-    filled = "━" * (halves // 2) + "╸" * (max(halves, part > 0) % 2)
-    cells = [(cell, style) for cell in filled] + [("─", "faint")] * (width - len(filled))
-    if mark is not None and 0 <= (position := int(mark * width)) < width:
-        cells[position] = ("┿", style) if position < len(filled) else ("┼", "dim")
+    halves = 0
+    if whole > 0:
+        halves = clamp(round(2 * width * part / whole), 0, 2 * width)
+    if part > 0:
+        halves = max(1, halves)  # a little must not look like nothing
+    full_cells, half_cells = divmod(halves, 2)
+    filled = "━" * full_cells + "╸" * half_cells
+    cells = [(cell, style) for cell in filled]
+    cells += [("─", "faint")] * (width - len(filled))
+    if mark is not None:
+        position = int(mark * width)
+        if 0 <= position < len(filled):
+            cells[position] = ("┿", style)
+        elif 0 <= position < width:
+            cells[position] = ("┼", "dim")
     return cells
 
 
@@ -149,16 +199,18 @@ _TO_ASCII = {ord(glyph): twin for twin, glyphs in _TWINS.items() for glyph in gl
 
 
 class AsciiOnly(LineFilter):
+    """It sees each line on its way to the terminal, so it covers Textual's own widgets too."""
+
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [
-            segment if segment.text.isascii() else segment._replace(text=_ascii(segment.text))
-            for segment in segments
-        ]
+        return [_in_ascii(segment) for segment in segments]
 
 
-def _ascii(text: str) -> str:
+def _in_ascii(segment: Segment) -> Segment:
+    text = segment.text
+    if text.isascii():
+        return segment
     for glyphs, twin in _WIDE_TWINS.items():
         text = text.replace(glyphs, twin)
-    return "".join(
-        glyph if glyph.isascii() else "?" * cell_len(glyph) for glyph in text.translate(_TO_ASCII)
-    )
+    text = text.translate(_TO_ASCII)
+    text = "".join(glyph if glyph.isascii() else "?" * cell_len(glyph) for glyph in text)
+    return segment._replace(text=text)

@@ -1,243 +1,340 @@
-"""The main screen: the five views between a title and a line of keys."""
+"""The main screen: one of five pages, between the clock and tabs and a line of keys."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from sandbox.commands import Command, Refused
-from sandbox.events import EventType
-from sandbox.kinds import Ref
-from sandbox.kubectl.wording import words_of
-from sandbox.tui import chrome, keys
-from sandbox.tui.admission_page import AdmissionPage
-from sandbox.tui.ask_actions import AskActions
-from sandbox.tui.base import Page
-from sandbox.tui.clock_actions import ClockActions
-from sandbox.tui.cluster_page import ClusterPage
-from sandbox.tui.course_actions import CourseActions
-from sandbox.tui.dialogs import hint_spans, key_at
-from sandbox.tui.edit_actions import EditActions
-from sandbox.tui.file_actions import FileActions
-from sandbox.tui.look import Spans
-from sandbox.tui.node_actions import NodeActions
-from sandbox.tui.rows import Canvas, Panel, Piece, Rows
+from sandbox.explain.lines import Tone
+from sandbox.model.moments import Moment
+from sandbox.scenario.scenario import Scenario
+from sandbox.tui.dialogs.filter import FilterForm
+from sandbox.tui.frame.clock import Clock
+from sandbox.tui.frame.lesson import LessonPanel
+from sandbox.tui.frame.tabs import Tabs
+from sandbox.tui.keys import Hint, Key, Keymap, Topic, declared_by
+from sandbox.tui.look import Spans, clamp
+from sandbox.tui.messages import (
+    Changed,
+    Opened,
+    OpenInForm,
+    PageName,
+    Reveal,
+    Say,
+    ShowPage,
+    Travel,
+)
+from sandbox.tui.pages.admission.page import AdmissionPage
+from sandbox.tui.pages.asking import AskingKeys
+from sandbox.tui.pages.changing import ChangingKeys
+from sandbox.tui.pages.cluster.node_keys import NodeKeys
+from sandbox.tui.pages.cluster.page import ClusterPage
+from sandbox.tui.pages.page import Page
+from sandbox.tui.pages.settings import SettingsPage
+from sandbox.tui.pages.timeline.page import TimelinePage
+from sandbox.tui.pages.workloads import WorkloadsPage
+from sandbox.tui.runner import FRAME_S, Runner
 from sandbox.tui.session import Session
-from sandbox.tui.settings_page import SettingsPage
-from sandbox.tui.timeline_page import TimelinePage
-from sandbox.tui.view_actions import ViewActions
-from sandbox.tui.workloads_page import WorkloadsPage
+from sandbox.tui.widgets.key_line import KeyLine
+from sandbox.tui.widgets.painted import Canvas
+from sandbox.tui.widgets.rows import Rows
+from sandbox.workshop.course import Course
 
-if TYPE_CHECKING:
-    from sandbox.tui.app import SandboxApp
+LEAST_WIDTH = 72
+LEAST_HEIGHT = 20
+# The sizes at which a page is laid out another way. The widths leave out a lesson's panel.
+_WIDE_FROM = 110
+_TIGHT_BELOW = 70
+_TALL_FROM = 30
+_FIRST_HINT = "New here? Press a to add a pod, . to step, space to play, ? for all keys."
 
-LEAST_SIZE = (72, 20)
-_WIDE, _TIGHT = 110, 70  # columns that a view has
+# The classes, within the screen, that declare keys.
+KEY_OWNERS = (Clock, AskingKeys, ChangingKeys, NodeKeys, LessonPanel)
+
+key = partial(Key, topic=Topic.GETTING_AROUND)
 
 
 class MainScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.bindings()
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            key(str(number), f"show_page('{name}')", f"The {name} view")
+            for number, name in enumerate(PageName, 1)
+        ),
+        key("m", "map", "The map of nodes", label="map"),
+        key("slash", "filter", "Filter the list", label="filter"),
+        key("o", "sort", "Sort the list another way"),
+        key("escape", "go_back", "Go back", label="back"),
+        # Textual offers a key only to the focused widget and those around it. These keys must
+        # work wherever the focus is, so the screen takes any that gets this far to its owner.
+        *(Binding(one.key, f"hand_over({one.action!r})") for one in declared_by(KEY_OWNERS)),
+    ]
     AUTO_FOCUS = ""
     ALLOW_SELECT = False
 
-    def __init__(self, sandbox: "SandboxApp") -> None:
+    def __init__(self, session: Session, keymap: Keymap, course: Course | None) -> None:
         super().__init__()
-        self.sandbox = sandbox
-        self.clock, self.asking, self.editing = (
-            ClockActions(self),
-            AskActions(self),
-            EditActions(self),
-        )
-        self.nodes, self.viewing, self.filing = (
-            NodeActions(self),
-            ViewActions(self),
-            FileActions(self),
-        )
-        self.course = CourseActions(self)
-        self.cluster, self.admission, self.workloads = (
-            ClusterPage(),
-            AdmissionPage(),
-            WorkloadsPage(),
-        )
-        self.settings = SettingsPage()
-        pages = (self.cluster, self.admission, self.workloads, TimelinePage(), self.settings)
-        self.pages: dict[str, Page] = dict(zip(keys.VIEWS, pages, strict=True))
-        self.page_name = self.came_from = "Cluster"
-        self.typed: list[str] = []  # the command bar's history
-        self.status: tuple[str, str] = ("", "plain")
+        self.session = session
+        self.status = Say("")
         self.caption = ""  # a demo's, which outranks the status
-        self.ready = False
+        self._keys = keymap
+        self._first_course = course
+        self._runner = Runner(session, self)
         self._drawn: object = None
 
-    @property
-    def session(self) -> Session:
-        return self.sandbox.session
-
-    @property
-    def page(self) -> Page:
-        return self.pages[self.page_name]
+        self.clock = Clock(session, self._runner)
+        self.tabs = Tabs(session)
+        self.lesson = LessonPanel(session)
+        self.status_line = Canvas(self._draw_status, "status")
+        self.key_line = KeyLine("keys")
+        self.cluster = ClusterPage(session)
+        self.admission = AdmissionPage(session)
+        self.workloads = WorkloadsPage(session)
+        timeline = TimelinePage(session)
+        settings = SettingsPage(session)
+        pages = (self.cluster, self.admission, self.workloads, timeline, settings)
+        self.pages = {page.NAME: page for page in pages}
+        self.page: Page = self.cluster
+        self._before_form: Page = self.cluster
 
     def compose(self) -> ComposeResult:
-        self.top, self.foot = Canvas(self._draw_top, "title"), Canvas(self._draw_foot, "foot")
-        self.lesson = Panel("lesson")
-        self.lesson.display = False
-        self.lay_out()  # before there are widgets to style twice
+        self._lay_out()  # before there are widgets, which would be styled twice
         for page in self.pages.values():
             page.display = page is self.page
-        yield from (self.top, Horizontal(*self.pages.values(), self.lesson, id="body"), self.foot)
-        yield Canvas(self._draw_too_small, "too-small")
+        yield Vertical(self.clock, self.tabs, id="title")
+        yield Horizontal(*self.pages.values(), self.lesson, id="body")
+        yield Vertical(self.status_line, self.key_line, id="foot")
+        yield Canvas(_draw_too_small, "too-small")
 
     def on_mount(self) -> None:
-        self.ready = True
+        session = self.session
+        scenario = session.simulation.scenario
         self.page.enter()
-        self.sandbox.started()
+        if _is_first_run(session.options.home) and not scenario.assumptions:
+            self.say(_FIRST_HINT, Tone.WAIT)
+        else:
+            self.say(_opening_words(scenario))
+        if self._first_course:
+            self.lesson.begin(self._first_course)
+        if not session.options.scripted:
+            self.set_interval(FRAME_S, self._frame)
         self.update()
 
-    def on_resize(self) -> None:
-        self.lay_out()
+    # Layout
 
-    def lay_out(self) -> None:
+    @property
+    def too_small(self) -> bool:
         width, height = self.app.size
-        self.set_class(width < LEAST_SIZE[0] or height < LEAST_SIZE[1], "too-small")
-        self.lesson.styles.width = side = min(56, max(33, width * 3 // 10))
-        width -= side * self.lesson.display
-        self.set_class(width >= _WIDE, "wide")
-        self.set_class(width < _TIGHT, "tight")
-        self.set_class(height >= 30, "tall")
+        return width < LEAST_WIDTH or height < LEAST_HEIGHT
+
+    @on(events.Resize)
+    def _lay_out(self) -> None:
+        # A screen's resize handler must post nothing to it. Each resize makes Textual post
+        # another, and two of different sizes with a message between them chase each other for ever.
+        width, height = self.app.size
+        lesson_width = clamp(width * 3 // 10, 33, 56)
+        self.lesson.styles.width = lesson_width
+        if self.lesson.course:
+            width -= lesson_width
+        self.set_class(self.too_small, "too-small")
+        self.set_class(width >= _WIDE_FROM, "wide")
+        self.set_class(width < _TIGHT_BELOW, "tight")
+        self.set_class(height >= _TALL_FROM, "tall")
+
+    def on_screen_resume(self) -> None:
+        self._lay_out()
         self.call_after_refresh(self.update)
 
     # Drawing
 
-    def _hints(self) -> list[tuple[str, str]]:
-        typing = self.page is self.admission
-        hints = [
-            ("space", "pause") if hint[0] == "space" and self.session.running else hint
-            for hint in self.page.HINTS
-        ]
-        lesson = self.course.hints() if not typing else []
-        return chrome.fitting_hints(
-            [*lesson, *hints], self.size.width, (("f1", "help"),) if typing else chrome.ALWAYS
-        )
-
-    def _draw_top(self, width: int, _: int) -> list[Spans]:
-        return [
-            chrome.title_line(self.session, width),
-            chrome.tabs_line(self.session, self.page_name, width),
-        ]
-
-    def _draw_foot(self, width: int, _: int) -> list[Spans]:
-        status = (
-            (f" {self.caption} ".center(width), "tab")
-            if self.caption
-            else (f" {self.status[0]}", self.status[1])
-        )
-        return [[status], hint_spans(self._hints())]
-
-    def _draw_too_small(self, width: int, height: int) -> list[Spans]:
-        return [
-            [(f"This window is {width}×{height}.", "head")],
-            [(f"It needs {LEAST_SIZE[0]}×{LEAST_SIZE[1]} or more.", "plain")],
-        ]
-
-    def update(self) -> None:
-        if not self.ready:
-            return
-        if not self.course.predicting:
-            self.sandbox.runner.keep_forecast_current()
-        self.course.show()
-        self._drawn = self.session.stamp, self.session.running
-        self.top.redraw()
-        self.foot.redraw()
-        self.page.show()
-
-    def update_if_changed(self) -> None:
+    def _frame(self) -> None:
+        self._runner.frame(may_play=self.is_active)
         if self._drawn != (self.session.stamp, self.session.running):
             self.update()
 
-    def say(self, text: str, tone: str = "plain") -> None:
-        self.status = text, tone
-        if self.ready:
-            self.foot.redraw()
+    @on(Changed)
+    @on(Rows.Moved)
+    @on(Rows.Resized)  # how much a page says depends on the room that its panels have
+    def update(self) -> None:
+        """Brings all that is in sight up to the session."""
+        session = self.session
+        self.lesson.follow_session()
+        if not session.predicting:
+            self._runner.keep_forecast_current()
+        self._drawn = (session.stamp, session.running)
+        self.clock.redraw()
+        self.tabs.show(self.page.NAME)
+        self._show_hints()
+        self.page.show()
 
-    # Doing
+    def _show_hints(self) -> None:
+        hints = [self._hint_for(entry) for entry in self.page.HINTS]
+        if self.page is self.admission:  # where a letter would be typed into a field
+            self.key_line.show([Hint("f1", "help")], if_room=hints)
+        else:
+            always = [self._keys.hint("command_bar"), self._keys.hint("help")]
+            self.key_line.show(always, if_room=self.lesson.hints + hints)
 
-    def action_do(self, name: str) -> None:
-        group, method = name.split(".")
-        if not self.has_class("too-small") or name == "filing.quit":
-            getattr(getattr(self, group), method)()
-            self.update()
+    def _hint_for(self, entry: str | Hint) -> Hint:
+        if isinstance(entry, Hint):
+            return entry
+        hint = self._keys.hint(entry)
+        if entry == "play" and self.session.running:
+            return hint._replace(label="pause")
+        return hint
 
-    def switch(self, name: str) -> None:
-        if name != self.page_name:
-            self.came_from = self.page_name if self.page is not self.admission else self.came_from
-            self.set_focus(None)
-            self.page.display, self.page_name = False, name
-            self.page.display = True
-            self.page.enter()
-        self.update()
+    def say(self, text: str, style: str = Tone.PLAIN) -> None:
+        self._show_status(Say(text, style))
 
-    def reveal(self, ref: Ref) -> None:
-        """Leaves the form for a list, with the cursor on what was just applied."""
-        self.switch(self.came_from if self.came_from == "Workloads" else "Cluster")
-        waiting = [pod.ref for pod in self.session.engine.cluster.pods_of(ref) if not pod.node]
-        if rows := self.page.rows:
-            rows.select(waiting[0] if waiting and self.page is self.cluster else ref)
-        if waiting and self.status[1] != "bad":
-            self.say(
-                f"{waiting[0].name} fits no node. Press . to see what the autoscaler does.", "wait"
-            )
-        self.update()
+    @on(Say)
+    def _show_status(self, status: Say) -> None:
+        self.status = status
+        self.status_line.redraw()
 
-    def submit(self, commands: Iterable[Command], typed: str = "") -> bool:
-        """An edit, shown as the command that it equals. False if it was refused; the app's `refusal` says why."""
-        commands, session = list(commands), self.session
-        branch, seen = session.history.current, session.engine.log.next_id
-        if not commands:
-            return True
-        try:
-            self.course.check_may_edit()
-            session.submit(commands)
-        except Refused as refusal:
-            self.sandbox.refusal = str(refusal)
-            self.say(f"Refused: {refusal}.", "bad")
-            return False
-        forked = f"New branch {session.history.current}. " * (session.history.current != branch)
-        self.say(f"{forked}$ {typed or '; '.join(map(words_of, commands[:4]))}", "bar")
-        for event in session.engine.log.since(seen):
-            if event.kind in (EventType.DENIED, EventType.WARNING):
-                self.say(event.message, "bad" if event.kind is EventType.DENIED else "wait")
-        self.update()
-        return True
+    def show_caption(self, text: str) -> None:
+        self.caption = text
+        self.status_line.redraw()
 
-    def on_rows_moved(self) -> None:
-        self.session.report = None if self.cluster.nodes.has_focus else self.session.report
-        self.update()
+    def _draw_status(self, width: int, _height: int) -> list[Spans]:
+        if self.caption:
+            return [[(f" {self.caption} ".center(width), "tab")]]
+        return [[(f" {self.status.text}", self.status.style)]]
 
-    def on_rows_chosen(self, message: Rows.Chosen) -> None:
-        target = message.item.line.link if isinstance(message.item, Piece) else self.page.target
-        if target is not None:
-            self.asking.why(target)
+    # Keys
 
-    def on_rows_resized(self) -> None:
-        """How much a view says depends on the room that its panels have."""
-        self.update()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.too_small
+
+    async def action_hand_over(self, action: str) -> None:
+        """Runs a key's action in the part that has it, with the page in sight before the others."""
+        for owner in (self.page, self.clock, self.cluster, self.lesson, self):
+            if await self.app.run_action(action, owner):
+                return
 
     def on_key(self, event: events.Key) -> None:
-        """A click beside the form's fields takes the focus from them, and enter still applies the form."""
+        # A click beside the form's fields takes the focus from them, and Enter must still apply it.
         if event.key == "enter" and self.focused is None and self.page is self.admission:
-            self.admission.on_input_submitted()
+            self.admission.apply()
 
-    def on_screen_resume(self) -> None:
-        self.lay_out()
+    def action_show_page(self, name: str) -> None:
+        self.show_page(self.pages[PageName(name)])
 
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self.top and event.y == 1 and (name := chrome.tab_at(event.x)):
-            self.switch(name)
-        elif event.widget is self.top and event.y == 0:
-            self.action_do("clock.play")
-        elif event.widget is self.foot and event.y == 1 and (key := key_at(self._hints(), event.x)):
-            self.app.simulate_key(key)
+    def action_map(self) -> None:
+        self.show_page(self.cluster)
+        self.cluster.toggle_class("map-first")
+
+    def action_filter(self) -> None:
+        if rows := self.page.current_list:
+            form = FilterForm(rows, self.update, "part of a name, a pool or a reason")
+            self.app.push_screen(form)
+
+    def action_sort(self) -> None:
+        if rows := self.page.current_list:
+            rows.next_order()
+            self.update()
+
+    def action_go_back(self) -> None:
+        self.session.report = None
+        self.say("")
+        rows = self.page.current_list
+        if rows and rows.filter:
+            rows.filter = ""
+            self.update()
+        elif self.page is self.admission:
+            self.show_page(self._before_form)
+        else:
+            self.cluster.remove_class("map-first")
+            self.show_page(self.cluster)
+
+    # What the parts ask for
+
+    def show_page(self, page: Page) -> None:
+        if page is not self.page:
+            if self.page is not self.admission:
+                self._before_form = self.page
+            self.set_focus(None)
+            self.page.display = False
+            self.page = page
+            page.display = True
+            page.enter()
+        self.update()
+
+    @on(ShowPage)
+    def _show_named_page(self, message: ShowPage) -> None:
+        self.show_page(self.pages[message.name])
+
+    def travel(self, target: Moment) -> None:
+        self.session.go_to(target)
+        self.say("")
+        self._runner.work()
+        self.update()
+
+    @on(Travel)
+    def _travel(self, message: Travel) -> None:
+        self.travel(message.moment)
+
+    @on(Opened)
+    def show_new_scenario(self) -> None:
+        self._lay_out()
+        self.admission.forget_drafts()
+        self.say(_opening_words(self.session.simulation.scenario))
+        self.show_page(self.cluster)
+
+    @on(OpenInForm)
+    def _open_in_form(self, message: OpenInForm) -> None:
+        was_kept = self.admission.open(message.workload)
+        self.show_page(self.admission)
+        if was_kept:
+            self.say("This is what you typed before; ctrl+r starts afresh.", Tone.WAIT)
+        else:
+            self.say("Type a request and watch the result; enter applies it.", Tone.DIM)
+
+    @on(Reveal)
+    def _reveal(self, message: Reveal) -> None:
+        page = self.workloads if self._before_form is self.workloads else self.cluster
+        self.show_page(page)
+        pods = self.session.cluster.pods_of(message.ref)
+        pending = next((pod.ref for pod in pods if not pod.node), None)
+        if pending and page is self.cluster:
+            page.select(pending)
+        else:
+            page.select(message.ref)
+        if pending and self.status.style != Tone.BAD:  # a denial matters more
+            advice = f"{pending.name} fits no node. Press . to see what the autoscaler does."
+            self.say(advice, Tone.WAIT)
+        self.update()
+
+
+def _draw_too_small(width: int, height: int) -> list[Spans]:
+    return [
+        [(f"This window is {width}×{height}.", "head")],
+        [(f"It needs {LEAST_WIDTH}×{LEAST_HEIGHT} or more.", "plain")],
+    ]
+
+
+def _opening_words(scenario: Scenario) -> str:
+    if scenario.assumptions or scenario.warnings:
+        return "Some things were assumed: i lists them. Press . to step, or space to play."
+    if not scenario.setup.description:
+        return ""
+    first_sentence, _, _ = scenario.setup.description.partition(". ")
+    return f"{first_sentence.rstrip('.')}. (i)"
+
+
+def _is_first_run(home: Path | None) -> bool:
+    """Every run is the first where nothing can be kept."""
+    if home is None:
+        return True
+    marker = home / "has-run"
+    try:
+        if marker.exists():
+            return False
+        home.mkdir(parents=True, exist_ok=True)
+        marker.touch()
+    except OSError:
+        pass
+    return True

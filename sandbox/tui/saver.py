@@ -1,63 +1,64 @@
-"""Saves the workspace as it goes, off the app's own thread."""
+"""Keeps the workspace on disk as the user works.
 
-from concurrent.futures import Future, ThreadPoolExecutor
+Saving has two halves: `keep` takes a copy, which is quick, and `write` puts it on disk, from any
+thread. Only the newest copy is ever written, so a slow writer cannot undo a later one's work.
+"""
+
+import threading
+from collections import deque
 from pathlib import Path
 
 from sandbox.scenario.storage import Autosave
-from sandbox.simulation.history import History
-from sandbox.tui.session import Session
-
-EVERY_S = 1.0
+from sandbox.simulation.simulation import Simulation
 
 
 class Saver:
     def __init__(self, folder: Path | None) -> None:
         """Without a folder nothing is saved."""
-        self.folder = folder
-        self.autosave = Autosave(folder) if folder else None
-        self.failure = ""
-        self._thread = ThreadPoolExecutor(1)
-        self._writing: Future[None] | None = None
-        self._saved: object = None
+        self.failure = ""  # why the last write failed, until the app has said so
+        self._folder = folder
+        self._autosave = Autosave(folder) if folder else None
+        # A deque, as its `append` and `pop` are safe between threads.
+        self._unwritten: deque[Simulation] = deque(maxlen=1)
+        self._writing = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._unwritten) or self._writing.locked()
+
+    @property
+    def written(self) -> Path | None:
+        """This run's own file, once there is one."""
+        if self._autosave and self._autosave.path.exists():
+            return self._autosave.path
+        return None
 
     def latest(self) -> Path | None:
-        return self.autosave.latest() if self.autosave else None
+        """The workspace of the run before this one."""
+        return self._autosave.latest() if self._autosave else None
 
-    def begin(self, session: Session) -> None:
-        """A run is worth saving once it differs from how it was opened. The run before keeps its own file."""
-        if self.autosave and self.folder:
-            self._thread.submit(self.autosave.close)
-            self.autosave = Autosave(self.folder)
-        self._saved = _progress(session)
+    def abandoned(self) -> Path | None:
+        """The workspace of an app that was cut off."""
+        return self._autosave.abandoned() if self._autosave else None
 
-    def save(self, session: Session, wait: bool = False) -> None:
-        busy = self._writing and not self._writing.done()
-        if self.autosave and self._saved != _progress(session) and (wait or not busy):
-            self._saved = _progress(session)
-            self._writing = self._thread.submit(
-                self._write, self.autosave, session, session.history.copy()
-            )
-        if wait and self._writing:
-            self._writing.result()
+    def keep(self, simulation: Simulation) -> None:
+        if self._autosave:
+            self._unwritten.append(simulation.fork())
 
-    def rescue(self, session: Session) -> Path | None:
-        """After an internal error: the file that holds the workspace, which the next start will offer."""
-        self._saved = None
-        self.save(session, wait=True)
-        return self.autosave.path if self.autosave and self.autosave.path.exists() else None
+    def write(self) -> None:
+        """Returns once all that was kept is on disk."""
+        with self._writing:
+            if not (self._autosave and self._unwritten):
+                return
+            try:
+                self._autosave.write(self._unwritten.pop().workspace_text())
+            except OSError as error:
+                folder = self._autosave.folder
+                self.failure = f"The workspace cannot be saved in {folder}: {error.strerror}"
 
-    def close(self, session: Session) -> None:
-        self.save(session, wait=True)
-        if self.autosave:
-            self.autosave.close()
-
-    def _write(self, autosave: Autosave, session: Session, history: History) -> None:
-        try:
-            autosave.write(session.workspace(history))
-        except OSError as error:
-            self.failure = f"The workspace cannot be saved in {autosave.folder}: {error.strerror}"
-
-
-def _progress(session: Session) -> object:
-    history = session.history
-    return history.revision, history.engine.moment
+    def close_file(self) -> None:
+        """The file stays, but is not offered for resuming. A later run gets a new one."""
+        self.write()
+        if self._autosave and self._folder:
+            self._autosave.close()
+            self._autosave = Autosave(self._folder)

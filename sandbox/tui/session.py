@@ -1,82 +1,116 @@
-"""What the app knows beyond its widgets: the run, where its clock is heading, and the forecast."""
+"""What the app knows beyond its widgets: the simulation, where its clock is heading, the forecast.
 
-import time
-from collections.abc import Callable, Iterable
-from functools import cached_property
+There is one session for the app's whole life. Its simulation is replaced when another scenario is
+opened, a what-if is taken up or a thread has run ahead, so only a dialog may keep that.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.commands import Command
-from sandbox.engine.engine import Engine
-from sandbox.engine.scanning import PHASE_NAMES
-from sandbox.events import DECISIONS, EventType
+from sandbox.cluster.cluster import Cluster
+from sandbox.commands import Command, Refused
+from sandbox.events import EventType
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line
 from sandbox.explain.view import View
 from sandbox.model.moments import Moment, Stage
-from sandbox.model.times import DAY_S, moment
-from sandbox.scenario.scenario import Scenario
-from sandbox.scenario.workspace import open_history, scenario_text, workspace_text
+from sandbox.model.times import DAY_S
 from sandbox.simulation.history import History
+from sandbox.simulation.running import Goal, until_settled
+from sandbox.simulation.simulation import Simulation
+from sandbox.tui.background import Background
+from sandbox.tui.files import Files
+from sandbox.tui.options import Options
+from sandbox.tui.saver import Saver
 
 SPEEDS = (1, 5, 30, 120, 600, None)  # simulated seconds a second; None is as fast as possible
-# From this size a step can outlast a frame, so the engine runs in a thread and lists show the last scan's verdicts.
-LARGE_PODS, LARGE_NODES = 4000, 200
-
-
-class Goal(NamedTuple):
-    """Where the clock is heading."""
-
-    limit: Moment
-    stops_at: frozenset[EventType] = frozenset()  # sooner, at the first of these events
-    stops_settled: bool = False
-
-
-def advance(history: History, goal: Goal, go_on: Callable[[], bool]) -> bool:
-    """True once the goal is reached; False if `go_on` ran out first."""
-    while not (goal.stops_settled and history.settled):
-        seen = history.engine.log.next_id
-        if not history.step(goal.limit) or any(
-            e.kind in goal.stops_at for e in history.engine.log.since(seen)
-        ):
-            return True
-        if not go_on():
-            return False
-    return True
-
-
-def for_about(seconds: float) -> Callable[[], bool]:
-    deadline = time.perf_counter() + seconds
-    return lambda: time.perf_counter() < deadline
+USUAL_SPEED = 30
+START = Moment(0, Stage.BEFORE_SCAN)
+# Above either size a step can outlast a frame, so the simulation runs in a thread and the lists
+# show the last scan's verdicts.
+LARGE_PODS = 4000
+LARGE_NODES = 200
 
 
 class Report(NamedTuple):
-    """What the step just taken examined or decided. It is shown until the clock or the cursor moves."""
+    """What the last step examined or decided. It shows until the clock or the cursor moves."""
 
     moment: Moment
     title: str
     lines: list[Line]
 
 
+class Revision(NamedTuple):
+    """Changes with every edit, rewind or change of simulation, but not as the clock runs on."""
+
+    simulation: int
+    history: int
+
+
+class KeptForecast(NamedTuple):
+    forecast: Forecast
+    revision: Revision  # it is true for as long as this stands
+    cluster_version: int
+
+
+class _KeptView(NamedTuple):
+    view: View
+    stamp: object
+    shape: object
+
+
 class Session:
-    def __init__(self, scenario: Scenario, history: History | None = None) -> None:
-        self.scenario = scenario
-        self.history = history or open_history(scenario)
+    def __init__(self, simulation: Simulation, options: Options, saver: Saver) -> None:
+        self.options = options
+        self.saver = saver
+        self.files = Files(options.confined)
+        self.background = Background(options.scripted)
+        self.typed_lines: list[str] = []  # the command bar's history
+        # While a lesson waits for a prediction and its run, nothing may be edited, and the
+        # forecast and the admitted sizes are hidden: they would give the answer away.
+        self.predicting = False
+        self.scenarios_opened = 0
+        self._simulations = 0
+        self._begin(simulation)
+
+    def _begin(self, simulation: Simulation) -> None:
+        self.scenarios_opened += 1
         self.playing = False
-        self.speed = 2  # a position in SPEEDS
+        self.speed: int | None = USUAL_SPEED
         self.goal: Goal | None = None
         self.report: Report | None = None
-        self.forecast: Forecast | None = None
-        self._forecast_revision = self._forecast_version = -1
-        self._frontier: Engine | None = None
-        self._view: tuple[object, object, View] | None = None
+        self.kept_forecast: KeptForecast | None = None
+        self._frontier: View | None = None
+        self._view: _KeptView | None = None
+        self.take_up(simulation)
+        # A run is worth saving once it differs from how it was opened.
+        self._saved_position = self.position
+
+    def open(self, simulation: Simulation) -> None:
+        """Leaves the present run, which stays in its autosave, for another scenario's."""
+        self.close()
+        self._begin(simulation)
+
+    def take_up(self, simulation: Simulation) -> None:
+        """Goes on with another simulation of the same scenario."""
+        self.simulation = simulation
+        self._simulations += 1
+        self.forget_future()
+
+    # The present
 
     @property
-    def engine(self) -> Engine:
-        return self.history.engine
+    def history(self) -> History:
+        return self.simulation.history
+
+    @property
+    def cluster(self) -> Cluster:
+        return self.history.state.cluster
 
     @property
     def large(self) -> bool:
-        cluster = self.engine.cluster
+        cluster = self.cluster
         return len(cluster.pods) > LARGE_PODS or len(cluster.nodes) > LARGE_NODES
 
     @property
@@ -84,123 +118,124 @@ class Session:
         return self.playing or self.goal is not None
 
     @property
-    def shape_stamp(self) -> tuple[object, ...]:
-        """Changes whenever anything but the clock does."""
-        engine = self.engine
-        mid_scan = engine.stage if engine.scan else None
-        return (
-            id(self),
-            self.history.revision,
-            engine.cluster.version,
-            engine.autoscaler.epoch,
-            mid_scan,
-        )
+    def revision(self) -> Revision:
+        return Revision(self._simulations, self.history.revision)
 
     @property
-    def stamp(self) -> tuple[object, ...]:
-        return (
-            *self.shape_stamp,
-            self.engine.moment,
-            id(self.engine),
-            self.current_forecast is None,
-            id(self.forecast),
-        )
+    def position(self) -> tuple[Revision, Moment]:
+        """Changes whenever a workspace would."""
+        return self.revision, self.simulation.moment
+
+    @property
+    def shape_stamp(self) -> object:
+        """Changes whenever anything but the clock does."""
+        state = self.history.state
+        phase = state.stage if state.mid_scan else None
+        return self.revision, state.cluster.version, state.autoscaler.epoch, phase
+
+    @property
+    def stamp(self) -> object:
+        """Changes whenever the view does."""
+        state = self.history.state
+        return self.shape_stamp, state.moment, id(state), id(self.forecast)
 
     @property
     def view(self) -> View:
-        if not self._view or self._view[0] != self.stamp:
-            view = View(self.engine, self.current_forecast)
-            if self._view and self._view[1] == (self.shape_stamp, id(self.engine)):
-                view.inherit(self._view[2])
-            self._view = self.stamp, (self.shape_stamp, id(self.engine)), view
-        return self._view[2]
+        """Kept while nothing moves, as it remembers the answers that are costly to work out."""
+        kept = self._view
+        stamp = self.stamp
+        if kept and kept.stamp == stamp:
+            return kept.view
+        state = self.history.state
+        view = View(state, self.forecast)
+        shape = (self.shape_stamp, id(state))
+        if kept and kept.shape == shape:
+            view.inherit(kept.view)
+        self._view = _KeptView(view, stamp, shape)
+        return view
 
     @property
-    def frontier(self) -> Engine:
-        """The furthest that this branch has been seen, so that the timeline keeps its future after a rewind."""
-        ahead = self._frontier
-        return ahead if ahead and ahead.moment > self.engine.moment else self.engine
+    def frontier(self) -> View:
+        """The furthest that this branch has been seen, so a rewound timeline keeps its future."""
+        if self._frontier and self._frontier.state.moment > self.simulation.moment:
+            return self._frontier
+        return self.simulation.view
 
-    # The forecast holds for as long as the clock only runs on.
+    # The forecast
 
     @property
-    def current_forecast(self) -> Forecast | None:
-        return self.forecast if self._forecast_revision == self.history.revision else None
+    def forecast(self) -> Forecast | None:
+        kept = self.kept_forecast
+        if kept and kept.revision == self.revision:
+            return kept.forecast
+        return None
 
     @property
     def needs_forecast(self) -> bool:
-        forecast, engine = self.current_forecast, self.engine
-        if forecast is None or (
-            not forecast.settled and forecast.until_s - engine.now < DAY_S // 2
-        ):
+        kept = self.kept_forecast
+        if not kept or kept.revision != self.revision:
             return True
-        never = forecast.end.cluster.pending | forecast.deleted
-        return (
-            not self.running
-            and any(key not in forecast.runs and key not in never for key in engine.cluster.pending)
-            and (self._forecast_version != engine.cluster.version)
-        )
+        forecast = kept.forecast
+        if not forecast.settled and forecast.until_s - self.simulation.now < DAY_S // 2:
+            return True
+        if self.running or kept.cluster_version == self.cluster.version:
+            return False
+        # A forecast follows only the pods that were pending when it was made.
+        followed = forecast.runs.keys() | forecast.deleted.keys()
+        followed.update(forecast.end.cluster.pending)
+        return not followed.issuperset(self.cluster.pending)
 
-    def keep_forecast(self, forecast: Forecast, revision: int, version: int) -> None:
-        self.forecast, self._forecast_revision, self._forecast_version = forecast, revision, version
-
-    # Moving
+    # Moving the clock. A goal is only set here; the runner works towards it.
 
     def stop(self) -> None:
-        self.playing, self.goal = False, None
+        self.playing = False
+        self.goal = None
 
-    def head_for(self, kinds: Iterable[EventType] = DECISIONS) -> None:
-        self.playing, self.goal = (
-            False,
-            Goal(Moment(self.engine.now + DAY_S), frozenset(kinds), stops_settled=True),
-        )
+    def change_speed(self, steps: int) -> None:
+        position = SPEEDS.index(self.speed) + steps
+        if 0 <= position < len(SPEEDS):
+            self.speed = SPEEDS[position]
+
+    def head_for(self, events: Iterable[EventType]) -> None:
+        self.playing = False
+        self.goal = until_settled(self.simulation.now, frozenset(events))
 
     def go_to(self, target: Moment) -> None:
         self.stop()
         if target > self.history.branch.reached:
             self.goal = Goal(target)
-        elif target != self.engine.moment:
+        elif target != self.simulation.moment:
             self._frontier = self.frontier
             self.history.seek(target)
 
-    def step_back(self) -> None:
-        """To the last earlier second in which something happened."""
-        now = self.engine.now
-        earlier = next(
-            (event.at for event in reversed(self.engine.log.events) if event.at < now), None
-        )
-        self.go_to(Moment(0, Stage.BEFORE_SCAN) if earlier is None else Moment(earlier))
+    # Editing
 
-    def step_phase(self) -> None:
-        """One phase of this second's scan, or the first of the next scan."""
-        self.stop()
-        history, engine = self.history, self.engine
-        start = (
-            Moment(engine.autoscaler.scan_at(engine.now + 1), Stage.BEFORE_SCAN)
-            if engine.stage is Stage.DONE
-            else engine.moment
-        )
-        while history.step(start):
-            pass
-        if history.engine.stage is not Stage.DONE:
-            phase, lines = history.engine.step_phase()
-            history.moved()
-            title = f"Scan at {moment(history.engine.now)}, phase {int(phase)} of {len(PHASE_NAMES)}: {PHASE_NAMES[phase]}"
-            self.report = Report(history.engine.moment, title, [Line(text) for text in lines])
-
-    def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
+    def submit(self, commands: Iterable[Command]) -> None:
+        """Raises Refused."""
+        if self.predicting:
+            raise Refused("the lesson asks for your prediction and its run first; press l")
         self.goal = None
-        self.history.submit(commands, branch_name)
-        self.left_branch()
+        self.simulation.submit(commands)
+        self.forget_future()
 
-    def left_branch(self) -> None:
-        self._frontier, self.report = None, None
+    def forget_future(self) -> None:
+        """After an edit, an undo or a change of branch, what was seen ahead will not happen."""
+        self._frontier = None
+        self.report = None
 
-    @cached_property
-    def _base_text(self) -> str:
-        return scenario_text(self.scenario)
+    # Saving
 
-    def workspace(self, history: History | None = None) -> str:
-        return workspace_text(
-            history or self.history, self._base_text, len(self.scenario.setup.objects)
-        )
+    def keep_if_changed(self) -> None:
+        if self._saved_position != self.position:
+            self._saved_position = self.position
+            self.saver.keep(self.simulation)
+
+    def save_now(self) -> Path | None:
+        """Whether or not it has changed. Returns the file, which stays marked as in use."""
+        self.saver.keep(self.simulation)
+        self.saver.write()
+        return self.saver.written
+
+    def close(self) -> None:
+        self.keep_if_changed()
+        self.saver.close_file()

@@ -1,7 +1,9 @@
-"""Keeps keys that come in a burst, as from a fast typist, a slow link or a script, for the widget they were meant for.
+"""Keeps keys that come in a burst, from a fast typist or a slow link, for the widget they are for.
 
-Textual sends each key at once to whatever has the focus. If the key before it is about to open a dialog or a form, it
-goes to the wrong widget. Here a key waits until the one before it has had its whole effect.
+Textual sends each key at once to whatever has the focus. If the key before it is about to open a
+dialog or a form, it goes to the wrong widget. Here a key waits until the one before it has had its
+whole effect. Clicks and timers do not wait, so a handler that awaits must not rely on anything
+that it checked before.
 """
 
 import asyncio
@@ -18,23 +20,20 @@ _PATIENCE_S = 2  # for a widget that was removed before it could answer
 class TypeaheadApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
-        self._held: deque[events.Event] = deque()
+        self._waiting_keys: deque[events.Event] = deque()
         self._released: events.Event | None = None
         self._feeder: asyncio.Task[None] | None = None
 
     async def on_event(self, event: events.Event) -> None:
-        typed = isinstance(event, events.Paste) or (
-            isinstance(event, events.Key) and event.key != "ctrl+c"
-        )
-        if not typed or event.is_forwarded or event is self._released:
+        if not _is_typed(event) or event.is_forwarded or event is self._released:
             await super().on_event(event)
             return
-        self._held.append(event)
+        self._waiting_keys.append(event)
         if not self._feeder or self._feeder.done():
             self._feeder = asyncio.create_task(self._feed())
 
     def simulate_key(self, key: str) -> None:
-        """Sent as the app's own: a key stops bubbling at its sender, and would never reach the bindings."""
+        # A key stops bubbling at its sender, so any other's would never reach the bindings.
         self.post_message(events.Key(key, None).set_sender(self))
 
     async def keys_handled(self) -> None:
@@ -45,31 +44,39 @@ class TypeaheadApp(App[None]):
 
     async def _feed(self) -> None:
         if self.screen_stack and self.focused is None:
-            await self._at_rest()
-        while self._held and self.is_running:
-            self._released = self._held.popleft()
+            await self._at_rest()  # a new screen may be about to give something the focus
+        while self._waiting_keys and self.is_running:
+            self._released = self._waiting_keys.popleft()
             self.post_message(self._released)
             await _caught_up(self)
             await self._at_rest()
 
     async def _at_rest(self) -> None:
-        """Follows a key's way, from the focused widget up to the app, until a round changes nothing."""
-        last = None
+        """Follows a key's way up to the app, again and again, until a round changes nothing."""
+        last_way = None
         while self.is_running and self.screen_stack:
-            focused = self.focused
-            way = (
-                focused.ancestors_with_self
-                if focused
-                else [*reversed(list(self.screen.query())), self.screen, self]
-            )
-            if way == last and not any(node.message_queue_size for node in way):
+            way = self._way_of_a_key()
+            if way == last_way and not any(node.message_queue_size for node in way):
                 return
             for node in way:
                 await _caught_up(node)
-            last = way
+            last_way = way
+
+    def _way_of_a_key(self) -> list[DOMNode]:
+        if self.focused:
+            return self.focused.ancestors_with_self
+        # Any widget may be the one to take the focus.
+        return [*reversed(self.screen.query()), self.screen, self]
+
+
+def _is_typed(event: events.Event) -> bool:
+    if isinstance(event, events.Key):
+        return event.key != "ctrl+c"  # quitting waits for nothing
+    return isinstance(event, events.Paste)
 
 
 async def _caught_up(node: DOMNode) -> None:
+    """Waits until the node has handled the messages that it has now."""
     done = asyncio.Event()
     if node.call_later(done.set):
         with suppress(TimeoutError):

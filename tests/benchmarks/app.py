@@ -53,7 +53,8 @@ async def _key_shown_s(app, key, shown):
 
 
 def _latencies(times, what):
-    note = f"wall time, the median of {len(times)} keys {what}; the slowest took {max(times) * 1000:.0f} ms"
+    slowest = f"the slowest took {max(times) * 1000:.0f} ms"
+    note = f"wall time, the median of {len(times)} keys {what}; {slowest}"
     return Figure(statistics.median(times), timed(lambda: None).peak_bytes, note)
 
 
@@ -84,7 +85,7 @@ def preview_key(_):
         times = []
         for digit in "123456789" * 2:
             for key in (digit, "backspace"):
-                times.append(await _key_shown_s(app, key, lambda: app.main.admission.last))
+                times.append(await _key_shown_s(app, key, lambda: app.main.admission.preview))
                 await pilot.pause()
         return _latencies(times, "in the admission form")
 
@@ -97,7 +98,7 @@ def frame(share):
         app.session.playing = True
 
         def one():
-            app.session.engine.now += 1
+            app.session.history.state.now += 1
             app.main.update()
             _draw(app)
             return f"{len(app.main.cluster.nodes.items):,} rows in the list"
@@ -117,7 +118,7 @@ def key_while_running(share):
             times.append(await _key_shown_s(app, key, lambda: app.main.cluster.nodes.cursor))
         assert app.session.playing
         app.session.stop()
-        return _latencies(times, f"while the engine ran to second {app.session.engine.now}")
+        return _latencies(times, f"while the engine ran to second {app.session.simulation.now}")
 
     setup = full_size(share)
     scaled = [item.ref for item in setup.objects if item.ref.kind == "Deployment"]

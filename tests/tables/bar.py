@@ -1,5 +1,5 @@
-from sandbox.tui.command_bar import ALL_USAGE
+from sandbox.tui.dialogs.completion import USAGE
 
 
 def text():
-    return "```text\n" + "".join(f"{usage}\n" for usage in ALL_USAGE.values()) + "```\n"
+    return "```text\n" + "".join(f"{usage}\n" for usage in USAGE.values()) + "```\n"

@@ -1,9 +1,9 @@
-from sandbox.tui.keys import GROUPS
+from sandbox.tui.app import KEYMAP
 from tests.manual import markdown_table
 
 
 def text():
     return "\n".join(
-        markdown_table([heading, ""], [(f"`{key.shown}`", key.does) for key in keys])
-        for heading, keys in GROUPS.items()
+        markdown_table([heading, ""], [(f"`{key.shown}`", key.description) for key in keys])
+        for heading, keys in KEYMAP.by_topic.items()
     )

@@ -18,7 +18,15 @@ class User:
 
     @property
     def engine(self):
-        return self.app.session.engine
+        return self.app.session.history.state
+
+    @property
+    def status(self):
+        return self.app.main.status.text
+
+    @property
+    def scenario_name(self):
+        return self.app.session.simulation.scenario.setup.name
 
     async def press(self, keys):
         for key in keys.split():

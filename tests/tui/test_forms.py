@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from sandbox.kinds import Ref
-from sandbox.tui import file_actions
+from sandbox.tui import files
 from tests.helpers import container, loaded, pool, scenario, workload, written
 from tests.tui.driving import opened, story
 
@@ -121,7 +121,7 @@ async def test_an_edit_in_the_form_shows_the_narrowest_command_that_says_all_of_
         await user.press("3 e")
         await user.fill(**changes)
         await user.press("enter")
-        assert user.app.main.status[0] == f"$ {equal}"
+        assert user.status == f"$ {equal}"
         assert [
             one.requests.get("cpu")
             for one in user.engine.cluster.workloads[WEB].template.spec.containers
@@ -133,17 +133,17 @@ async def test_a_long_menu_is_filtered_and_sorted():
     async with opened() as user:
         await user.press("O o")
         assert "Open by name" in await user.reads()
-        names = [user.app.screen.options[position][0] for position in user.app.screen.rows.items]
+        names = [user.app.screen.texts[position] for position in user.app.screen.rows.items]
         assert names == sorted(names)
         await user.burst("/zone-out\r\r")
-        assert user.app.session.scenario.setup.name == "zone-outage"
+        assert user.scenario_name == "zone-outage"
 
 
 @story
 async def test_what_was_typed_in_the_form_comes_back_until_it_is_reset():
     async with opened() as user:
         await user.burst("a777m" + "\t" * 5 + "1s")
-        assert (user.app.screen, user.app.main.page_name) == (user.app.main, "Admission")
+        assert (user.app.screen, user.app.main.page.NAME) == (user.app.main, "Admission")
         await user.press("escape 3 down e escape a")
         assert field(user, "0.cpu") == "777m"
         await user.press("ctrl+r")
@@ -192,10 +192,7 @@ async def test_the_command_bar_does_what_was_typed_or_says_why_not(line, shown, 
 async def test_an_hpa_shows_its_own_command():
     async with opened() as user:
         await user.press("3 down H enter")
-        assert (
-            user.app.main.status[0]
-            == "$ kubectl autoscale deployment/web --min=1 --max=10 --cpu-percent=50"
-        )
+        assert user.status == "$ kubectl autoscale deployment/web --min=1 --max=10 --cpu-percent=50"
 
 
 @story
@@ -212,18 +209,16 @@ async def test_what_was_typed_does_not_follow_into_another_scenario():
 )
 @story
 async def test_a_large_file_is_read_off_the_app_s_thread(tmp_path, monkeypatch, replicas, shown):
-    gate, real = threading.Event(), file_actions.load
-    monkeypatch.setattr(file_actions, "LARGE_BYTES", 0)
-    monkeypatch.setattr(
-        file_actions, "load", lambda *args, **more: gate.wait(60) and real(*args, **more)
-    )
+    gate, real = threading.Event(), files.load
+    monkeypatch.setattr(files, "LARGE_BYTES", 0)
+    monkeypatch.setattr(files, "load", lambda *args, **more: gate.wait(60) and real(*args, **more))
     monkeypatch.chdir(tmp_path)
     written(tmp_path, scenario(pool(nodes=1)), workload("web", replicas))
     async with opened(scripted=False) as user:
         await user.burst(":open input.yaml\r")
         assert "Reading input.yaml: 0 objects so far" in await user.reads()
         await user.press("3")
-        assert user.app.main.page_name == "Workloads"
+        assert user.app.main.page.NAME == "Workloads"
         gate.set()
         async with asyncio.timeout(60):
             while shown not in await user.reads():

@@ -160,8 +160,8 @@ async def test_a_node_is_protected_made_unavailable_and_each_action_shows_its_co
     async with opened() as user:
         await user.press("down P")
         assert (
-            "kubectl annotate node/general-2 cluster-autoscaler.kubernetes.io/scale-down-disabled=true"
-            in await user.reads()
+            "kubectl annotate node/general-2 "
+            "cluster-autoscaler.kubernetes.io/scale-down-disabled=true" in await user.reads()
         )
         await user.press("P c")
         assert "kubectl cordon general-2" in await user.reads()
@@ -215,7 +215,7 @@ async def test_a_what_if_shows_where_the_runs_part_and_can_be_taken_up():
 
 
 @story
-async def test_one_key_tries_a_mend():
+async def test_one_key_tries_a_fix():
     pods = [pod("web-1", "2500m", node="std-1"), pod("db-1", node="std-2")]
     async with opened(loaded(scenario(pool(nodes=2)), *pods, budget("db", minAvailable=1))) as user:
         await user.press("f")

@@ -10,11 +10,13 @@ import random
 import pytest
 from textual import events
 
-from sandbox.tui.keys import KEYS, VIEWS
+from sandbox.tui.app import KEYMAP
+from sandbox.tui.messages import PageName
 from sandbox.workshop.course import Course
 from tests.tui.driving import opened, story
 
-ACTIONS = [key.keys.partition(",")[0] for key in KEYS if key.action != "filing.quit"]
+ACTIONS = [key.hint.key for key in KEYMAP if key.action != "quit"]
+VIEWS = list(PageName)
 COMMON = [
     "enter",
     "escape",
@@ -55,8 +57,8 @@ async def test_no_crash(seed, start, tmp_path, monkeypatch):
                 while app.screen is not app.main:
                     await app.pop_screen()
                 await user.pilot.resize_terminal(*SIZES[step // 50 % 4])
-                app.main.switch(VIEWS[step // 50 % len(VIEWS)])
-                seen.add(app.main.page_name)
+                app.main.show_page(app.main.pages[VIEWS[step // 50 % len(VIEWS)]])
+                seen.add(app.main.page.NAME)
             elif roll < 0.01:
                 await user.pilot.resize_terminal(*chance.choice(SIZES))
             elif roll < 0.06:

@@ -51,4 +51,4 @@ async def test_a_preset_is_switched():
         await from_the_help(user, "Open a preset")
         await click(user, "blockers  ", times=2)
         await user.screen()
-        assert user.app.session.scenario.setup.name == "blockers"
+        assert user.scenario_name == "blockers"

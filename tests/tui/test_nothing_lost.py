@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from sandbox.commands import Cordon
 from sandbox.scenario.load import load
 from sandbox.scenario.storage import Autosave, write_atomically
-from sandbox.scenario.workspace import open_history
+from sandbox.simulation.simulation import Simulation
 from sandbox.tui.app import Options, SandboxApp
+from sandbox.tui.saver import Saver
 from tests.tui.driving import opened, story
 
 PATIENCE_S = 90
@@ -113,7 +115,7 @@ async def test_a_damaged_autosave_is_told_and_left_alone(tmp_path):
     async with opened(home=tmp_path, offers_resume=True) as user:
         await user.press("enter")
         assert "cannot be resumed" in await user.reads()
-        assert "newer release" in user.app.main.status[0]
+        assert "newer release" in user.status
     assert "v9" in (folder / "1.yaml").read_text()
 
 
@@ -126,4 +128,16 @@ def test_an_internal_error_keeps_the_workspace(tmp_path):
     app.run(headless=True, auto_pilot=work_then_fail)
     app.finish()
     assert app.return_code
-    assert open_history(load(str(app.rescued))).engine.cluster.nodes["general-2"].cordoned
+    assert Simulation(load(str(app.rescued))).view.cluster.nodes["general-2"].cordoned
+
+
+def test_a_late_writer_neither_undoes_newer_work_nor_reopens_the_file(tmp_path):
+    saver = Saver(tmp_path)
+    simulation = Simulation(load("tour"))
+    saver.keep(simulation)
+    simulation.submit([Cordon("general-2")])
+    saver.keep(simulation)
+    saver.close_file()
+    saver.write()  # a worker that was started for the first copy
+    [path] = (tmp_path / "autosaves").iterdir()
+    assert Simulation(load(str(path))).view.cluster.nodes["general-2"].cordoned

@@ -1,11 +1,14 @@
-"""The demo scripts are the snapshot tests, and screenshots/ holds their snapshots. Read a changed one as a picture."""
+"""The demo scripts are the snapshot tests, and screenshots/ holds their snapshots.
+
+Read a changed one as a picture.
+"""
 
 import asyncio
 
 import pytest
 
 from sandbox.scenario.presets import shipped
-from sandbox.tui.player import DemoApp, play_step, presenter
+from sandbox.tui.player import DemoApp
 from sandbox.workshop.script import load_script
 from tests.helpers import ROOT, cli
 from tests.screenshots import FOLDER, PLAYS, shots
@@ -52,11 +55,11 @@ def test_users_check_their_own_demos(tmp_path, monkeypatch):
 async def test_a_live_demo_waits_for_the_presenter():
     app = DemoApp(load_script("journey"), live=True)
     async with app.run_test() as pilot:
-        playing = asyncio.create_task(presenter(app)(pilot))
+        playing = asyncio.create_task(app.present(pilot))
         await pilot.pause(0.1)
-        assert not app.session.engine.autoscaler.unneeded
+        assert not app.session.view.autoscaler.unneeded
         await pilot.press("pagedown")
-        while not app.session.engine.autoscaler.unneeded:
+        while not app.session.view.autoscaler.unneeded:
             await pilot.pause(0.05)
         assert app.main.caption.startswith("Four nodes")
         playing.cancel()
@@ -67,7 +70,7 @@ def test_the_first_frame(snap_compare):
     script = load_script("journey")
     app = DemoApp(script)
     assert snap_compare(
-        app, terminal_size=(80, 24), run_before=lambda pilot: play_step(app, pilot, script.steps[0])
+        app, terminal_size=(80, 24), run_before=lambda pilot: app.play_step(pilot, script.steps[0])
     )
 
 

@@ -3,6 +3,8 @@
 import asyncio
 
 import pytest
+from textual import events
+from textual.geometry import Size
 
 from sandbox.kinds import Ref
 from tests.tui.driving import opened, story
@@ -49,10 +51,10 @@ async def test_a_burst_fills_in_the_admission_form_twice():
 async def test_the_form_may_be_applied_while_it_is_being_built(turns):
     async with opened() as user:
         await user.press("a escape")
-        user.app.main.action_do("editing.add")
+        await user.app.action_perform("add")
         for _ in range(turns):
             await asyncio.sleep(0)
-        user.app.main.admission.on_input_submitted()
+        user.app.main.admission.apply()
         assert "app-1 fits no node" in await user.reads()
 
 
@@ -68,3 +70,26 @@ async def test_the_preview_uses_the_room_that_it_gets_after_a_layout():
             line.text == "One pod under each rule set"
             for line in user.app.main.admission.result.lines
         )
+
+
+@pytest.mark.parametrize("keys", ["", "?", "3 y"])
+@story
+async def test_two_resizes_in_a_burst_come_to_rest(keys, monkeypatch):
+    async with opened() as user:
+        await user.press(keys)
+        await user.screen()
+        screen = user.app.screen
+        post, resizes = screen.post_message, []
+
+        def counted(message):
+            if isinstance(message, events.Resize):
+                resizes.append(message)
+            assert len(resizes) < 20
+            return post(message)
+
+        monkeypatch.setattr(screen, "post_message", counted)
+        for size in (Size(100, 30), user.app.size):
+            screen.post_message(events.Resize(size, size))
+            screen.call_later(lambda: None)
+        await user.screen()
+        assert screen.size == user.app.size

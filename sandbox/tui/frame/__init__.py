@@ -1,0 +1,1 @@
+"""What stands around every page: the clock, the tabs and a lesson's panel."""

@@ -1,0 +1,109 @@
+"""What pages and dialogs ask of the main screen and of the app."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from textual.message import Message
+
+from sandbox.commands import Command
+from sandbox.explain.lines import Tone
+from sandbox.kinds import Ref, Workload
+from sandbox.model.moments import Moment
+
+
+class PageName(StrEnum):
+    """In the order of their tabs."""
+
+    CLUSTER = "Cluster"
+    ADMISSION = "Admission"
+    WORKLOADS = "Workloads"
+    TIMELINE = "Timeline"
+    SETTINGS = "Settings"
+
+
+# The main screen handles these.
+
+
+@dataclass
+class Say(Message):
+    """Sets the status line."""
+
+    text: str
+    style: str = Tone.PLAIN
+
+
+class Changed(Message):
+    """The session, or what a page shows of it, is no longer as it was drawn."""
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, Changed)
+
+
+class Opened(Message):
+    """The session has another scenario."""
+
+
+@dataclass
+class Travel(Message):
+    moment: Moment
+
+
+@dataclass
+class ShowPage(Message):
+    name: PageName
+
+
+@dataclass
+class OpenInForm(Message):
+    """Shows a workload on the Admission page or, for None, a new one."""
+
+    workload: Workload | None
+
+
+@dataclass
+class Reveal(Message):
+    """Leaves the Admission page for a list, with the cursor on what was just applied."""
+
+    ref: Ref
+
+
+# The app handles these, as they come from dialogs too.
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+@dataclass
+class Request(Message):
+    """Something that may be refused. Its sender hears which, so a dialog can stay and say why."""
+
+    accepted: Callable[[], object] = field(default=_ignore, kw_only=True)
+    refused: Callable[[str], object] = field(default=_ignore, kw_only=True)
+
+
+@dataclass
+class Edit(Request):
+    """Changes the cluster, all or nothing. Every edit in the app is one of these."""
+
+    commands: Sequence[Command]
+    typed: str = ""  # the user's own words for it
+
+
+@dataclass
+class Write(Request):
+    """Writes a file, after asking if there is one already."""
+
+    path: Path
+    make_text: Callable[[], str]
+
+
+@dataclass
+class Offer(Message):
+    """Gives the user a file: at a path of their choosing or, in a browser, as a download."""
+
+    title: str
+    file_name: str
+    make_text: Callable[[], str]

@@ -1,0 +1,236 @@
+"""The workload that a draft means, and the commands that would apply it.
+
+What the form does not show is kept as it was. Nowhere else does the app make a workload.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from sandbox.commands import Apply, Command, Delete, Scale, SetResources
+from sandbox.documents.fields import valid_name
+from sandbox.kinds import SCALABLE, Budget, Portion, Ref, Workload
+from sandbox.kubectl.parsing import whole_number
+from sandbox.model import keys
+from sandbox.model.frozen import FrozenMap
+from sandbox.model.pod import Amounts, Container, PodSpec, PodTerm, Template
+from sandbox.model.quantity import SIZED, Amount, format_amount, parse_amount, surprise
+from sandbox.model.selectors import Selector
+from sandbox.simulation.simulation import Simulation
+from sandbox.tui.pages.admission.draft import (
+    THIRD_PARTY,
+    ContainerDraft,
+    Draft,
+    Trait,
+    budget_ref,
+    container_key,
+    traits_of,
+)
+
+T = TypeVar("T")
+
+_LONGEST_NAME = 63  # it is also a label's value
+_MOST_THIRD_PARTY_PODS = 50  # each is a command of its own
+
+
+class Meaning(NamedTuple):
+    workload: Workload | None  # None if there are errors
+    errors: dict[str, str]  # by the field's key
+    warnings: dict[str, str]
+
+
+def meaning_of(draft: Draft, simulation: Simulation) -> Meaning:
+    reader = _DraftReader(draft, simulation)
+    return Meaning(reader.workload(), reader.errors, reader.warnings)
+
+
+class _DraftReader:
+    """It reads on after a mistake, so that every field gets its own message."""
+
+    def __init__(self, draft: Draft, simulation: Simulation) -> None:
+        self.errors: dict[str, str] = {}
+        self.warnings: dict[str, str] = {}
+        self._draft = draft
+        self._view = simulation.view
+
+    def workload(self) -> Workload | None:
+        draft = self._draft
+        ref = self._ref()
+        replicas = self._replicas()
+        containers = []
+        init_containers = []
+        for position, typed in enumerate(draft.containers):
+            container = self._container(position, typed)
+            if typed.init:
+                init_containers.append(container)
+            else:
+                containers.append(container)
+        if not draft.base:
+            self._check_new_name(ref)
+        if self.errors:
+            return None
+
+        old = draft.base or _blank_workload(ref)
+        spec = old.template.spec._replace(
+            containers=tuple(containers),
+            init_containers=tuple(init_containers),
+        )
+        template = old.template._replace(spec=spec)
+        changed_traits = draft.traits ^ traits_of(self._view, old)
+        for trait in Trait:
+            if trait in changed_traits:
+                template = _with_trait(template, trait, on=trait in draft.traits)
+        return _revised(old, template, replicas)
+
+    def _parsed(self, key: str, text: str, parse: Callable[[str], T]) -> T | None:
+        text = text.strip()
+        try:
+            return parse(text)
+        except ValueError as error:
+            self.errors[key] = str(error) if text else "this is needed"
+            return None
+
+    def _ref(self) -> Ref:
+        texts = self._draft.texts
+        name = self._parsed("name", texts["name"], valid_name)
+        namespace = self._parsed("namespace", texts["namespace"], valid_name)
+        kind = "Pod" if self._draft.kind == THIRD_PARTY else self._draft.kind
+        return Ref(kind, namespace or "", name or "")
+
+    def _check_new_name(self, ref: Ref) -> None:
+        cluster = self._view.cluster
+        if len(ref.name) > _LONGEST_NAME:
+            self.errors["name"] = f"a name has at most {_LONGEST_NAME} characters here"
+        elif ref in cluster.workloads or (ref.kind == "Pod" and ref.key in cluster.pods):
+            self.errors["name"] = f"{ref} exists already"
+
+    def _replicas(self) -> int:
+        if self._draft.kind in ("Pod", "DaemonSet"):
+            return 1
+        least = 0
+        most = self._view.state.setup.most_pods
+        if self._draft.kind == THIRD_PARTY:
+            least = 1
+            most = min(most, _MOST_THIRD_PARTY_PODS)
+        typed = self._draft.texts["replicas"]
+        return self._parsed("replicas", typed, lambda text: whole_number(text, least, most)) or 0
+
+    def _container(self, position: int, typed: ContainerDraft) -> Container:
+        base = typed.base or Container("")
+        requests = {resource: self._request(position, resource, base) for resource in SIZED}
+        key = container_key(position, "name")
+        name = self._parsed(key, typed.name, valid_name) or ""
+        if any(other.name.strip() == name for other in self._draft.containers[:position]):
+            self.errors[key] = "two containers have this name"
+        return base._replace(name=name, requests=base.requests.changed(requests))
+
+    def _request(self, position: int, resource: str, base: Container) -> Amount | None:
+        text = self._draft.containers[position].texts.get(resource, "").strip()
+        if not text:
+            return None
+        key = container_key(position, resource)
+        amount = self._parsed(key, text, partial(parse_amount, resource))
+        if amount is None:
+            return None
+        if warning := surprise(resource, text):
+            self.warnings[key] = warning
+        # The form shows no limits. Any rule set but this one moves them along with the requests.
+        limit = base.limits.get(resource)
+        if self._view.state.rules == "none" and limit is not None and amount > limit:
+            shown = format_amount(resource, limit)
+            self.errors[key] = f"above its limit of {shown}; change that in YAML (f2)"
+        return amount
+
+
+def _blank_workload(ref: Ref) -> Workload:
+    labels = FrozenMap({"app": ref.name})
+    template = Template(PodSpec(()), labels)
+    if ref.kind in ("Pod", "Job"):
+        return Workload(ref, template)
+    return Workload(ref, template, selector=Selector.of(labels))
+
+
+def _revised(old: Workload, template: Template, replicas: int) -> Workload:
+    workload = old._replace(template=template, replicas=replicas, inferred=False)
+    if old.ref.kind == "Pod":  # it is made anew, and scheduled anew
+        return workload._replace(node_name="", terminating=False, replicas=1)
+    return workload
+
+
+def _with_trait(template: Template, trait: Trait, on: bool) -> Template:
+    spec = template.spec
+    true_or_removed = "true" if on else None
+    match trait:
+        case Trait.APART:
+            terms = tuple(term for term in spec.anti_affinity if term.weight)  # the preferences
+            if on:
+                terms = (PodTerm(keys.HOSTNAME, Selector.of(template.labels)), *terms)
+            return template._replace(spec=spec._replace(anti_affinity=terms))
+        case Trait.SPOT:
+            selector = spec.node_selector.changed({keys.SPOT: true_or_removed})
+            return template._replace(spec=spec._replace(node_selector=selector))
+        case Trait.SYSTEM:
+            labels = template.labels.changed({keys.MANAGED: true_or_removed})
+            return template._replace(labels=labels)
+        case Trait.PINNED:
+            safe_to_evict = "false" if on else None
+            return template._replace(
+                annotations=template.annotations.changed({keys.SAFE_TO_EVICT: safe_to_evict}),
+                labels=template.labels.changed({keys.SAFE_TO_EVICT: None}),
+            )
+        case Trait.BUDGET:  # an object of its own
+            return template
+
+
+def commands_for(draft: Draft, workload: Workload, simulation: Simulation) -> list[Command]:
+    """The workload is the one that the draft means."""
+    if draft.kind == THIRD_PARTY:
+        commands = _third_party_pods(workload, whole_number(draft.texts["replicas"].strip()))
+    elif draft.base:
+        commands = _narrowest(simulation, workload) or [simulation.revision_of(workload)]
+    else:
+        commands = [Apply(workload)]
+    budget = budget_ref(workload.ref)
+    has_budget = simulation.lookup(budget) is not None
+    if Trait.BUDGET in draft.traits and not has_budget:
+        selector = workload.selector or Selector.of(workload.template.labels)
+        commands.append(Apply(Budget(budget, selector, min_available=Portion(1))))
+    elif Trait.BUDGET not in draft.traits and has_budget and draft.base:
+        commands.append(Delete(budget))
+    return commands
+
+
+def _third_party_pods(pod: Workload, replicas: int) -> list[Command]:
+    ref = pod.ref
+    owner = ref._replace(kind="Widget")
+    refs = [ref._replace(name=f"{ref.name}-{number}") for number in range(1, replicas + 1)]
+    return [Apply(pod._replace(ref=one, owner=owner)) for one in refs]
+
+
+def _narrowest(simulation: Simulation, new: Workload) -> list[Command]:
+    """The edit as `set resources` and `scale`, if those say all of it. The user sees them."""
+    old = simulation.lookup(new.ref)
+    if not isinstance(old, Workload) or old.inferred:
+        return []
+    if old.ref.kind not in (*SCALABLE, "DaemonSet"):
+        return []
+    commands: list[Command] = []
+    containers = list(old.template.spec.containers)
+    wanted = new.template.spec.containers
+    for position, (was, now) in enumerate(zip(containers, wanted, strict=False)):
+        if was != now:
+            requests = _changed_requests(was, now)
+            name = now.name if len(wanted) > 1 else ""
+            commands.append(SetResources(new.ref, requests, container=name))
+            containers[position] = was._replace(requests=was.requests.changed(requests))
+            break  # a second would roll the workload twice
+    if new.replicas != old.replicas:
+        commands.append(Scale(new.ref, new.replicas))
+    spec = old.template.spec._replace(containers=tuple(containers))
+    outcome = old._replace(template=old.template._replace(spec=spec), replicas=new.replicas)
+    return commands if outcome == new else []
+
+
+def _changed_requests(old: Container, new: Container) -> Amounts:
+    changed = {name: size for name, size in new.requests.items() if old.requests.get(name) != size}
+    return FrozenMap(changed)

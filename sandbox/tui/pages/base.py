@@ -1,0 +1,65 @@
+"""What the main screen, and the keys, need of a page."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from textual.containers import Vertical
+
+from sandbox.kinds import Ref, Workload
+from sandbox.tui.keys import Hint
+from sandbox.tui.messages import PageName
+from sandbox.tui.selection import Selection, Target, selection_of, workload_behind
+from sandbox.tui.session import Session
+from sandbox.tui.widgets.part import Part
+from sandbox.tui.widgets.rows import Rows
+
+
+class BasePage(Vertical, Part):
+    NAME: ClassVar[PageName]
+    HELP: ClassVar[str]
+    # What the bottom line offers, the most useful first: a key's action, or a hint of its own.
+    HINTS: ClassVar[Sequence[str | Hint]]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.lists: Sequence[Rows[Any]] = ()  # the main one first
+
+    def show(self) -> None:
+        """Brings the widgets up to the session. It runs at every frame, so it must be cheap."""
+        raise NotImplementedError
+
+    def enter(self) -> None:
+        """The page has come into sight."""
+        if self.current_list:
+            self.current_list.focus()
+
+    def select(self, ref: Ref) -> None:
+        if self.lists:
+            self.lists[0].select(ref)
+
+    @property
+    def current_list(self) -> Rows[Any] | None:
+        """The one that has the focus, or else the main one."""
+        for rows in self.lists:
+            if rows.has_focus:
+                return rows
+        return next(iter(self.lists), None)
+
+    @property
+    def target(self) -> Target | None:
+        """What the cursor points at."""
+        if self.current_list and isinstance(self.current_list.item, Ref | int):
+            return self.current_list.item
+        return None
+
+    @property
+    def selection(self) -> Selection:
+        """Nothing is selected on a page that is out of sight, though its keys still work."""
+        if not self.display:
+            return None
+        return selection_of(self.session.simulation, self.target)
+
+    @property
+    def selected_workload(self) -> Workload | None:
+        return workload_behind(self.session.simulation, self.selection)

@@ -1,0 +1,1 @@
+"""The fourth view: the whole run as charts, and every event."""
