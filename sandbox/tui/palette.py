@@ -1,11 +1,10 @@
 """Textual's command palette, offering what the keys do and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
-from textual.types import IgnoreReturnCallbackType
 
 from sandbox.tui.keys import Keymap
 
@@ -14,7 +13,7 @@ def key_commands(keymap: Keymap) -> type[Provider]:
     """The app must have a `perform` action, which takes a key's action."""
 
     class KeyCommands(Provider):
-        def _commands(self) -> Iterator[tuple[str, IgnoreReturnCallbackType]]:
+        def _commands(self) -> Iterator[tuple[str, Callable[[], object]]]:
             for key in keymap:
                 perform = partial(self.app.run_action, f"perform({key.action!r})")
                 yield f"{key.description}  ({key.shown})", perform

@@ -1,7 +1,6 @@
 """The bars that take a line in kubectl's words, with completion and history."""
 
 import textwrap
-from dataclasses import dataclass
 from os.path import commonprefix
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -126,19 +125,16 @@ class LineBar(Dialog[T]):
         return wrapped("  ".join(options), height - len(usage), "plain") + usage
 
 
-@dataclass(frozen=True)
 class Quit:
     pass
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     heading: str
     lines: list[Line]
 
 
-@dataclass(frozen=True)
-class Describe:
+class Describe(NamedTuple):
     ref: Ref
 
 
