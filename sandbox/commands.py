@@ -1,34 +1,69 @@
-"""Everything that a user or a timeline can do to a cluster, as values."""
+"""Everything that a user or a timeline can do to a cluster, as values.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+Front ends make these, `kubectl` reads and writes them as command lines, and the engine carries
+them out. A workspace is a scenario and its commands, so a command must say all that it means.
+"""
 
-from sandbox.kinds import Held, Node, Ref
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from sandbox.documents.patches import PatchType
+from sandbox.documents.store import Document
+from sandbox.kinds import Node, Object, Ref
+from sandbox.kinds.writing import written
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.moments import Moment, Stage
 from sandbox.model.pod import Amounts
 from sandbox.model.selectors import Taint
+from sandbox.model.text import hint
 
-FAULTS = {
-    "node-down": "the node is unavailable",
-    "zone-down": "every node in the zone is unavailable, and none can be added",
-    "spot-reclaim": "the node is taken away, as a Spot node may be",
-    "sold-out": "the provider has no such machines",
-    "over-quota": "the account's quota allows no more nodes",
-    "never-registers": "new nodes never become Ready",
-    "delete-fails": "a removal is refused as it starts",
-}
+
+class FaultKind(StrEnum):
+    NODE_DOWN = "node-down"
+    ZONE_DOWN = "zone-down"
+    SPOT_RECLAIM = "spot-reclaim"
+    SOLD_OUT = "sold-out"
+    OVER_QUOTA = "over-quota"
+    NEVER_REGISTERS = "never-registers"
+    DELETE_FAILS = "delete-fails"
+
+    @classmethod
+    def named(cls, name: str) -> "FaultKind":
+        if name not in FAULT_NAMES:
+            raise ValueError(f"unknown fault {name!r}; {hint(name, FAULT_NAMES)}")
+        return cls(name)
+
+
+FAULT_NAMES = tuple(kind.value for kind in FaultKind)
+
+MarkField = Literal["labels", "annotations"]
+
+NODES_ARE_MANAGED = "on Autopilot GKE manages the nodes and their pools, so they cannot be changed"
 
 
 class Refused(Exception):
     """A command that cannot be carried out. Nothing has changed."""
 
 
+class NotFound(Refused):
+    def __init__(self, message: str, ref: Ref) -> None:
+        super().__init__(message)
+        self.ref = ref
+
+
 @dataclass(frozen=True)
 class Apply:
-    item: Held | Pool | Load
+    """Creates an object, or replaces the one of its name."""
+
+    item: Object
+    # The document that `item` was read from. None for a pool or a load, which have none.
+    document: Document | None = field(default=None, hash=False)
+
+    def __post_init__(self) -> None:
+        # A saved command is read back with a document, so one made from a value gets its own now.
+        if self.document is None and self.item.ref.row.write:
+            object.__setattr__(self, "document", written(self.item))
 
 
 @dataclass(frozen=True)
@@ -38,6 +73,8 @@ class Delete:
 
 @dataclass(frozen=True)
 class Finish:
+    """The work of a pod, or of all a workload's pods, is done: they go, and are not replaced."""
+
     ref: Ref
 
 
@@ -52,20 +89,22 @@ class SetResources:
     ref: Ref
     requests: Amounts = EMPTY
     limits: Amounts = EMPTY
-    container: str = ""  # every one, if empty
+    container: str = ""  # every one but the init containers, if empty
 
 
 @dataclass(frozen=True)
 class Patch:
     ref: Ref
-    patch: str  # a JSON merge patch
-    strategic: bool = False  # containers and volumes are merged by name, as kubectl does by default
+    patch: str  # JSON, as it was typed
+    type: PatchType = PatchType.MERGE
 
 
 @dataclass(frozen=True)
 class Mark:
+    """Sets labels or annotations. None takes one away."""
+
     ref: Ref
-    field: str  # labels or annotations
+    field: MarkField
     changes: FrozenMap[str, str | None]
 
 
@@ -97,6 +136,8 @@ class SetSetting:
 
 @dataclass(frozen=True)
 class SetPool:
+    """What is None stays as it is."""
+
     name: str
     min: int | None = None
     max: int | None = None
@@ -107,7 +148,7 @@ class SetPool:
 @dataclass(frozen=True)
 class SetRules:
     name: str
-    recreate: bool = False
+    recreate: bool = False  # running pods too, and not only those to come
 
 
 @dataclass(frozen=True)
@@ -117,6 +158,8 @@ class SetProfile:
 
 @dataclass(frozen=True)
 class Dial:
+    """Turns a load up or down."""
+
     load: str
     percent: int
 
@@ -125,7 +168,7 @@ class Dial:
 class Fault:
     """It strikes the nodes that match every field given."""
 
-    kind: str
+    kind: FaultKind
     pool: str = ""
     node: str = ""
     zone: str = ""

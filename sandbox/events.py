@@ -1,17 +1,18 @@
-"""The event log. Every event names the events that caused it."""
+"""The event log. An event holds a fact, never a sentence, and names the events that caused it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from sandbox.kinds import Ref
-from sandbox.model.frozen import FrozenMap
 
 MOST_EVENTS = 60_000  # beyond this the oldest third is dropped
 
 
 class EventType(StrEnum):
+    """The `type` of an event in JSON output. Several kinds of fact may share one."""
+
     COMMAND = "Command"
     WARNING = "Warning"
     ADMITTED = "Admitted"
@@ -42,6 +43,7 @@ class EventType(StrEnum):
     FAULT = "Fault"
 
 
+# What an autoscaler or the scheduler does to the cluster. Two runs part at the first that differs.
 ACTIONS = frozenset(
     {
         EventType.SCALE_OUT,
@@ -52,8 +54,17 @@ ACTIONS = frozenset(
         EventType.PREEMPTED,
     }
 )
-_VERDICTS = {EventType.UNNEEDED, EventType.NEEDED, EventType.BLOCKED, EventType.HELD}
-DECISIONS = ACTIONS | _VERDICTS | {EventType.NO_SCALE_OUT, EventType.DRAIN_FAILED, EventType.HEALTH}
+
+# Where a step stops: at an action, or at a change of mind.
+DECISIONS = ACTIONS | {
+    EventType.UNNEEDED,
+    EventType.NEEDED,
+    EventType.BLOCKED,
+    EventType.HELD,
+    EventType.NO_SCALE_OUT,
+    EventType.DRAIN_FAILED,
+    EventType.HEALTH,
+}
 
 
 @dataclass(frozen=True)
@@ -68,22 +79,6 @@ class Fact:
         return 1
 
 
-@dataclass(frozen=True)
-class Said(Fact):  # TEMPORARY
-    kind: EventType
-    message: str
-    details: tuple[str, ...]
-    data: FrozenMap[str, Any]
-
-    @property
-    def type(self) -> EventType:  # type: ignore[override]
-        return self.kind
-
-    @property
-    def tally(self) -> int:
-        return int(self.data.get("count", 1))
-
-
 class Event(NamedTuple):
     id: int
     at: int
@@ -95,80 +90,78 @@ class Event(NamedTuple):
     def type(self) -> EventType:
         return self.fact.type
 
-    @property
-    def kind(self) -> EventType:  # TEMPORARY
-        return self.fact.type
 
-    @property
-    def message(self) -> str:  # TEMPORARY
-        from sandbox.explain.events import told
-
-        return told(self.fact).message
-
-    @property
-    def details(self) -> tuple[str, ...]:  # TEMPORARY
-        from sandbox.explain.events import told
-
-        return told(self.fact).details
-
-    @property
-    def data(self) -> Mapping[str, Any]:  # TEMPORARY
-        from sandbox.explain.events import told
-
-        return told(self.fact).data
+# An event's id, or an object, which stands for the latest event about it.
+Cause = Ref | int | None
 
 
 class Log:
+    """Ids count from 0 without gaps, so an event is found by arithmetic."""
+
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.next_id = 0
-        self.keeps_all = False
-        self._archive: tuple[list[Event], ...] = ()
         self.counts: dict[EventType, int] = {}
+        # A report needs every event. The app may run for ever, and must not keep them all.
+        self.keeps_all = False
+        self._archive: tuple[list[Event], ...] = ()  # never changed, so copies share it
         self._latest: dict[Ref, int] = {}
 
     def copy(self) -> "Log":
         other = Log()
-        other.events, other.next_id = self.events.copy(), self.next_id
-        other.counts, other._latest = self.counts.copy(), self._latest.copy()
-        other.keeps_all, other._archive = self.keeps_all, self._archive
+        other.events = self.events.copy()
+        other.next_id = self.next_id
+        other.counts = self.counts.copy()
+        other.keeps_all = self.keeps_all
+        other._archive = self._archive
+        other._latest = self._latest.copy()
         return other
 
     def add(
-        self,
-        at: int,
-        fact: Fact,
-        about: Iterable[Ref] = (),
-        because: Iterable[Ref | int | None] = (),
+        self, at: int, fact: Fact, about: Iterable[Ref] = (), because: Iterable[Cause] = ()
     ) -> int:
-        """A cause is an event's id, or an object, which stands for the latest event about it."""
-        found = (
-            self._latest.get(cause) if isinstance(cause, tuple) else cause for cause in because
-        )
-        causes = tuple(dict.fromkeys(cause for cause in found if cause is not None))
-        event = Event(self.next_id, at, fact, tuple(about), causes)
+        causes = self._ids_of(because)
+        event = Event(id=self.next_id, at=at, fact=fact, about=tuple(about), causes=causes)
         self.events.append(event)
         self.next_id += 1
         self.counts[fact.type] = self.counts.get(fact.type, 0) + fact.tally
-        self._latest.update(dict.fromkeys(event.about, event.id))
+        for ref in event.about:
+            self._latest[ref] = event.id
         if len(self.events) > MOST_EVENTS:
-            if self.keeps_all:
-                self._archive += (self.events[: MOST_EVENTS // 3],)
-            del self.events[: MOST_EVENTS // 3]
-            self._latest = {
-                ref: number for ref, number in self._latest.items() if number >= self.events[0].id
-            }
+            self._drop_oldest()
         return event.id
 
+    def _ids_of(self, causes: Iterable[Cause]) -> tuple[int, ...]:
+        ids: dict[int, None] = {}
+        for cause in causes:
+            if isinstance(cause, Ref):
+                cause = self._latest.get(cause)
+            if cause is not None:
+                ids[cause] = None
+        return tuple(ids)
+
+    def _drop_oldest(self) -> None:
+        if self.keeps_all:
+            self._archive += (self.events[: MOST_EVENTS // 3],)
+        del self.events[: MOST_EVENTS // 3]
+        first = self._first_id
+        self._latest = {ref: number for ref, number in self._latest.items() if number >= first}
+
+    @property
+    def _first_id(self) -> int:
+        return self.next_id - len(self.events)
+
     def get(self, number: int) -> Event | None:
-        first = self.next_id - len(self.events)
-        return self.events[number - first] if first <= number < self.next_id else None
+        if self._first_id <= number < self.next_id:
+            return self.events[number - self._first_id]
+        return None
 
     def since(self, number: int) -> list[Event]:
-        return self.events[max(0, number - self.next_id + len(self.events)) :]
+        return self.events[max(0, number - self._first_id) :]
 
     def latest(self, ref: Ref) -> int | None:
         return self._latest.get(ref)
 
     def everything(self) -> list[Event]:
+        """With the events that were dropped, if it keeps them all."""
         return [event for part in (*self._archive, self.events) for event in part]

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from sandbox.cli.main import main
 from sandbox.engine.engine import Engine
+from sandbox.explain.events import told
 from sandbox.kubectl.parsing import parse
 from sandbox.model.moments import Moment
-from sandbox.model.times import DAY_S
 from sandbox.scenario.load import load_text
+from sandbox.simulation.running import Goal, advance, until_settled
 
 ROOT = Path(__file__).parent.parent
 INSTANT = {"nodeBoot": "60s", "nodeDelete": "0s", "podStart": "0s", "podStop": "0s"}
@@ -126,56 +127,71 @@ def loaded(*objects):
 def engine_of(*objects, until=None):
     engine = Engine(loaded(*objects).setup)
     if until is not None:
-        engine.run_to(until)
+        run_to(engine, until)
     return engine
+
+
+def run_to(engine, time_s):
+    """Through the whole of that second."""
+    advance(engine, Goal(Moment(time_s)))
 
 
 def run_out(engine):
     """Until nothing more will change, and for a day at most."""
-    limit = Moment(engine.now + DAY_S)
-    while not engine.settled and engine.step(limit):
-        pass
+    advance(engine, until_settled(engine.now))
 
 
 def do(engine, *lines):
     engine.submit([command for line in lines for command in parse(line)])
 
 
-def events(engine, kind, *fields):
-    """When each event of a type happened, with some of its fields."""
-    found = [event for event in engine.log.events if event.kind == kind]
-    return [
-        (event.at, *(event.data[field] for field in fields)) if fields else event.at
-        for event in found
-    ]
+def events(engine, event_type, *fields):
+    """When each event of a type happened, with some of its JSON fields."""
+    found = [event for event in engine.log.events if event.type == event_type]
+    if not fields:
+        return [event.at for event in found]
+    return [(event.at, *(told(event.fact).data[field] for field in fields)) for event in found]
+
+
+def messages(engine):
+    return [told(event.fact).message for event in engine.log.events]
+
+
+# What only records when a part last looked, or caches what is compared elsewhere. These are the
+# very means of skipping, so they differ between a run that skips and one that does not.
+_NOT_IN_FINGERPRINT = {
+    "State": {"setup", "seen"},
+    "Cluster": {"version", "layout", "_budgets"},
+    "Log": {"keeps_all"},
+    "Index": {"_owned"},
+    "Meter": {"_version", "_node_prices"},
+    "ClusterAutoscaler": {
+        "epoch",
+        "rechecks",
+        "_scanned_version",
+        "_wake_s",
+        "_before",
+        "_scratch",
+    },
+}
 
 
 def fingerprint(engine):
-    """All that a user could observe of an engine, or that could decide its future."""
-    cluster, autoscaler = engine.cluster, engine.autoscaler
-    return {
-        "moment": engine.moment,
-        "nodes": list(cluster.nodes.values()),
-        "pods": list(cluster.pods.values()),
-        "workloads": cluster.workloads,
-        "pools": cluster.pools,
-        "events": engine.log.events,
-        "unneeded": autoscaler.unneeded,
-        "blocked": autoscaler.blocked,
-        "rechecks": {name: recheck.due_s for name, recheck in autoscaler.rechecks.items()},
-        "timers": (
-            autoscaler.cooldowns,
-            autoscaler.backoffs,
-            autoscaler.unready_since,
-            autoscaler.owed,
-        ),
-        "settings": (engine.rules, autoscaler.profile.name, autoscaler.settings),
-        "others": (
-            engine.faults,
-            engine.loads,
-            engine.hpas,
-            engine.emptying,
-            engine.denied,
-            engine.meter.samples,
-        ),
+    """All that a user could observe of an engine or its state, or that could decide its future.
+
+    It takes every attribute that is not listed above, so a new one cannot be forgotten.
+    """
+    state = getattr(engine, "state", engine)
+    return _contents(state) | {
+        "order": (list(state.cluster.nodes), list(state.cluster.pods)),  # ties go by it
+        "rechecks": {name: each.due_s for name, each in state.autoscaler.rechecks.items()},
     }
+
+
+def _contents(value):
+    name = type(value).__name__
+    if name not in (*_NOT_IN_FINGERPRINT, "Names", "Revisions", "Store"):
+        return value
+    attributes = getattr(value, "__slots__", None) or vars(value)
+    left_out = _NOT_IN_FINGERPRINT.get(name, ())
+    return {key: _contents(getattr(value, key)) for key in attributes if key not in left_out}

@@ -1,6 +1,7 @@
-"""Keeps the manual's generated tables current: `make docs` rewrites them, and a test fails when one is stale.
+"""The manual's generated tables: `make docs` rewrites them, and a test fails on a stale one.
 
-A page marks a table with <!-- generated: NAME --> and <!-- end -->. tests/tables/NAME.py makes its text with text().
+A page marks a table with <!-- generated: NAME --> and <!-- end -->.
+tests/tables/NAME.py makes its text with text().
 """
 
 import importlib

@@ -1,4 +1,4 @@
-"""Makes screenshots/ from the demo scripts: `make screenshots`. test_snapshots.py fails when one is stale."""
+"""Makes screenshots/ from the demo scripts: `make screenshots`. A test fails on a stale one."""
 
 from sandbox.cli.demo import shots_of
 from sandbox.scenario.presets import shipped

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from sandbox.engine import events, meter
+from sandbox import events
+from sandbox.engine import meter
 from tests.helpers import cli, engine_of, pool, scenario, workload, written
 
 
@@ -25,8 +26,15 @@ def test_what_a_long_run_remembers_is_bounded(monkeypatch):
     engine = engine_of(*busy_cluster(), until=12 * 3600)
     assert engine.log.next_id > 2000
     assert len(engine.log.events) <= 300
-    assert len(engine.meter.samples) <= 100
-    holders = (engine, engine.cluster, engine.autoscaler, engine.meter, engine.log)
+    assert len(engine.state.meter.samples) <= 100
+    holders = (
+        engine.state,
+        engine.state.cluster,
+        engine.state.cluster._names,
+        engine.state.autoscaler,
+        engine.state.meter,
+        engine.log,
+    )
     tables = {
         name: len(value)
         for holder in holders
@@ -39,10 +47,15 @@ def test_what_a_long_run_remembers_is_bounded(monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
 def test_ctrl_c_ends_a_run_without_a_traceback(tmp_path):
     path = written(tmp_path, *busy_cluster())
-    program = "import signal, sys; signal.signal(2, signal.default_int_handler); from sandbox.cli.main import main; "
+    program = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from sandbox.cli.main import program
+sys.exit(program())
+"""
     words = ["run", path, "--for", "100000h", "--set", "force-ds=true"]
     with subprocess.Popen(
-        [sys.executable, "-c", program + "sys.exit(main())", *words],
+        [sys.executable, "-c", program, *words],
         stderr=subprocess.PIPE,
         text=True,
     ) as run:

@@ -1,5 +1,7 @@
-"""The manual's commands run, its scenarios load, its links lead somewhere, and its generated tables are current."""
+"""The manual's commands run, its scenarios load, its links work and its tables are current."""
 
+import contextlib
+import io
 import re
 import shlex
 import subprocess
@@ -57,11 +59,22 @@ def test_tables_and_links_are_current(page):
     ] == []
 
 
+def test_the_python_examples_print_what_the_page_says():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
+    assert len(examples) == page.count("```python") > 0
+    names = {}
+    for code, printed in examples:
+        with contextlib.redirect_stdout(io.StringIO()) as out:
+            exec(code, names)
+        assert out.getvalue() == printed
+
+
 def test_commands_without_the_app_do_not_import_it():
     script = (
         "import sys; from sandbox.cli.main import main;"
         "main(['run', 'tour']); main(['admit', '-f', 'presets/shop.yaml']);"
-        "sys.exit(sorted({'textual', 'rich', 'networkx', 'numpy'} & set(sys.modules)) or 0)"
+        "sys.exit(sorted({'textual', 'rich', 'numpy'} & set(sys.modules)) or 0)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=False

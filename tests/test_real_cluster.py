@@ -1,4 +1,4 @@
-"""Optional: `why` on what kubectl prints from a real control plane, started here on the loopback address."""
+"""Optional: `why` on what kubectl prints from a real control plane, started on loopback."""
 
 import contextlib
 import json

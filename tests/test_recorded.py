@@ -1,4 +1,4 @@
-"""The cases with known answers in recorded/, each run through the command line. docs/fidelity.md gives their origin."""
+"""Runs the cases in recorded/ through the command line. docs/fidelity.md gives their origin."""
 
 import base64
 import json
@@ -22,6 +22,8 @@ POD_REASONS = (
     "LocalStorageRequested",
     "NotEnoughPdb",
 )
+# These record only how a quantity is read. It is a few bytes of memory, which earns a warning.
+TINY_MEMORY = ("quantity-039", "quantity-049", "quantity-052", "quantity-076")
 
 
 def cases(runs):
@@ -47,7 +49,7 @@ def test_admit(case, path):
         assert re.search(rf"case\.yaml:{want.get('line', '[0-9]+')}\b", done.err)
         assert want.get("mentions", "").lower() in done.err.replace(str(path), "").lower()
         return
-    assert bool(done.err) == want.get("warns", bool(done.err))
+    assert bool(done.err) == want.get("warns", case["id"] in TINY_MEMORY), done.err
     workloads = done.json["workloads"]
     assert len(workloads) == want.get("workloads", 1)
     if "constraints" in want:

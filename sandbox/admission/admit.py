@@ -16,7 +16,7 @@ from sandbox.admission.restrictions.case import Case
 from sandbox.admission.result import Admitted, Violation
 from sandbox.admission.rules import NO_RULES, RULE_SETS, RuleSet, Size
 from sandbox.admission.sizing import Sized, size
-from sandbox.kinds import KINDS, Node, Object, Other, Workload
+from sandbox.kinds import DAEMON_SET, DaemonSet, Node, Object, Unmodelled, Workload
 from sandbox.model import keys
 from sandbox.model.pod import PodSpec, Template
 from sandbox.model.quantity import format_amount
@@ -48,11 +48,11 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
         violations += pod_violations(case)
     elif not item.managed:
         violations += _requests_above_limits(template.spec)
-    if not violations and item.ref.kind in KINDS:
+    if not violations and item.ref.row.modelled:
         return mutated
 
     unknown = mutated.not_modelled
-    if item.ref.kind not in KINDS:
+    if not item.ref.row.modelled:
         unknown += (
             f"what a {item.ref.kind} does with its spec.template; "
             "that is taken to be its pod, which is what is judged",
@@ -73,11 +73,7 @@ def admitted_sizes(workload: Workload, rules_name: str) -> Sized:
 def daemon_total(items: Iterable[Object], rules_name: str) -> Size:
     """What the admitted DaemonSets among these take from the largest pod that is allowed."""
     # By reference, so that one given twice counts once, as it last stood.
-    daemon_sets = {
-        item.ref: item
-        for item in items
-        if isinstance(item, Workload) and item.ref.kind == "DaemonSet"
-    }
+    daemon_sets = {item.ref: item for item in items if isinstance(item, DaemonSet)}
     cpu_milli = memory_bytes = 0
     for daemon_set in daemon_sets.values():
         if daemon_set.managed:
@@ -100,13 +96,13 @@ def _is_managed(item: Object) -> bool:
     """Whether it is the provider's own, and so skips admission."""
     if isinstance(item, Workload):
         return item.managed
-    return isinstance(item, Node | Other) and item.labels.get(keys.MANAGED) == "true"
+    return isinstance(item, Node | Unmodelled) and item.labels.get(keys.MANAGED) == "true"
 
 
 def _is_daemon(workload: Workload) -> bool:
-    if workload.ref.kind == "DaemonSet":
+    if workload.ref.is_a(DAEMON_SET):
         return True
-    return workload.owner is not None and workload.owner.kind == "DaemonSet"
+    return workload.owner is not None and workload.owner.is_a(DAEMON_SET)
 
 
 @lru_cache(maxsize=4096)

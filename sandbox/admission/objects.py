@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sandbox.admission.result import Violation
 from sandbox.admission.rules import WEBHOOK_FORBIDDEN, RuleSet
 from sandbox.admission.steps import NamespacesExcluded, Rule, Step
-from sandbox.kinds import Object, Other, Ref
+from sandbox.kinds import NAMESPACE, NODE, Object, Ref, Service, Webhooks
+from sandbox.kinds.stored import MUTATING_WEBHOOKS, POD_SECURITY_POLICY, SIGNING_REQUEST
 from sandbox.model import keys
 from sandbox.model.marks import Mark
 
@@ -38,20 +39,20 @@ _EXTERNAL_IPS = Violation(
 def object_violations(item: Object, rules: RuleSet) -> list[Violation]:
     if not rules.is_autopilot:
         return []
-    found = [*_managed_namespace(item.ref, rules), *_forbidden_kind(item.ref.kind, rules)]
-    if isinstance(item, Other):
-        if item.external_ips:
-            found.append(_EXTERNAL_IPS)
+    found = [*_managed_namespace(item.ref, rules), *_forbidden_kind(item.ref, rules)]
+    if isinstance(item, Service) and item.external_ips:
+        found.append(_EXTERNAL_IPS)
+    if isinstance(item, Webhooks):
         found += _forbidden_webhooks(item)
     return [violation._replace(of_object=True) for violation in found]
 
 
 def object_steps(item: Object, rules: RuleSet) -> tuple[Step, ...]:
     """A mutating webhook is kept away from the managed namespaces. Nothing else is changed."""
-    if not isinstance(item, Other) or item.ref.kind != "MutatingWebhookConfiguration":
+    if not isinstance(item, Webhooks) or not item.ref.is_a(MUTATING_WEBHOOKS):
         return ()
     managed = set(rules.managed_namespaces)
-    if all(managed.issubset(excluded) for excluded in item.webhook_exclusions):
+    if all(managed.issubset(hook.excluded_namespaces) for hook in item.hooks):
         return ()
     return (Step(Rule.WEBHOOK, NamespacesExcluded(rules.managed_namespaces)),)
 
@@ -59,7 +60,7 @@ def object_steps(item: Object, rules: RuleSet) -> tuple[Step, ...]:
 def _managed_namespace(ref: Ref, rules: RuleSet) -> Iterator[Violation]:
     namespace = ref.namespace
     field = "namespace"
-    if ref.kind == "Namespace":
+    if ref.is_a(NAMESPACE):
         namespace = ref.name
         field = "name"
     if namespace not in rules.managed_namespaces:
@@ -75,19 +76,19 @@ def _managed_namespace(ref: Ref, rules: RuleSet) -> Iterator[Violation]:
     )
 
 
-def _forbidden_kind(kind: str, rules: RuleSet) -> Iterator[Violation]:
-    if kind == "Node":
+def _forbidden_kind(ref: Ref, rules: RuleSet) -> Iterator[Violation]:
+    if ref.is_a(NODE):
         yield _NODE
-    elif kind == "PodSecurityPolicy":
+    elif ref.is_a(POD_SECURITY_POLICY):
         yield _POD_SECURITY_POLICY
-    elif kind == "CertificateSigningRequest" and not rules.current:
+    elif ref.is_a(SIGNING_REQUEST) and not rules.current:
         yield _CERTIFICATE_REQUEST
 
 
-def _forbidden_webhooks(configuration: Other) -> Iterator[Violation]:
-    for index, rules in enumerate(configuration.webhook_rules):
+def _forbidden_webhooks(configuration: Webhooks) -> Iterator[Violation]:
+    for index, hook in enumerate(configuration.hooks):
         # A rule on a subresource, such as nodes/status, counts as one on its resource.
-        watched = {(group, path.partition("/")[0]) for group, path in rules}
+        watched = {(group, path.partition("/")[0]) for group, path in hook.rules}
         caught = [
             resource
             for group, resource in WEBHOOK_FORBIDDEN

@@ -7,6 +7,7 @@ from sandbox.admission.rules import Envelope
 from sandbox.admission.steps import Step
 from sandbox.model.marks import Mark
 from sandbox.model.pod import Template
+from sandbox.model.quantity import CPU, MEMORY, STORAGE
 
 # The way to a field. A step into a list is an index, or the name of an item.
 Path = tuple[str | int, ...]
@@ -48,3 +49,21 @@ class Admitted(NamedTuple):
         if any(step.changed and not step.routine for step in self.steps):
             return Verdict.MUTATED
         return Verdict.UNCHANGED
+
+
+class Resize(NamedTuple):
+    """What admission did to a whole pod's request for one resource."""
+
+    resource: str
+    asked: int  # 0 if it asked for none
+    admitted: int
+
+
+def resizes(asked: Template, admitted: Template) -> tuple[Resize, ...]:
+    before = asked.spec.request().amounts()
+    after = admitted.spec.request().amounts()
+    resources = [CPU, MEMORY]
+    if before[STORAGE]:  # nearly every pod gets the default, so that is no news
+        resources.append(STORAGE)
+    changed = [name for name in resources if before[name] != after[name]]
+    return tuple(Resize(name, before[name], after[name]) for name in changed)

@@ -184,9 +184,3 @@ class Step(NamedTuple):
     mark: Mark = Mark.DOCUMENTED
     # Hardening that every pod gets. If it made the verdict "mutated", none would be "unchanged".
     routine: bool = False
-
-    @property
-    def text(self) -> str:  # TEMPORARY: use explain.admission_steps.step_text
-        from sandbox.explain.admission_steps import step_text
-
-        return step_text(self)

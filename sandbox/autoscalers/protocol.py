@@ -4,16 +4,16 @@ An autoscaler reads the cluster freely, but changes it only through its host. It
 to the host or the cluster between calls, so a copy of it can serve a copy of the engine.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from sandbox.autoscalers.reasons import BackoffCause, Blocker, Ending
 from sandbox.autoscalers.rules import Profile
 from sandbox.cluster.cluster import Cluster
 from sandbox.events import Fact
-from sandbox.kinds import Node, Ref
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Node, Pool, Ref
+from sandbox.kinds.pool import Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.moments import Stage
 
@@ -31,14 +31,6 @@ class PhaseReport:
     @property
     def ends_scan(self) -> bool:
         return self.phase is Stage.DONE or self.ending is not None
-
-    def __iter__(self) -> Iterator[Any]:  # TEMPORARY: use explain.autoscaler.phases.phase_lines
-        from sandbox.explain.autoscaler.phases import phase_lines
-
-        return iter((self.phase, [line.text for line in phase_lines(self)]))
-
-    def __getitem__(self, index: int) -> Any:  # TEMPORARY
-        return list(self)[index]
 
 
 class ProviderRefusal(NamedTuple):

@@ -5,7 +5,7 @@ only when its reason has changed.
 """
 
 from enum import Enum, StrEnum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.kinds import Ref
 from sandbox.scheduler.misfits import Misfit
@@ -89,12 +89,6 @@ class Wait(NamedTuple):
         """Whether it is the node's own time, as against a cooldown or a limit."""
         return self.kind in (WaitKind.UNNEEDED_TIME, WaitKind.UNAVAILABLE_TIME)
 
-    @property
-    def what(self) -> str:  # TEMPORARY: use explain.nodes.wait_line
-        from sandbox.explain.autoscaler.scale_in import wait_subject
-
-        return wait_subject(self)
-
 
 # Scale-out
 
@@ -176,11 +170,3 @@ class Ending(Enum):
     UNHEALTHY = auto()
     LOST_NODES_REMOVED = auto()
     SCALED_OUT = auto()
-
-
-def __getattr__(name: str) -> Any:  # TEMPORARY: use explain.autoscaler.scale_in.LABELS
-    if name != "LABELS":
-        raise AttributeError(name)
-    from sandbox.explain.autoscaler.scale_in import LABELS
-
-    return LABELS

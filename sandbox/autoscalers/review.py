@@ -19,8 +19,7 @@ from sandbox.autoscalers.scale_out.limits import raised_limits
 from sandbox.autoscalers.scratch import prepare
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod
-from sandbox.kinds import MOST_NODES, Life, Ref
-from sandbox.kinds.pool import Pool
+from sandbox.kinds import MOST_NODES, Life, Pool, Ref
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.misfits import Misfit, misfit
 

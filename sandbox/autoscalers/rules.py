@@ -21,8 +21,8 @@ from sandbox.autoscalers.totals import Counting, Totals, totals
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.kinds import Budget, Node, Workload
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Budget, Node, Pool, Workload
+from sandbox.kinds.pool import Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.resources import Resources
 

@@ -486,6 +486,16 @@ def check_setting(name: str, text: str, of_pool: bool = False) -> None:
     SETTINGS[name].parse(text.strip())
 
 
+def check_named_setting(name: str, text: str) -> None:
+    """The same, where the message will not stand beside the setting's name."""
+    try:
+        check_setting(name, text)
+    except ValueError as error:
+        if name not in SETTINGS:
+            raise
+        raise ValueError(f"{name}: {error}") from None
+
+
 def resolve(texts: Mapping[str, str]) -> Settings:
     values = {}
     for setting in SETTINGS.values():

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import BackoffCause, Blocker, Cooldown
 from sandbox.autoscalers.settings import SETTINGS, Settings, resolve
-from sandbox.kinds import Ref
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Pool, Ref
+from sandbox.kinds.pool import Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.times import on_grid
 

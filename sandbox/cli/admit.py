@@ -13,18 +13,23 @@ from sandbox.cli import options
 from sandbox.cli.output import markdown, paint, print_json, print_lines, safe, tell, warn
 from sandbox.documents.problems import Findings
 from sandbox.documents.sources import read_documents
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.explain.admission import caveat_lines
 from sandbox.explain.admitted_manifest import admitted_manifest
 from sandbox.explain.cost.audit import MOST_DETAILED, Audit, Entry
 from sandbox.explain.cost.audit_data import audit_data
 from sandbox.explain.cost.bill import HpaEnd, Terms
 from sandbox.explain.lines import Line, Tone
-from sandbox.kinds.read import BULKY
-from sandbox.kinds.write import to_yaml
+from sandbox.kinds.metadata import words
 from sandbox.model.collector import collector_paused
 from sandbox.simulation.auditing import audit_documents
 
 _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD, "@": Tone.DIM}
+# The large parts of a dump that admission never looks at.
+_BULKY = words(
+    "managedFields env envFrom containerStatuses initContainerStatuses images sources livenessProbe"
+    " readinessProbe startupProbe lifecycle args command podIPs hostIPs openAPIV3Schema"
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -126,7 +131,7 @@ def _unneeded_fields(args: argparse.Namespace) -> Container[str]:
     """Most of a dump can be passed over, unless its objects are to be printed again."""
     if args.diff or args.output == "yaml":
         return ()
-    return BULKY
+    return _BULKY
 
 
 def _print(audit: Audit, args: argparse.Namespace) -> None:

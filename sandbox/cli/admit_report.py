@@ -134,7 +134,7 @@ def _denial_rows(audit: Audit) -> Iterator[list[str]]:
 
 def _change_row(audit: Audit, entry: Entry) -> list[str]:
     assert entry.workload
-    _, *whole_pod = admission.size_rows(entry.workload, entry.result)[-1]
+    _, *whole_pod = admission.size_rows(entry.workload, entry.result)[-1].cells
     steps = [step for step in entry.result.steps if step.changed and not step.routine]
     rules = dict.fromkeys((step.rule, step.mark) for step in steps)
     return [

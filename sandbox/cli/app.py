@@ -9,6 +9,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from sandbox.cli import options
+from sandbox.cli.commands import COMMANDS
+from sandbox.cli.loading import load_input
 from sandbox.cli.output import tell
 from sandbox.documents.problems import BadInput
 from sandbox.model.collector import kept_for_good
@@ -55,7 +57,7 @@ def execute(args: argparse.Namespace) -> int:
 
 def _scenario(args: argparse.Namespace) -> Scenario:
     try:
-        return options.load_scenario(args, args.scenario)
+        return load_input(args, args.scenario).scenario
     except BadInput as error:
         if command := _command_meant(args.scenario):
             problem = f"{args.scenario}: no such command, file or preset"
@@ -65,8 +67,6 @@ def _scenario(args: argparse.Namespace) -> Scenario:
 
 def _command_meant(word: str | None) -> str | None:
     """A mistyped command arrives here, as the name of a scenario."""
-    from sandbox.cli.main import COMMANDS
-
     if not word or os.path.exists(word):
         return None
     return closest(word, COMMANDS, cutoff=0.75)

@@ -1,24 +1,23 @@
 """`compare`: runs side by side."""
 
 import argparse
+from typing import Any
 
 from sandbox.cli import options
+from sandbox.cli.loading import load_input, played
 from sandbox.cli.output import print_json, print_lines
 from sandbox.documents.problems import BadInput
-from sandbox.explain.comparison import comparison_lines, figures, longest_waits, parting
+from sandbox.explain.comparison import NamedRun, comparison_lines, figures, longest_waits, parting
 from sandbox.explain.result import event_data
 from sandbox.scenario.scenario import Scenario
-from sandbox.simulation.playing import play
 
 
 @options.checked
 def _values(text: str) -> list[tuple[str, str]]:
-    """A comma sweeps a setting, except the expander, whose own values have commas."""
+    """A comma sweeps a setting. The expander's own values have commas, so there a slash does."""
     name, equals, values = text.partition("=")
-    return [
-        options.setting(f"{name}{equals}{value}")
-        for value in values.split("/" if name == "expander" else ",")
-    ]
+    separator = "/" if name == "expander" else ","
+    return [options.setting(f"{name}{equals}{value}") for value in values.split(separator)]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,65 +47,79 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser, "json")
 
 
-def _runs(args: argparse.Namespace) -> list[tuple[str, Scenario]]:
-    by_name: dict[str, list[str]] = {}
-    for name, value in (pair for pairs in args.values for pair in pairs):
-        by_name.setdefault(name, []).append(value)
-    swept = [name for name, values in by_name.items() if len(values) > 1]
+def execute(args: argparse.Namespace) -> int:
+    simulations = [
+        (name, played(scenario._replace(expectations=()), args.length))
+        for name, scenario in _scenarios(args)
+    ]
+    # Costs can only be compared over the same time.
+    end_s = max(simulation.now for _, simulation in simulations)
+    for _, simulation in simulations:
+        simulation.run(end_s - simulation.now)
+
+    runs = [(name, simulation.view.state) for name, simulation in simulations]
+    if args.output == "json":
+        print_json({"time": end_s, "runs": [_run_data(run, first=runs[0]) for run in runs]})
+    else:
+        print_lines(comparison_lines(runs))
+    return 0
+
+
+def _scenarios(args: argparse.Namespace) -> list[tuple[str, Scenario]]:
+    """The first as it stands, and then one for each value of the swept setting."""
+    values: dict[str, list[str]] = {}
+    for pairs in args.values:
+        for name, value in pairs:
+            values.setdefault(name, []).append(value)
+    swept = [name for name in values if len(values[name]) > 1]
+    _check(args, swept)
+
+    untouched = _with(args, set=[], rules=None, profile=None, pool=[])
+    first = load_input(untouched, args.scenario).scenario
+    scenarios = [(first.setup.name, first)]
+
+    def other(**swept_value: str) -> Scenario:
+        settings = {name: given[0] for name, given in values.items()} | swept_value
+        changed = _with(args, set=settings)
+        return load_input(changed, args.other or args.scenario, quiet=True).scenario
+
+    if swept:
+        return scenarios + [(value, other(**{swept[0]: value})) for value in values[swept[0]]]
+    second = other()
+    name = "changed" if second.setup.name == first.setup.name else second.setup.name
+    return [*scenarios, (name, second)]
+
+
+def _check(args: argparse.Namespace, swept: list[str]) -> None:
     if len(swept) > 1:
         raise BadInput(f"only one setting can be swept at a time, not {' and '.join(swept)}")
-    if not (args.other or by_name or args.rules or args.profile or args.pool):
+    if not (args.other or args.values or args.rules or args.profile or args.pool):
         raise BadInput(
-            "there is nothing to compare with; give a second scenario, or --set, --rules, --profile or --pool"
+            "there is nothing to compare with; give a second scenario, "
+            "or --set, --rules, --profile or --pool"
         )
     if "-" in (*args.files, args.scenario):
         raise BadInput(
-            "compare reads its input once for each run, so it needs a file rather than standard input"
+            "compare reads its input once for each run, "
+            "so it needs a file rather than standard input"
         )
-    plain = argparse.Namespace(
-        **vars(args) | {"set": [], "rules": None, "profile": None, "pool": []}
-    )
-    first = options.load_scenario(plain, args.scenario)
-    runs = [(first.setup.name, first)]
-    for value in by_name[swept[0]] if swept else [""]:
-        args.set = [
-            (name, value if name in swept else values[0]) for name, values in by_name.items()
-        ]
-        scenario = options.load_scenario(args, args.other or args.scenario, quiet=True)
-        runs.append(
-            (
-                value
-                or (scenario.setup.name if scenario.setup.name != first.setup.name else "changed"),
-                scenario,
-            )
-        )
-    return runs
 
 
-def execute(args: argparse.Namespace) -> int:
-    runs = [
-        (name, play(scenario._replace(expectations=()), args.length).engine)
-        for name, scenario in _runs(args)
-    ]
-    end_s = max(engine.now for _, engine in runs)
-    for _, engine in runs:
-        engine.run_to(end_s)
-    if args.output == "text":
-        print_lines(comparison_lines(runs))
-        return 0
-    data = []
-    for name, engine in runs:
-        pair = parting(runs[0][1], engine)
-        parts = pair and [event and event_data(event) for event in pair]
-        head = {
-            "name": name,
-            "rules": engine.rules,
-            "profile": engine.autoscaler.profile.name,
-            "settings": engine.autoscaler.overrides,
-        }
-        waits = {str(ref): wait_s for ref, wait_s in longest_waits(engine).items()}
-        data.append(
-            head | figures(engine)._asdict() | {"longestWaitSeconds": waits, "partsAt": parts}
-        )
-    print_json({"time": end_s, "runs": data})
-    return 0
+def _with(args: argparse.Namespace, **changes: object) -> argparse.Namespace:
+    return argparse.Namespace(**(vars(args) | changes))
+
+
+def _run_data(run: NamedRun, first: NamedRun) -> dict[str, Any]:
+    name, state = run
+    parts_at = None
+    if pair := parting(first[1], state):
+        parts_at = [event and event_data(event) for event in pair]
+    return {
+        "name": name,
+        "rules": state.rules,
+        "profile": state.autoscaler.profile.name,
+        "settings": state.autoscaler.overrides,
+        **figures(state)._asdict(),
+        "longestWaitSeconds": {str(ref): wait_s for ref, wait_s in longest_waits(state).items()},
+        "partsAt": parts_at,
+    }

@@ -1,12 +1,10 @@
-"""`export`: input as one scenario file, holding only what the sandbox models."""
+"""`export`: the input, or the cluster at a later moment, as one scenario file."""
 
 import argparse
 
 from sandbox.cli import options
-from sandbox.scenario.export import present_setup
-from sandbox.scenario.scenario import Scenario
+from sandbox.cli.loading import load_input, played
 from sandbox.scenario.workspace import scenario_text
-from sandbox.simulation.playing import play
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    scenario = options.load_scenario(args, args.scenario)
-    if args.at is not None:
-        scenario = Scenario(present_setup(play(scenario, args.at).engine))
-    print(scenario_text(scenario), end="")
+    scenario = load_input(args, args.scenario).scenario
+    if args.at is None:
+        print(scenario_text(scenario), end="")
+    else:
+        print(played(scenario, args.at).export_text(), end="")
     return 0

@@ -8,52 +8,51 @@ import sys
 from collections.abc import Sequence
 
 from sandbox import __version__
+from sandbox.cli.commands import COMMANDS
 from sandbox.documents.problems import BadInput
 from sandbox.model.collector import collect_seldom
 
-COMMANDS = {
-    "admit": "what Autopilot's admission does to manifests, and what they cost",
-    "run": "run scenarios without the app",
-    "why": "why nodes stay and pods wait, and what would change that",
-    "compare": "two runs side by side, or one setting over several values",
-    "export": "print manifests or a dump as one scenario file",
-    "presets": "list the scenarios that come with the sandbox",
-    "learn": "the course: ten checked lessons",
-    "demo": "play a demo script, or make its screenshots",
-    "serve": "the app in a browser, for a room",
-    "schema": "print the JSON Schema of scenario and lesson files",
-}
+BAD_INPUT = 2
+# As a shell reports SIGINT and SIGPIPE.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 
 def parser_for(command: str | None) -> argparse.ArgumentParser:
     """None is the app itself."""
     if command:
-        parser = argparse.ArgumentParser(
-            f"autopilot-sandbox {command}", description=COMMANDS[command]
-        )
+        name = f"autopilot-sandbox {command}"
+        parser = argparse.ArgumentParser(name, description=COMMANDS[command])
     else:
-        parser = argparse.ArgumentParser(
-            "autopilot-sandbox",
-            description="A Kubernetes cluster in memory: watch Autopilot's admission, and step an autoscaler.\n"
-            "Without a command it opens the app.",
-            epilog="commands (each has --help):\n"
-            + "\n".join(f"  {name:9}{about}" for name, about in COMMANDS.items()),
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+        parser = _top_parser()
     module = importlib.import_module(f"sandbox.cli.{command or 'app'}")
     module.configure(parser)
     parser.set_defaults(execute=module.execute)
     return parser
 
 
+def _top_parser() -> argparse.ArgumentParser:
+    listed = "\n".join(f"  {name:9}{about}" for name, about in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "autopilot-sandbox",
+        description=(
+            "A Kubernetes cluster in memory: watch Autopilot's admission, and step an autoscaler.\n"
+            "Without a command it opens the app."
+        ),
+        epilog=f"commands (each has --help):\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command, and returns its exit status. It leaves the process as it found it."""
     words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    collect_seldom()
-    command = words.pop(0) if words and words[0] in COMMANDS else None
+    command = None
+    if words and words[0] in COMMANDS:
+        command = words.pop(0)
+
     try:
         args = parser_for(command).parse_intermixed_args(words)
         status = int(args.execute(args))
@@ -61,10 +60,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BadInput as error:
         for line in str(error).split("\n"):
             print(f"error: {line}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # the reader, such as head, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return BAD_INPUT
     return status
+
+
+def program() -> int:
+    """The installed command. The process is ours, so it may be tuned."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    collect_seldom()
+
+    try:
+        return main()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as head, has had enough. Python would try to flush once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED

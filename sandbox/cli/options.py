@@ -1,21 +1,20 @@
-"""Flags that several commands share."""
+"""Flags that several commands share.
+
+`admit` uses this module and must start quickly, so what only a cluster needs is imported late.
+"""
 
 import argparse
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from sandbox.admission.rules import RULE_SETS, valid_rules
-from sandbox.cli.output import tell, warn
-from sandbox.documents.problems import Findings
 from sandbox.kinds import MOST_NODES
-from sandbox.model.frozen import FrozenMap
 from sandbox.model.times import parse_duration
 
-if TYPE_CHECKING:
-    from sandbox.scenario.scenario import Scenario
-
 T = TypeVar("T")
+
+_POOL_LIMITS = re.compile(r"(?P<name>.+)=(?P<least>[0-9]{1,5}):(?P<most>[0-9]{1,5})")
 
 
 def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
@@ -42,30 +41,24 @@ def number(text: str) -> int:
 
 @checked
 def setting(text: str) -> tuple[str, str]:
-    from sandbox.autoscalers.settings import check_setting
+    from sandbox.autoscalers.settings import check_named_setting
 
     name, equals, value = text.removeprefix("--").partition("=")
     if not equals:
         raise ValueError(f"{text!r} is not NAME=VALUE")
-    try:
-        check_setting(name, value)
-    except ValueError as error:
-        raise ValueError(str(error) if name in str(error) else f"{name}: {error}") from None
+    check_named_setting(name, value)
     return name, value
 
 
 @checked
 def _pool_limits(text: str) -> tuple[str, tuple[int, int]]:
-    match = re.fullmatch(r"(.+)=([0-9]{1,5}):([0-9]{1,5})", text)
-    if not match or not int(match[2]) <= int(match[3]) <= MOST_NODES:
+    match = _POOL_LIMITS.fullmatch(text)
+    if not match or not int(match["least"]) <= int(match["most"]) <= MOST_NODES:
         raise ValueError(f"{text!r} is not NAME=MIN:MAX, such as general=1:10")
-    return match[1], (int(match[2]), int(match[3]))
+    return match["name"], (int(match["least"]), int(match["most"]))
 
 
 def add_files(parser: argparse.ArgumentParser, required: bool = False) -> None:
-    help_text = (
-        "manifests or a cluster dump: a file, a folder, or - for standard input; may be repeated"
-    )
     parser.add_argument(
         "-f",
         "--filename",
@@ -74,7 +67,10 @@ def add_files(parser: argparse.ArgumentParser, required: bool = False) -> None:
         default=[],
         metavar="PATH",
         required=required,
-        help=help_text,
+        help=(
+            "manifests or a cluster dump: a file, a folder, or - for standard input; "
+            "may be repeated"
+        ),
     )
     parser.add_argument(
         "--rules",
@@ -98,8 +94,13 @@ def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
 
 
 def add_length(parser: argparse.ArgumentParser, default: str) -> None:
-    help_text = f"how long to run; by default {default}"
-    parser.add_argument("--for", dest="length", type=duration, metavar="DURATION", help=help_text)
+    parser.add_argument(
+        "--for",
+        dest="length",
+        type=duration,
+        metavar="DURATION",
+        help=f"how long to run; by default {default}",
+    )
 
 
 def add_cluster(parser: argparse.ArgumentParser, with_settings: bool = True) -> None:
@@ -135,31 +136,3 @@ def add_cluster(parser: argparse.ArgumentParser, with_settings: bool = True) -> 
     parser.add_argument(
         "--anonymize", action="store_true", help="rename everything, without changing a verdict"
     )
-
-
-def load_scenario(args: argparse.Namespace, name: str | None, quiet: bool = False) -> "Scenario":
-    """Loads by the shared flags, and tells the warnings and, unless quiet, the assumptions."""
-    from sandbox.scenario.load import Options, load
-    from sandbox.scenario.prices import load_prices
-
-    findings = Findings()
-    options = Options(
-        args.rules,
-        args.profile,
-        FrozenMap(args.set),
-        args.pool_label,
-        FrozenMap(args.pool),
-        load_prices(args.prices, findings) if args.prices else None,
-        lambda objects: tell(f"read {objects:,} objects…"),
-    )
-    scenario = load(name, args.files, options)
-    warn([*findings.warnings, *scenario.warnings])
-    if args.anonymize:
-        from sandbox.scenario.dumps.anonymize import anonymized
-
-        if scenario.setup.timeline or scenario.expectations or scenario.companions:
-            tell("warning: --anonymize leaves out the timeline, the expectations and saved edits")
-        scenario, args.renamer = anonymized(scenario)
-    for note in () if quiet else scenario.assumptions:
-        tell(f"assumed: {note}")
-    return scenario

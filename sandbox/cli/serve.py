@@ -12,7 +12,8 @@ from sandbox.cli.app import add_looks
 from sandbox.cli.output import tell, warn
 from sandbox.documents.problems import BadInput
 from sandbox.scenario import presets
-from sandbox.scenario.load import excesses, load
+from sandbox.scenario.checks import excesses
+from sandbox.scenario.load import load
 from sandbox.workshop.course import SHIPPED, Course
 
 _HIGHEST_PORT = 65535

@@ -1,11 +1,13 @@
 """PodDisruptionBudgets: which select a pod, and how many disruptions each allows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from sandbox.cluster.pods import Shape
 from sandbox.kinds import Budget
+
+Anchor = tuple[str, str] | None  # a label that all which a selector matches must have
 
 
 class Allowance(NamedTuple):
@@ -19,10 +21,11 @@ class Allowance(NamedTuple):
 
 
 def allowance(budget: Budget, healthy: int, expected: int) -> Allowance:
+    needed = 0
     if budget.max_unavailable:
         needed = max(0, expected - budget.max_unavailable.of(expected))
-    else:
-        needed = budget.min_available.of(expected) if budget.min_available else 0
+    elif budget.min_available:
+        needed = budget.min_available.of(expected)
     return Allowance(healthy, needed, expected)
 
 
@@ -30,13 +33,12 @@ class BudgetIndex:
     """Built for one set of budgets and never changed, so copies of a cluster share it."""
 
     def __init__(self, budgets: Iterable[Budget] = ()) -> None:
-        self._by_anchor: dict[tuple[str, tuple[str, str] | None], list[Budget]] = {}
+        self._by_anchor: dict[tuple[str, Anchor], list[Budget]] = {}
         self._known: WeakKeyDictionary[Shape, tuple[Budget, ...]] = WeakKeyDictionary()
         for budget in budgets:
             if budget.selector is not None:
-                self._by_anchor.setdefault(
-                    (budget.ref.namespace, budget.selector.anchor), []
-                ).append(budget)
+                key = budget.ref.namespace, budget.selector.anchor
+                self._by_anchor.setdefault(key, []).append(budget)
 
     def __bool__(self) -> bool:
         return bool(self._by_anchor)
@@ -46,12 +48,12 @@ class BudgetIndex:
             return ()
         found = self._known.get(shape)
         if found is None:
-            near = (
-                b
-                for a in (None, *shape.labels.items())
-                for b in self._by_anchor.get((shape.namespace, a), ())
-            )
-            found = self._known[shape] = tuple(
-                b for b in near if b.selector and b.selector.matches(shape.labels)
-            )
+            found = tuple(self._search(shape))
+            self._known[shape] = found
         return found
+
+    def _search(self, shape: Shape) -> Iterator[Budget]:
+        for anchor in (None, *shape.labels.items()):
+            for budget in self._by_anchor.get((shape.namespace, anchor), ()):
+                if budget.selector and budget.selector.matches(shape.labels):
+                    yield budget

@@ -3,69 +3,91 @@
 Invariants:
 - A pod with a node is in that node's state in the layout. A pod without one is in `pending`.
 - A node is in the layout unless it is still coming.
+- An object's document goes when the object does.
 - `version` rises with every change, so whatever was worked out at one version holds until the next.
 """
 
 import copy
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from sandbox.cluster.budgets import Allowance, BudgetIndex, allowance
 from sandbox.cluster.index import Index
 from sandbox.cluster.layout import Layout
+from sandbox.cluster.names import Names
 from sandbox.cluster.pods import Pod, Shape
+from sandbox.cluster.revisions import Revisions, owner_and_revision
+from sandbox.documents.store import Store
 from sandbox.kinds import (
-    SCALABLE,
+    BUDGET,
+    CLAIM,
+    HPA,
+    POD,
+    PRIORITY_CLASS,
     Budget,
     Claim,
+    DaemonSet,
     Hpa,
+    Kind,
     Life,
     Namespace,
     Node,
+    Object,
     PersistentVolume,
+    Pool,
     PriorityClass,
     Ref,
     Workload,
+    claim_ref,
 )
-from sandbox.kinds.pool import Pool
+from sandbox.kinds.volumes import in_zones, volume_ref
 from sandbox.model import keys
 from sandbox.model.pod import PodSpec
-from sandbox.model.selectors import NodeTerm, Requirement
 
-Setup = Budget | PriorityClass | Namespace | Claim | PersistentVolume | Hpa
+T = TypeVar("T")
+
 SYSTEM_PRIORITIES = {
     "system-cluster-critical": 2_000_000_000,
     "system-node-critical": 2_000_001_000,
 }
 
 
+class Priority(NamedTuple):
+    value: int = 0
+    preempts: bool = True
+
+
 class Cluster:
     def __init__(self) -> None:
         self.version = 0
+        self.documents: Store[Ref] = Store()
+
         self.pools: dict[str, Pool] = {}
         self.nodes: dict[str, Node] = {}
         self.pods: dict[str, Pod] = {}
-        self.pending: dict[str, None] = {}
         self.workloads: dict[Ref, Workload] = {}
-        self.shapes: dict[
-            Ref, Shape
-        ] = {}  # of the pods that each workload makes; absent if it was denied
-        self.daemon_shapes: dict[
-            Ref, Shape
-        ] = {}  # the same, for the DaemonSets that are not merely inferred
-        self.objects: Index[str, Ref, Setup] = Index()  # by kind
+        self.objects: Index[str, Ref, Object] = Index()  # all other objects, by kind
+
+        # The shape of the pods that each workload makes now. It is absent if they would be denied.
+        self.shapes: dict[Ref, Shape] = {}
+        self.daemon_shapes: dict[Ref, Shape] = {}  # the same, for the declared DaemonSets alone
+        self.revisions = Revisions()
+
+        # Indexes. A dict of Nones is a set that keeps its order.
         self.layout = Layout()
+        self.pending: dict[str, None] = {}
         self.owned: Index[Ref, str, None] = Index()  # pods by owner
         self.members: Index[str, str, None] = Index()  # nodes by pool
         self._changing: dict[str, None] = {}  # nodes that are coming or leaving
         self._budgets: BudgetIndex | None = None
-        self._numbers: dict[str, int] = {}
-        self._retired: dict[str, None] = {}
+
+        self._names = Names()
         self._serial = 0
 
     def copy(self) -> "Cluster":
         other = copy.copy(self)
         for name, value in vars(self).items():
-            if isinstance(value, dict | Index | Layout):
+            if isinstance(value, dict | Index | Layout | Names | Revisions | Store):
                 setattr(other, name, value.copy())
         return other
 
@@ -76,23 +98,10 @@ class Cluster:
     # Names
 
     def node_name(self, pool: str) -> str:
-        return self._free_name(pool.lower().replace("_", "-"), self.nodes)
+        return self._names.next(pool.lower().replace("_", "-"), self.nodes)
 
     def pod_key(self, owner: Ref) -> str:
-        return self._free_name(f"{owner.namespace}/{owner.name}", self.pods)
-
-    def _free_name(self, prefix: str, taken: Container[str]) -> str:
-        number = self._numbers.get(prefix, 0) + 1
-        while (name := f"{prefix}-{number}") in taken or name in self._retired:
-            number += 1
-        self._numbers[prefix] = number
-        return name
-
-    def _retire(self, name: str) -> None:
-        """A name that came with the input, and that the numbering has yet to reach, is not given out again."""
-        prefix, _, number = name.rpartition("-")
-        if number.isdecimal() and int(number) > self._numbers.get(prefix, 0):
-            self._retired[name] = None
+        return self._names.next(f"{owner.namespace}/{owner.name}", self.pods)
 
     def next_serial(self) -> int:
         self._serial += 1
@@ -114,6 +123,7 @@ class Cluster:
             self.members.drop(old.pool, node.name)
         self.nodes[node.name] = node
         self.members.put(node.pool, node.name, None)
+
         if node.life is Life.UP:
             self._changing.pop(node.name, None)
         else:
@@ -125,7 +135,8 @@ class Cluster:
     def drop_node(self, name: str) -> None:
         """Its pods must be gone already."""
         node = self.nodes.pop(name)
-        self._retire(name)
+        self._names.retire(name)
+        self.documents.drop(node.ref)
         self._changing.pop(name, None)
         self.members.drop(node.pool, name)
         if not node.coming:
@@ -137,34 +148,34 @@ class Cluster:
 
     def changing_nodes(self) -> list[Node]:
         """Those that are coming or leaving, in order of creation."""
-        return (
-            [self.nodes[name] for name in filter(self._changing.__contains__, self.nodes)]
-            if self._changing
-            else []
-        )
+        if not self._changing:
+            return []
+        return [self.nodes[name] for name in filter(self._changing.__contains__, self.nodes)]
 
     def pods_on(self, node: str) -> list[Pod]:
-        state = self.layout.states.get(node)
-        return list(state.pods.values()) if state else []
+        if node not in self.layout.states:
+            return []
+        return list(self.layout.states[node].pods.values())
 
     # Pods
 
     def put_pod(self, pod: Pod) -> None:
         """Adds a pod, or replaces the one with its key."""
         key = pod.key
-        old = self.pods.get(key)
-        if old and old.node:
-            self.layout.unplace(old, old.node)
-        if old and old.owner and old.owner != pod.owner:
-            self.owned.drop(old.owner, key)
+        if old := self.pods.get(key):
+            if old.node:
+                self.layout.unplace(old, old.node)
+            if old.owner and old.owner != pod.owner:
+                self.owned.drop(old.owner, key)
+
+        self.pods[key] = pod
         if pod.owner:
             self.owned.put(pod.owner, key, None)
-        self.pods[key] = pod
         if pod.node:
             self.pending.pop(key, None)
             self.layout.place(pod, pod.node)
-            if pod.claims:
-                self._bind_claims(pod)
+            for claim in pod.claims:
+                self._bind_claim(claim_ref(pod.shape.namespace, claim), self.nodes[pod.node])
         else:
             self.pending[key] = None
         self.version += 1
@@ -181,7 +192,9 @@ class Cluster:
 
     def drop_pod(self, key: str) -> None:
         pod = self.pods.pop(key)
-        self._retire(key)
+        self._names.retire(key)
+        if self.documents:
+            self.documents.drop(pod.ref)
         if pod.node:
             self.layout.unplace(pod, pod.node)
         else:
@@ -190,15 +203,26 @@ class Cluster:
             self.owned.drop(pod.owner, key)
         self.version += 1
 
-    def pods_of(self, owner: Ref) -> list[Pod]:
-        if owner.kind == "Pod":
-            return [self.pods[owner.key]] if owner.key in self.pods else []
-        return list(map(self.pods.__getitem__, self.owned[owner]))
+    def pods_of(self, ref: Ref) -> list[Pod]:
+        """The pods of a workload of any kind. A Pod has itself."""
+        if ref in self.owned:
+            return list(map(self.pods.__getitem__, self.owned[ref]))
+        if ref.is_a(POD) and ref.key in self.pods:
+            return [self.pods[ref.key]]
+        if self.revisions.replica_set(ref):
+            deployment, revision = owner_and_revision(ref)
+            return [pod for pod in self.pods_of(deployment) if pod.revision == revision]
+        return []
+
+    def owner_of(self, pod: Pod) -> Workload | None:
+        if pod.owner is None:
+            return None
+        return self.workloads.get(pod.owner)
 
     def healthy(self, pod: Pod, now_s: int) -> bool:
         return pod.running(now_s) and self.nodes[pod.node].ready
 
-    # Other objects
+    # Workloads
 
     def put_workload(self, workload: Workload) -> None:
         self.workloads[workload.ref] = workload
@@ -209,113 +233,126 @@ class Cluster:
         self.daemon_shapes.pop(ref, None)
         if shape:
             self.shapes[ref] = shape
-            if ref.kind == "DaemonSet" and not self.workloads[ref].inferred:
+            if isinstance(self.workloads[ref], DaemonSet):
                 self.daemon_shapes[ref] = shape
         self.version += 1
 
     def drop_workload(self, ref: Ref) -> None:
         self.put_shape(ref, None)
-        if self.workloads.pop(ref).owner:  # a CronJob's Job, whose name never comes again
-            self._numbers.pop(ref.key, None)
+        self.revisions.drop_all(ref)
+        self.documents.drop(ref)
+        workload = self.workloads.pop(ref)
+        if workload.owner:  # a CronJob's Job, whose name never comes again
+            self._names.forget(ref.key)
         self.version += 1
 
-    def put(self, item: Setup) -> None:
+    # Other objects
+
+    def put(self, item: Object) -> None:
         self.objects.put(item.ref.kind, item.ref, item)
-        if isinstance(item, Namespace):
-            self.layout.namespaces[item.ref.name] = item.labels
-        elif isinstance(item, Claim):
-            volume = self.objects["PersistentVolume"].get(Ref("PersistentVolume", "", item.volume))
-            self.layout.claims[item.ref.key] = (
-                volume.nodes if isinstance(volume, PersistentVolume) else ()
-            )
-        elif isinstance(item, Budget):
-            self._budgets = None
+        match item:
+            case Namespace():
+                self.layout.namespaces[item.ref.name] = item.labels
+            case Claim():
+                volume = self.get(volume_ref(item.volume), PersistentVolume)
+                self.layout.claims[item.ref.key] = volume.nodes if volume else ()
+            case Budget():
+                self._budgets = None
         self.version += 1
 
     def drop(self, ref: Ref) -> None:
+        match self.objects[ref.kind][ref]:
+            case Namespace():
+                del self.layout.namespaces[ref.name]
+            case Claim():
+                del self.layout.claims[ref.key]
+            case Budget():
+                self._budgets = None
         self.objects.drop(ref.kind, ref)
-        if ref.kind == "Namespace":
-            del self.layout.namespaces[ref.name]
-        elif ref.kind == "PersistentVolumeClaim":
-            del self.layout.claims[ref.key]
-        self._budgets = None
+        self.documents.drop(ref)
         self.version += 1
 
-    def _bind_claims(self, pod: Pod) -> None:
-        """A claim without a volume gets one in the zone of its first pod."""
-        for name in pod.claims:
-            ref = Ref("PersistentVolumeClaim", pod.shape.namespace, name)
-            claim = self.objects[ref.kind].get(ref)
-            if not (isinstance(claim, Claim) and claim.volume):
-                zone = self.nodes[pod.node].labels.get(keys.ZONE)
-                terms = (NodeTerm((Requirement(keys.ZONE, "In", (zone,)),)),) if zone else ()
-                volume = PersistentVolume(
-                    Ref("PersistentVolume", "", f"{ref.namespace}-{name}"), terms
-                )
-                self.put(volume)
-                self.put(Claim(ref, volume.ref.name))
+    def get(self, ref: Ref, value_type: type[T]) -> T | None:
+        item = self.objects[ref.kind].get(ref)
+        if isinstance(item, value_type):
+            return item
+        return None
+
+    def every(self, kind: Kind, value_type: type[T]) -> Iterator[T]:
+        return (item for item in self.objects[kind.name].values() if isinstance(item, value_type))
 
     def hpas(self) -> Iterator[Hpa]:
-        return (
-            item
-            for item in self.objects["HorizontalPodAutoscaler"].values()
-            if isinstance(item, Hpa)
-        )
+        return self.every(HPA, Hpa)
 
-    def priority_of(self, spec: PodSpec) -> tuple[int, bool] | None:
-        """The priority and whether it preempts, or None for a class that does not exist."""
-        classes = [
-            item
-            for item in self.objects["PriorityClass"].values()
-            if isinstance(item, PriorityClass)
-        ]
-        wanted = spec.priority_class
-        found = next(
-            (item for item in classes if (item.ref.name == wanted if wanted else item.is_default)),
-            None,
-        )
+    def ensure_claim(self, namespace: str, name: str) -> None:
+        ref = claim_ref(namespace, name)
+        if ref not in self.objects[CLAIM.name]:
+            self.put(Claim(ref))
+
+    def _bind_claim(self, ref: Ref, node: Node) -> None:
+        """A claim without a volume gets one in the zone of its first pod."""
+        claim = self.get(ref, Claim)
+        if claim and claim.volume:
+            return
+        volume = PersistentVolume(volume_ref(f"{ref.namespace}-{ref.name}"))
+        if zone := node.labels.get(keys.ZONE):
+            volume = volume._replace(nodes=in_zones(zone))
+        self.put(volume)
+        self.put(Claim(ref, volume.ref.name))
+
+    def priority_of(self, spec: PodSpec) -> Priority | None:
+        """None if it names a class that does not exist."""
+        found = self._priority_class(spec.priority_class)
         preempts = spec.preemption_policy != "Never" and (found is None or found.preempts)
         if spec.priority is not None:
-            return spec.priority, preempts
+            return Priority(spec.priority, preempts)
         if found:
-            return found.value, preempts
-        return (
-            (SYSTEM_PRIORITIES.get(wanted, 0), preempts)
-            if not wanted or wanted in SYSTEM_PRIORITIES
-            else None
-        )
+            return Priority(found.value, preempts)
+        if not spec.priority_class or spec.priority_class in SYSTEM_PRIORITIES:
+            return Priority(SYSTEM_PRIORITIES.get(spec.priority_class, 0), preempts)
+        return None
+
+    def _priority_class(self, name: str) -> PriorityClass | None:
+        """With no name, the default class."""
+        for item in self.every(PRIORITY_CLASS, PriorityClass):
+            if item.ref.name == name or (item.is_default and not name):
+                return item
+        return None
+
+    # Budgets
 
     @property
     def budgets(self) -> BudgetIndex:
         if self._budgets is None:
-            self._budgets = BudgetIndex(
-                b for b in self.objects["PodDisruptionBudget"].values() if isinstance(b, Budget)
-            )
+            self._budgets = BudgetIndex(self.every(BUDGET, Budget))
         return self._budgets
 
     def allowance(self, budget: Budget, now_s: int) -> Allowance:
-        """Counted from the pods that the budget selects, and from what their controllers want."""
-        shapes = [
-            shape
-            for shape in self.layout.selected(budget.selector)
+        """Counted as its controller counts: from the pods it selects, and their owners' wants."""
+        layout = self.layout
+        placed = [
+            self.pods[key]
+            for shape in layout.selected(budget.selector)
             if shape.namespace == budget.ref.namespace
+            for key in layout.placed[shape]
         ]
-        pods = [self.pods[key] for shape in shapes for key in self.layout.placed[shape]]
-        down = self.layout.node_fact(
-            "down", lambda: {name for name, node in self.nodes.items() if not node.ready}
-        )
-        healthy = len([pod for pod in pods if pod.running(now_s) and pod.node not in down])
+        unready = layout.node_fact("unready", self._unready_nodes)
+        healthy = len([pod for pod in placed if pod.running(now_s) and pod.node not in unready])
+
         if budget.min_available and not budget.min_available.is_percent:
-            return allowance(budget, healthy, len(pods))
+            return allowance(budget, healthy, expected=len(placed))
         pending = (self.pods[key] for key in self.pending)
-        pods += [pod for pod in pending if budget in self.budgets.selecting(pod.shape)]
+        selected = placed + [pod for pod in pending if budget in self.budgets.selecting(pod.shape)]
+        return allowance(budget, healthy, expected=self._expected(selected))
+
+    def _unready_nodes(self) -> set[str]:
+        return {name for name, node in self.nodes.items() if not node.ready}
+
+    def _expected(self, pods: list[Pod]) -> int:
+        """The replicas of those owners that have a scale, and one for each other pod."""
         owners = {pod.owner for pod in pods}
-        scaled = {ref for ref in owners if ref and ref in self.workloads and ref.kind in SCALABLE}
-        others = (
-            0
-            if owners == scaled
-            else sum(pod.owner not in scaled and pod.gone_s is None for pod in pods)
-        )
-        return allowance(
-            budget, healthy, others + sum(self.workloads[ref].replicas for ref in scaled)
-        )
+        scaled = {ref for ref in owners if ref and ref in self.workloads and ref.row.scalable}
+        expected = sum(self.workloads[ref].pod_count for ref in scaled)
+        if owners != scaled:
+            expected += sum(pod.owner not in scaled and pod.gone_s is None for pod in pods)
+        return expected

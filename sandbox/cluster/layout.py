@@ -1,7 +1,7 @@
 """Which pod is on which node, with the totals and indexes that scheduling needs.
 
-The cluster has one layout. The autoscaler tries things on copies, which are cheap: a copy shares every node's state
-until it writes to it.
+The cluster has one layout. The autoscaler tries things on copies, which are cheap: a copy shares
+every node's state until it writes to it.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -45,14 +45,15 @@ class NodeState:
 
     def copy(self) -> "NodeState":
         other = NodeState.__new__(NodeState)
-        other.node, other.pods, other.extended, other.ports = (
-            self.node,
-            self.pods.copy(),
-            self.extended,
-            self.ports,
-        )
-        other.cpu, other.memory, other.storage = self.cpu, self.memory, self.storage
-        other.scoring_cpu, other.scoring_memory = self.scoring_cpu, self.scoring_memory
+        other.node = self.node
+        other.pods = self.pods.copy()
+        other.cpu = self.cpu
+        other.memory = self.memory
+        other.storage = self.storage
+        other.scoring_cpu = self.scoring_cpu
+        other.scoring_memory = self.scoring_memory
+        other.extended = self.extended
+        other.ports = self.ports
         other._daemon_pods = self._daemon_pods
         return other
 
@@ -65,7 +66,8 @@ class NodeState:
     def add(self, pod: Pod) -> None:
         self.pods[pod.key] = pod
         shape = pod.shape
-        request, scoring = shape.request, shape.scoring
+        request = shape.request
+        scoring = shape.scoring
         self.cpu += request.cpu_milli
         self.memory += request.memory_bytes
         self.storage += request.storage_bytes
@@ -80,7 +82,8 @@ class NodeState:
     def remove(self, pod: Pod) -> None:
         del self.pods[pod.key]
         shape = pod.shape
-        request, scoring = shape.request, shape.scoring
+        request = shape.request
+        scoring = shape.scoring
         self.cpu -= request.cpu_milli
         self.memory -= request.memory_bytes
         self.storage -= request.storage_bytes
@@ -107,22 +110,25 @@ class Layout:
         self.placed: Index[Shape, str, str] = Index()  # shape → pod → node
         self.stopping: dict[str, None] = {}
         self.namespaces: dict[str, Labels] = {}
-        self.claims: dict[
-            str, tuple[NodeTerm, ...]
-        ] = {}  # the nodes that can reach each claim; () is any node
-        # The placed shapes, by each of its labels and by the labels that its affinity terms look for.
+        # The nodes that can reach each claim. No terms means any node.
+        self.claims: dict[str, tuple[NodeTerm, ...]] = {}
+        # The placed shapes, by their labels and by the labels that their affinity terms look for.
         self._by_label: Index[tuple[str, str], Shape, None] = Index()
         self._watching: Index[Anchor, Shape, None] = Index()
-        self._owned: dict[str, NodeState] = {}
+        self._owned: dict[str, NodeState] = {}  # the states that no copy shares
         self._node_facts: dict[Hashable, Any] = {}
 
     def copy(self) -> "Layout":
         other = Layout()
-        other.states, other.stopping = self.states.copy(), self.stopping.copy()
-        other.namespaces, other.claims = self.namespaces.copy(), self.claims.copy()
+        other.states = self.states.copy()
         other.placed = self.placed.copy()
-        other._by_label, other._watching = self._by_label.copy(), self._watching.copy()
+        other.stopping = self.stopping.copy()
+        other.namespaces = self.namespaces.copy()
+        other.claims = self.claims.copy()
+        other._by_label = self._by_label.copy()
+        other._watching = self._watching.copy()
         other._node_facts = self._node_facts
+        # From now on the node states are shared, so this side must copy before it writes, too.
         self._owned = {}
         return other
 
@@ -157,7 +163,8 @@ class Layout:
 
     def place_run(self, pods: Sequence[Pod], nodes: Sequence[str]) -> None:
         """Pods of one shape, none of them terminating, each on its node."""
-        owned, homes = self._owned, {}
+        owned = self._owned
+        homes = {}
         for pod, node in zip(pods, nodes, strict=True):
             (owned.get(node) or self._own(node)).add(pod)
             homes[pod.key] = node
@@ -195,14 +202,16 @@ class Layout:
         """The placed shapes that a selector matches, in any namespace."""
         if selector is None:
             return []
-        pairs = [
-            (key, values[0])
+        # Only the shapes with its rarest required label need a look.
+        holders = [
+            self._by_label[key, values[0]]
             for key, operator, values in selector.requirements
             if operator == "In" and len(values) == 1
         ]
-        holders = [self._by_label[pair] for pair in pairs]
-        fewest = min(holders, key=len, default=None)
-        candidates: Iterable[Shape] = self.placed if fewest is None else fewest
+        candidates: Iterable[Shape] = self.placed
+        if holders:
+            fewest = min(holders, key=len)
+            candidates = fewest
         return [shape for shape in candidates if selector.matches(shape.labels)]
 
     def watchers(self, shape: Shape) -> list[Shape]:

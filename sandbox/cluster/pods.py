@@ -1,13 +1,18 @@
-"""Pods, and the shapes that they share."""
+"""Pods, and the shapes that they share.
+
+150,000 pods are a few thousand kinds of pod. All that pods of one kind have in common is worked out
+once, in a `Shape`. Equal shapes are one object, so they hash and compare by identity, and answers
+about them can be cached. The same goes for their parts `NodeRules` and `Demand`.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from sandbox.kinds import Node, Ref, pod_ref
+from sandbox.kinds import DAEMON_SET, Node, PodObject, Ref, pod_ref
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap, Labels
-from sandbox.model.pod import PodSpec, PodTerm, Port, Template
+from sandbox.model.pod import PodSpec, PodTerm, Port, Spread, Template
 from sandbox.model.quantity import CPU, MEMORY, MI, Amount
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration
@@ -15,10 +20,11 @@ from sandbox.model.times import parse_duration
 
 # For the least-allocated score alone, a container without a request counts as this much.
 _SCORING_FLOOR: FrozenMap[str, Amount] = FrozenMap({CPU: 100, MEMORY: 200 * MI})
+_DAEMON_SET = DAEMON_SET.name  # asked of every pod in every scan
 
 
 class NodeRules:
-    """What a pod says about nodes themselves. Equal rules are one object, so answers can be cached by identity."""
+    """What a pod says about nodes themselves."""
 
     __slots__ = (
         "__weakref__",
@@ -32,11 +38,9 @@ class NodeRules:
 
     def __init__(self, spec: PodSpec) -> None:
         self.selector = tuple(spec.node_selector.items())
-        self.required, self.preferred, self.tolerations = (
-            spec.required_nodes,
-            spec.preferred_nodes,
-            spec.tolerations,
-        )
+        self.required = spec.required_nodes
+        self.preferred = spec.preferred_nodes
+        self.tolerations = spec.tolerations
         self.named = _named_nodes(spec.required_nodes)
         self.choosy = bool(self.selector or self.required)
 
@@ -45,10 +49,10 @@ class NodeRules:
 
     def barring(self, node: Node) -> Taint | None:
         """The first taint that keeps the pod off a node."""
-        return next(
-            (t for t in node.taints if t.effect != "PreferNoSchedule" and not self.tolerates(t)),
-            None,
-        )
+        for taint in node.taints:
+            if taint.effect != "PreferNoSchedule" and not self.tolerates(taint):
+                return taint
+        return None
 
     def selects(self, node: Node) -> bool:
         labels = node.labels
@@ -60,100 +64,117 @@ class NodeRules:
 
 def _named_nodes(terms: tuple[NodeTerm, ...]) -> frozenset[str] | None:
     """The only nodes worth trying, when every term names its own."""
+    if not terms:
+        return None
     names: set[str] = set()
     for term in terms:
-        sets = [set(field.values) for field in term.fields if field.operator == "In"]
-        if not sets:
+        allowed = [set(field.values) for field in term.fields if field.operator == "In"]
+        if not allowed:
             return None
-        names |= set.intersection(*sets)
-    return frozenset(names) if terms else None
+        names |= set.intersection(*allowed)
+    return frozenset(names)
 
 
 class Demand:
-    """All that decides whether a node has room for a pod. Equal demands are one object, which hashes quickly."""
+    """All that decides whether a node has room for a pod."""
 
     __slots__ = ("__weakref__", "ports", "request", "rules")
 
     def __init__(self, request: Resources, ports: tuple[Port, ...], rules: NodeRules) -> None:
-        self.request, self.ports, self.rules = request, ports, rules
+        self.request = request
+        self.ports = ports
+        self.rules = rules
 
 
 class Shape:
-    """All that identical pods have in common, worked out once. Equal shapes are one object: see shape_of."""
+    """All that identical pods have in common. Get one from `shape_of`."""
 
     def __init__(
         self, namespace: str, template: Template, asked: Template, priority: int, preempts: bool
     ) -> None:
-        self.namespace, self.template, self.asked = namespace, template, asked
-        self.priority, self.preempts = priority, preempts
-        self.spec = spec = template.spec
-        self.labels, self.annotations = template.labels, template.annotations
-        self.demand, self.scoring = _of_spec(spec)
-        self.request, self.ports, self.rules = (
-            self.demand.request,
-            self.demand.ports,
-            self.demand.rules,
-        )
-        self.affinity = tuple(self._resolved(term) for term in spec.affinity)
-        self.anti_affinity = tuple(self._resolved(term) for term in spec.anti_affinity)
-        self.spread = tuple(
-            spread._replace(
-                selector=_narrowed(spread.selector, self.labels, spread.match_label_keys, "In")
-            )
-            for spread in spec.spread
-        )
+        self.namespace = namespace
+        self.template = template  # as admitted
+        self.asked = asked
+        self.priority = priority
+        self.preempts = preempts
+
+        spec = template.spec
+        self.spec = spec
+        self.labels = template.labels
+        self.annotations = template.annotations
+
+        self.demand, self.scoring = _demand_and_scoring(spec)
+        self.request = self.demand.request
+        self.ports = self.demand.ports
+        self.rules = self.demand.rules
+
+        self.affinity = tuple(map(self._resolved_term, spec.affinity))
+        self.anti_affinity = tuple(map(self._resolved_term, spec.anti_affinity))
+        self.spread = tuple(map(self._resolved_spread, spec.spread))
         self.has_terms = bool(self.affinity or self.anti_affinity or self.spread)
         self.repels = any(not term.weight for term in self.anti_affinity)
         attracted = any(not term.weight for term in self.affinity)
-        self.has_hard_terms = self.repels or attracted or any(spread.hard for spread in self.spread)
-        self.run_s = (
-            parse_duration(self.annotations[keys.RUN_FOR])
-            if keys.RUN_FOR in self.annotations
-            else None
-        )
+        self.has_hard_terms = self.repels or attracted or any(each.hard for each in self.spread)
+
+        self.run_s: int | None = None
+        if keys.RUN_FOR in self.annotations:
+            self.run_s = parse_duration(self.annotations[keys.RUN_FOR])
         self.mirror = keys.MIRROR in self.annotations
         self.claims = tuple(
             volume.detail for volume in spec.volumes if volume.type == "persistentVolumeClaim"
         )
 
-    def _resolved(self, term: PodTerm) -> PodTerm:
+    def with_templates(self, template: Template, asked: Template) -> "Shape":
+        return shape_of(
+            self.namespace, template, asked=asked, priority=self.priority, preempts=self.preempts
+        )
+
+    def _resolved_term(self, term: PodTerm) -> PodTerm:
+        """With what the term leaves to the pod filled in: its label keys and its namespace."""
         selector = _narrowed(term.selector, self.labels, term.match_label_keys, "In")
         selector = _narrowed(selector, self.labels, term.mismatch_label_keys, "NotIn")
-        own = not term.namespaces and term.namespace_selector is None
-        return term._replace(
-            selector=selector, namespaces=(self.namespace,) if own else term.namespaces
-        )
+        term = term._replace(selector=selector)
+        if not term.namespaces and term.namespace_selector is None:
+            return term._replace(namespaces=(self.namespace,))
+        return term
+
+    def _resolved_spread(self, spread: Spread) -> Spread:
+        selector = _narrowed(spread.selector, self.labels, spread.match_label_keys, "In")
+        return spread._replace(selector=selector)
 
 
 def _narrowed(
     selector: Selector | None, labels: Labels, label_keys: tuple[str, ...], operator: str
 ) -> Selector | None:
     added = tuple(Requirement(key, operator, (labels[key],)) for key in label_keys if key in labels)
-    return Selector(selector.requirements + added) if selector and added else selector
+    if selector is None or not added:
+        return selector
+    return Selector(selector.requirements + added)
 
 
+# Weak, so that a long run or a long-lived program does not collect every shape that it ever saw.
 _NODE_RULES: "WeakValueDictionary[object, NodeRules]" = WeakValueDictionary()
 _DEMANDS: "WeakValueDictionary[object, Demand]" = WeakValueDictionary()
-_last_shape: list[tuple[object, Shape | None]] = [(None, None)]
 _SHAPES: "WeakValueDictionary[object, Shape]" = WeakValueDictionary()
+_last_shape: list[tuple[object, Shape | None]] = [(None, None)]
 
 
 @lru_cache(maxsize=1024)
-def _of_spec(spec: PodSpec) -> tuple[Demand, Resources]:
+def _demand_and_scoring(spec: PodSpec) -> tuple[Demand, Resources]:
     """Its demand, and its request as the least-allocated score sees it."""
-    running = [
-        *spec.containers,
-        *(container for container in spec.init_containers if container.sidecar),
-    ]
-    ports = [port for container in running for port in container.ports]
+    rules_key = (spec.node_selector, spec.required_nodes, spec.preferred_nodes, spec.tolerations)
+    rules = _NODE_RULES.get(rules_key) or _NODE_RULES.setdefault(rules_key, NodeRules(spec))
+    needs = (spec.request(), _host_ports(spec), rules)
+    demand = _DEMANDS.get(needs) or _DEMANDS.setdefault(needs, Demand(*needs))
+    return demand, spec.request(_SCORING_FLOOR)
+
+
+def _host_ports(spec: PodSpec) -> tuple[Port, ...]:
+    sidecars = [container for container in spec.init_containers if container.sidecar]
+    ports = [port for container in (*spec.containers, *sidecars) for port in container.ports]
     if "hostNetwork" in spec.host_namespaces:
         ports = [port._replace(host_port=port.host_port or port.container_port) for port in ports]
-    key = (spec.node_selector, spec.required_nodes, spec.preferred_nodes, spec.tolerations)
-    rules = _NODE_RULES.get(key) or _NODE_RULES.setdefault(key, NodeRules(spec))
-    needs = (spec.request(), tuple(port for port in ports if port.host_port), rules)
-    return _DEMANDS.get(needs) or _DEMANDS.setdefault(needs, Demand(*needs)), spec.request(
-        _SCORING_FLOOR
-    )
+    return tuple(port for port in ports if port.host_port)
 
 
 def shape_of(
@@ -164,10 +185,9 @@ def shape_of(
     preempts: bool = True,
 ) -> Shape:
     key = (namespace, template, asked or template, priority, preempts)
+    # A dump's pods come in runs, and comparing is faster than hashing.
     last_key, shape = _last_shape[0]
-    if (
-        shape is None or key != last_key
-    ):  # a dump's pods come in runs, and comparing is faster than hashing
+    if shape is None or key != last_key:
         shape = _SHAPES.get(key) or _SHAPES.setdefault(key, Shape(*key))
         _last_shape[0] = key, shape
     return shape
@@ -176,29 +196,29 @@ def shape_of(
 @lru_cache(maxsize=256)
 def as_daemon(template: Template) -> Template:
     """With the tolerations that the DaemonSet controller adds."""
-    added = [
-        Toleration(key, "Exists", effect="NoExecute") for key in (keys.NOT_READY, keys.UNREACHABLE)
-    ]
-    names = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"]
+    conditions = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"]
     if "hostNetwork" in template.spec.host_namespaces:
-        names.append("network-unavailable")
-    added += [
-        Toleration(f"node.kubernetes.io/{name}", "Exists", effect="NoSchedule") for name in names
-    ]
-    tolerations = tuple(dict.fromkeys((*template.spec.tolerations, *added)))
-    return template._replace(spec=template.spec._replace(tolerations=tolerations))
+        conditions.append("network-unavailable")
+
+    tolerations = list(template.spec.tolerations)
+    for key in (keys.NOT_READY, keys.UNREACHABLE):
+        tolerations.append(Toleration(key, "Exists", effect="NoExecute"))
+    for name in conditions:
+        tolerations.append(Toleration(f"node.kubernetes.io/{name}", "Exists", effect="NoSchedule"))
+    spec = template.spec._replace(tolerations=tuple(dict.fromkeys(tolerations)))
+    return template._replace(spec=spec)
 
 
 class Pod(NamedTuple):
     key: str  # namespace/name
     shape: Shape
-    owner: Ref | None = None
+    owner: Ref | None = None  # its workload; for a Deployment's pod, see revisions.py
     node: str = ""
     serial: int = 0  # order of creation
     created_s: int | None = None  # None if it was there at the start
     ready_s: int | None = None  # Running and Ready from then on
     gone_s: int | None = None  # set while it is terminating
-    revision: int = 0
+    revision: str = ""  # of its owner's template
     pinned: str = ""  # a DaemonSet's pod has one node to go to
     claims: tuple[str, ...] = ()
     nominated: str = ""  # where it waits for its victims to stop
@@ -208,37 +228,55 @@ class Pod(NamedTuple):
         return pod_ref(self.key)
 
     @property
+    def subject(self) -> Ref:
+        """What its events are filed under: its workload, or else itself."""
+        return self.owner or self.ref
+
+    @property
     def name(self) -> str:
         """With its namespace, unless that is the default."""
         return self.key.removeprefix("default/")
 
     @property
     def daemon(self) -> bool:
-        return self.owner is not None and self.owner.kind == "DaemonSet"
+        return self.owner is not None and self.owner.kind == _DAEMON_SET
 
     @property
     def daemon_or_mirror(self) -> bool:
         """It comes and goes with its node, and never needs a new home."""
-        return self.shape.mirror or (self.owner is not None and self.owner.kind == "DaemonSet")
-
-    def bound(self, node: str, ready_s: int) -> "Pod":
-        """Spelt out, because _replace would take a third of the time of placing a pod."""
-        key, shape, owner, _, serial, created_s, _, _, revision, pinned, claims, _ = self
-        fields = (
-            key,
-            shape,
-            owner,
-            node,
-            serial,
-            created_s,
-            ready_s,
-            None,
-            revision,
-            pinned,
-            claims,
-            "",
-        )
-        return tuple.__new__(Pod, fields)
+        return self.shape.mirror or (self.owner is not None and self.owner.kind == _DAEMON_SET)
 
     def running(self, now_s: int) -> bool:
         return self.ready_s is not None and self.ready_s <= now_s and self.gone_s is None
+
+    def bound(self, node: str, ready_s: int) -> "Pod":
+        """Spelt out, because `_replace` would take a third of the time of placing a pod."""
+        key, shape, owner, _, serial, created_s, _, _, revision, pinned, claims, _ = self
+        return tuple.__new__(
+            Pod,
+            (
+                key,
+                shape,
+                owner,
+                node,
+                serial,
+                created_s,
+                ready_s,
+                None,
+                revision,
+                pinned,
+                claims,
+                "",
+            ),
+        )
+
+    def as_object(self, admitted: bool = False) -> PodObject:
+        """As a document would give it."""
+        return PodObject(
+            self.ref,
+            self.shape.template if admitted else self.shape.asked,
+            owner=self.owner,
+            node_name=self.node,
+            terminating=self.gone_s is not None,
+            unready=bool(self.node) and self.ready_s is None,
+        )

@@ -1,1 +1,1 @@
-"""The clock, controllers, commands, events and history."""
+"""The clock, and all that acts on the cluster as it ticks: commands, controllers and faults."""

@@ -7,25 +7,25 @@ happen are skipped, and the result is exactly that of running them all.
 
 import copy
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 from sandbox.autoscalers.protocol import PhaseReport
-from sandbox.commands import Command, Refused
-from sandbox.engine.actions import perform
-from sandbox.engine.applying import populate
-from sandbox.engine.controllers import reconcile
+from sandbox.commands import Command, NotFound, Refused
+from sandbox.engine.commands.perform import perform
+from sandbox.engine.controllers.reconcile import reconcile
 from sandbox.engine.edit_facts import EditSkipped
 from sandbox.engine.faults import end_fault
 from sandbox.engine.host import EngineHost
 from sandbox.engine.hpa import next_sync_s, sync_hpas
 from sandbox.engine.hpa_math import SYNC_S
 from sandbox.engine.nodes import continue_drain, evict_tainted, node_due
+from sandbox.engine.objects.applying import populate
 from sandbox.engine.pods import stop_pod
 from sandbox.engine.scheduling import schedule
 from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.events import Log
-from sandbox.kinds import Ref
+from sandbox.kinds import JOB, NODE, POD, REPLICA_SET, STATEFUL_SET, Ref
 from sandbox.model.moments import Moment, Stage
 
 
@@ -40,17 +40,6 @@ class Engine:
         other = copy.copy(self)
         other.state = self.state.copy()
         return other
-
-    def __getattr__(self, name: str) -> Any:  # TEMPORARY: use engine.state
-        if name == "state":
-            raise AttributeError(name)
-        return getattr(self.state, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:  # TEMPORARY: use engine.state
-        if name == "state":
-            super().__setattr__(name, value)
-        else:
-            setattr(self.state, name, value)
 
     @property
     def now(self) -> int:
@@ -128,13 +117,7 @@ class Engine:
             self.step_phase()
         return True
 
-    def run_to(self, time_s: int) -> None:
-        """Through the whole of that second."""
-        limit = Moment(time_s)
-        while self.step(limit):
-            pass
-
-    def submit(self, commands: Iterable[Command]) -> None:
+    def submit(self, commands: Iterable[Command], replaying: bool = False) -> None:
         """A user's edit, which waits for a scan that is under way.
 
         Raises Refused at the first command that is, and leaves the earlier ones done.
@@ -143,10 +126,27 @@ class Engine:
         if state.mid_scan:
             self.finish_second()
         for command in commands:
-            perform(state, command)
+            if replaying:
+                _replay(state, command)
+            else:
+                perform(state, command)
         _settle(state)
         if not _is_time_for_scan(state):  # the edit may have changed the profile or the interval
             state.stage = Stage.DONE
+
+
+def _replay(state: State, command: Command) -> None:
+    """An edit that was made before, perhaps under an earlier release.
+
+    A corrected controller or autoscaler may give out other names than that release did. Its
+    workspace must still open, so an edit of something that the run itself names is skipped.
+    """
+    try:
+        perform(state, command)
+    except NotFound as refusal:
+        if not any(map(refusal.ref.is_a, (POD, NODE, JOB, REPLICA_SET))):
+            raise
+        state.record(EditSkipped(command, str(refusal), saved=True))
 
 
 def _is_time_for_scan(state: State) -> bool:
@@ -181,19 +181,19 @@ def _fall_due(state: State) -> None:
     """Nodes go, then nodes come, then faults end, and then pods and workloads have their turn."""
     nodes = state.cluster.nodes
     due = [ref for ref in state.agenda.take(state.now) if ref]
-    due_nodes = [nodes[ref.name] for ref in due if ref.kind == "Node" and ref.name in nodes]
+    due_nodes = [nodes[ref.name] for ref in due if ref.is_a(NODE) and ref.name in nodes]
     for node in sorted(due_nodes, key=lambda node: node.coming):
         node_due(state, node)
     for fault in state.faults:
         if fault.until_s == state.now:
             end_fault(state, fault)
     for ref in due:
-        if ref.kind != "Node":
+        if not ref.is_a(NODE):
             _wake_workload(state, ref)
 
 
 def _wake_workload(state: State, ref: Ref) -> None:
-    if ref.kind == "Pod":
+    if ref.is_a(POD):
         pod = state.cluster.pods.get(ref.key)
         if pod and pod.gone_s == state.now:
             stop_pod(state, pod, at_once=True)
@@ -211,7 +211,7 @@ def _settle(state: State) -> None:
     reconcile(state)
     schedule(state)
     # A StatefulSet makes its next pod when the last is Ready, which may be in this very second.
-    while any(ref.kind == "StatefulSet" for ref in state.dirty):
-        reconcile(state, "StatefulSet")
+    while any(ref.is_a(STATEFUL_SET) for ref in state.dirty):
+        reconcile(state, only=STATEFUL_SET)
         schedule(state)
     state.meter.observe(state.cluster, state.now, state.by_pod)

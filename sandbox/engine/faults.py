@@ -7,16 +7,17 @@ in `state.faults`, and is looked up when that happens.
 from collections.abc import Collection
 from dataclasses import replace
 
-from sandbox.commands import FAULTS, Fault, Refused
+from sandbox.commands import Fault, FaultKind, Refused
 from sandbox.engine.node_facts import FaultEnded, FaultStarted
 from sandbox.engine.nodes import DOWN_FAULTS, delete_after, put_node, with_readiness
-from sandbox.engine.pods import evict
+from sandbox.engine.pods import Eviction, evict
 from sandbox.engine.state import State
 from sandbox.kinds import Node
 from sandbox.model.text import hint
 from sandbox.model.times import moment
 
 SPOT_NOTICE_S = 30
+_POOL_FAULTS = (FaultKind.SOLD_OUT, FaultKind.OVER_QUOTA, FaultKind.NEVER_REGISTERS)
 
 
 def identity(fault: Fault) -> Fault:
@@ -26,15 +27,13 @@ def identity(fault: Fault) -> Fault:
 
 def check_fault(fault: Fault) -> None:
     """Raises ValueError if it does not say enough."""
-    if fault.kind not in FAULTS:
-        raise ValueError(f"unknown fault {fault.kind!r}; {hint(fault.kind, FAULTS)}")
-    if fault.kind == "zone-down" and not fault.zone:
+    if fault.kind is FaultKind.ZONE_DOWN and not fault.zone:
         raise ValueError("zone-down needs a zone")
-    if fault.kind in ("node-down", "spot-reclaim") and not any(fault.target):
+    if fault.kind in (FaultKind.NODE_DOWN, FaultKind.SPOT_RECLAIM) and not any(fault.target):
         raise ValueError(f"{fault.kind} needs a node or a pool")
-    if fault.kind in ("sold-out", "over-quota", "never-registers") and fault.node:
+    if fault.kind in _POOL_FAULTS and fault.node:
         raise ValueError(f"{fault.kind} strikes a pool, not a node")
-    if fault.kind == "spot-reclaim" and fault.until_s is not None:
+    if fault.kind is FaultKind.SPOT_RECLAIM and fault.until_s is not None:
         raise ValueError("a reclaimed node does not come back, so spot-reclaim takes no until")
 
 
@@ -46,10 +45,10 @@ def start_fault(state: State, fault: Fault) -> None:
         raise Refused(f"the fault would be over already, at {moment(fault.until_s)}")
 
     nodes = []
-    if fault.kind in (*DOWN_FAULTS, "spot-reclaim"):
+    if fault.kind in (*DOWN_FAULTS, FaultKind.SPOT_RECLAIM):
         nodes = _struck(state, fault)
     event = state.record(FaultStarted(fault), about=[node.ref for node in nodes])
-    if fault.kind == "spot-reclaim":
+    if fault.kind is FaultKind.SPOT_RECLAIM:
         for node in nodes:
             _reclaim(state, node, event)
         return
@@ -110,6 +109,7 @@ def _others(state: State, fault: Fault) -> tuple[Fault, ...]:
 
 
 def _reclaim(state: State, node: Node, cause: int) -> None:
-    pods = [pod for pod in state.cluster.pods_on(node.name) if not pod.daemon_or_mirror]
-    evict(state, pods, "its node is reclaimed", cause)
+    for pod in state.cluster.pods_on(node.name):
+        if not pod.daemon_or_mirror:
+            evict(state, pod, Eviction.NODE_RECLAIMED, cause=cause)
     delete_after(state, node, SPOT_NOTICE_S)

@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 
 from sandbox.autoscalers.protocol import BackoffCause, ProviderRefusal
+from sandbox.commands import FaultKind
 from sandbox.engine import nodes
 from sandbox.engine.faults import identity
 from sandbox.engine.state import State
 from sandbox.events import Fact
-from sandbox.kinds import Life, Node, Ref
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Life, Node, Pool, Ref
+from sandbox.kinds.pool import Spec
 
 _ORDER_FAULTS = {
-    "sold-out": BackoffCause.SOLD_OUT,
-    "zone-down": BackoffCause.ZONE_DOWN,
-    "over-quota": BackoffCause.OVER_QUOTA,
+    FaultKind.SOLD_OUT: BackoffCause.SOLD_OUT,
+    FaultKind.ZONE_DOWN: BackoffCause.ZONE_DOWN,
+    FaultKind.OVER_QUOTA: BackoffCause.OVER_QUOTA,
 }
 
 
@@ -44,7 +45,7 @@ class EngineHost:
         return ProviderRefusal(_ORDER_FAULTS[fault.kind], self._state.fault_events[identity(fault)])
 
     def removal_refusal(self, node: Node) -> int | None:
-        fault = self._state.fault_on(node, "delete-fails")
+        fault = self._state.fault_on(node, FaultKind.DELETE_FAILS)
         if not fault:
             return None
         return self._state.fault_events[identity(fault)]

@@ -24,8 +24,7 @@ from sandbox.engine.hpa_math import (
 from sandbox.engine.state import State
 from sandbox.engine.usage import loads_on, share_of, usage_of
 from sandbox.events import EventType, Fact
-from sandbox.kinds import SCALABLE, Hpa, Metric, Ref
-from sandbox.kinds.load import Load
+from sandbox.kinds import Hpa, Load, Metric, Ref
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.times import on_grid
 
@@ -51,12 +50,6 @@ class LoadChanged(Fact):
     calculation: Calculation
 
 
-def load_in_words(load: Load, now_s: int) -> str:  # TEMPORARY: use explain.hpa.load_in_words
-    from sandbox.explain import hpa
-
-    return hpa.load_in_words(load, now_s)
-
-
 def next_sync_s(state: State) -> int | None:
     """The next sync that may come out differently from the last."""
     hpas = list(state.cluster.hpas())
@@ -78,9 +71,9 @@ def sync_hpas(state: State) -> None:
 
 def _sync(state: State, hpa: Hpa) -> HpaState:
     workload = state.cluster.workloads.get(hpa.target)
-    if not workload or hpa.target.kind not in SCALABLE:
+    if not workload or not hpa.target.row.scalable:
         return HpaState(calculation=Calculation(hpa, 0, Bypass.NO_TARGET))
-    current = workload.replicas
+    current = workload.pod_count
     if current == 0 and hpa.min_replicas > 0:
         return HpaState(calculation=Calculation(hpa, 0, Bypass.SWITCHED_OFF))
 
@@ -109,7 +102,7 @@ def _sync(state: State, hpa: Hpa) -> HpaState:
         about=[hpa.target, hpa.ref],
         because=[load.ref for load in _loads_of(state, hpa)],
     )
-    state.cluster.put_workload(workload._replace(replicas=replicas))
+    state.cluster.put_workload(workload.with_pod_count(replicas))
     state.dirty[hpa.target] = None
     return memory._replace(changes=(*memory.changes, Rescale(state.now, replicas - current)))
 

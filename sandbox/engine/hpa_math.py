@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from sandbox.kinds import DEFAULT_DOWN, DEFAULT_UP, Direction, Hpa, Metric
+from sandbox.kinds import Direction, Hpa, Metric
+from sandbox.kinds.hpa import AVERAGE_VALUE, DEFAULT_DOWN, DEFAULT_UP, UTILIZATION
 
 SYNC_S = 15
 
@@ -108,7 +109,7 @@ def _tolerated(hpa: Hpa, ratio: float) -> bool:
 
 def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: int) -> Proposal:
     """The proposal for CPU or memory, as a percentage of the requests or as an average value."""
-    if metric.kind == "Utilization" and not all(reading.request for reading in readings):
+    if metric.kind == UTILIZATION and not all(reading.request for reading in readings):
         return Proposal(metric, Basis.NO_REQUEST)
     unready = [reading for reading in readings if reading.unready]
     ready = [reading for reading in readings if not reading.unready]
@@ -145,20 +146,20 @@ def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: in
 
 def _level(metric: Metric, readings: list[Reading]) -> int:
     usage = sum((reading.usage or 0) * reading.pods for reading in readings)
-    if metric.kind == "Utilization":
+    if metric.kind == UTILIZATION:
         return usage * 100 // sum(reading.request * reading.pods for reading in readings)
     return usage // sum(reading.pods for reading in readings)
 
 
 def _busy_usage(metric: Metric, reading: Reading) -> int:
-    if metric.kind == "Utilization":
+    if metric.kind == UTILIZATION:
         return reading.request * max(100, metric.target) // 100
     return metric.target
 
 
 def from_total(hpa: Hpa, metric: Metric, *, total: int, ready: int, current: int) -> Proposal:
     """The proposal for a custom metric, whose total is in thousandths."""
-    if metric.kind == "AverageValue":
+    if metric.kind == AVERAGE_VALUE:
         ratio = total / (metric.target * current)
         wanted = math.ceil(total / metric.target)
     else:

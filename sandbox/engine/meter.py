@@ -11,8 +11,7 @@ from sandbox.catalog.prices import Prices
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Shape
-from sandbox.kinds import Node, Ref
-from sandbox.kinds.load import Load
+from sandbox.kinds import Load, Node, Ref
 from sandbox.model import keys
 from sandbox.model.times import HOUR_S
 

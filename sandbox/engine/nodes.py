@@ -5,17 +5,18 @@ NoExecute taints in step with it.
 """
 
 from sandbox.cluster.pods import Pod
+from sandbox.commands import FaultKind
 from sandbox.engine.node_facts import DrainFailed, EmptyPoolDeleted, NodeGone, NodeReady
-from sandbox.engine.pods import create_pod, evict, stop_pod, subject
+from sandbox.engine.pods import Eviction, create_pod, evict, stop_pod
 from sandbox.engine.state import Emptying, State
-from sandbox.kinds import Life, Node
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Life, Node, Pool
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.selectors import Taint
 from sandbox.scheduler.daemons import DaemonPod, daemon_pods_for
 
 DEFAULT_TOLERATION_S = 300  # what the API server gives every pod for an unready or unreachable node
-DOWN_FAULTS = ("node-down", "zone-down")
+DOWN_FAULTS = (FaultKind.NODE_DOWN, FaultKind.ZONE_DOWN)
 _LEAVING = Taint(keys.TO_BE_DELETED)
 _CONDITION_KEYS = (keys.NOT_READY, keys.UNREACHABLE)
 
@@ -33,7 +34,7 @@ def put_node(state: State, node: Node) -> None:
         return
     if old and old.ready != node.ready:
         for pod in cluster.pods_on(node.name):
-            state.dirty[subject(pod)] = None
+            state.dirty[pod.subject] = None
     for taint in node.taints:
         if taint.effect == "NoExecute":
             state.tainted.setdefault((node.name, taint), state.now)
@@ -55,7 +56,7 @@ def with_readiness(node: Node, ready: bool) -> Node:
 def order_node(state: State, pool: Pool, spec: Spec) -> Node:
     node = pool.new_node(state.cluster.node_name(pool.name), spec)
     node = node._replace(life=Life.BOOTING, created_s=state.now)
-    if not state.fault_on(node, "never-registers"):
+    if not state.fault_on(node, FaultKind.NEVER_REGISTERS):
         ready_s = state.now + state.timing.node_boot_s
         node = node._replace(due_s=ready_s)
         state.wake(ready_s, node.ref)
@@ -88,10 +89,10 @@ def _register(state: State, node: Node) -> None:
 def _copy_daemon_pods(state: State, node: Node, pods: list[DaemonPod]) -> None:
     for number, (owner, shape) in enumerate(pods):
         if owner and not shape.mirror:
-            create_pod(state, state.cluster.pod_key(owner), shape, owner, pinned=node.name)
+            create_pod(state, state.cluster.pod_key(owner), shape, owner=owner, pinned=node.name)
         else:
             key = f"{shape.namespace}/static-{number}-{node.name}"
-            create_pod(state, key, shape, None, pinned=node.name)
+            create_pod(state, key, shape, owner=None, pinned=node.name)
 
 
 # Going
@@ -127,7 +128,7 @@ def _evict_what_may_go(state: State, name: str) -> list[Pod]:
         if pod.gone_s is not None:
             continue
         if may_evict(state, pod):
-            evict(state, [pod], "its node is being drained", state.emptying[name].cause)
+            evict(state, pod, Eviction.DRAIN, cause=state.emptying[name].cause)
         else:
             refused.append(pod)
     return refused
@@ -206,9 +207,9 @@ def _remove_pods(state: State, node: Node) -> None:
     pinned = [cluster.pods[key] for key in cluster.pending if cluster.pods[key].pinned == node.name]
     for pod in cluster.pods_on(node.name) + pinned:
         if pod.daemon_or_mirror or not pod.node:
-            stop_pod(state, pod, at_once=True, replace=False)
+            stop_pod(state, pod, at_once=True, lost=False)
         else:
-            evict(state, [pod], "its node is gone", node.ref, at_once=True)
+            evict(state, pod, Eviction.NODE_GONE, cause=node.ref)
 
 
 # NoExecute taints
@@ -244,6 +245,6 @@ def evict_tainted(state: State) -> None:
             if due_s is None:
                 continue
             if due_s <= state.now:
-                evict(state, [pod], f"its toleration of {taint.key} ran out", node.ref)
+                evict(state, pod, Eviction.TOLERATION_OVER, cause=node.ref, taint_key=taint.key)
             else:
                 state.wake(due_s, node.ref)

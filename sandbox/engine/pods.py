@@ -1,100 +1,123 @@
 """A pod's birth and end."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import ClassVar
 
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.state import Progress, State
-from sandbox.events import EventType
-from sandbox.kinds import Ref, node_ref
+from sandbox.events import Cause, EventType, Fact
+from sandbox.kinds import DaemonSet, InferredOwner, Job, Ref, StatefulSet, Workload, node_ref
 
 
-def subject(pod: Pod) -> Ref:
-    """Events about an owned pod are filed under its workload."""
-    return pod.owner or pod.ref
+class Eviction(Enum):
+    """Why a pod is evicted."""
+
+    DRAIN = auto()
+    NODE_GONE = auto()
+    NODE_RECLAIMED = auto()
+    TOLERATION_OVER = auto()
+
+
+@dataclass(frozen=True)
+class Evicted(Fact):
+    type: ClassVar = EventType.EVICTED
+    pod: Ref
+    node: str
+    why: Eviction
+    has_controller: bool
+    taint_key: str = ""  # of the toleration that ran out
 
 
 def nodes_under(pods: Iterable[Pod]) -> list[Ref]:
-    return [node_ref(name) for name in dict.fromkeys(pod.node for pod in pods) if name]
-
-
-def revision_of(state: State, owner: Ref | None, outdated: bool = False) -> int:
-    return (state.progress[owner].revision if owner in state.progress and owner else 0) - outdated
+    names = dict.fromkeys(pod.node for pod in pods)
+    return [node_ref(name) for name in names if name]
 
 
 def create_pod(
     state: State,
     key: str,
     shape: Shape,
+    *,
     owner: Ref | None,
+    revision: str | None = None,
     pinned: str = "",
     claims: tuple[str, ...] = (),
-    outdated: bool = False,
 ) -> Pod:
-    revision = revision_of(state, owner, outdated)
-    created_s = state.now if state.now or state.seen["scheduler"] >= 0 else None
+    """A pending pod, by default of its owner's current revision. `claims` add to its shape's."""
+    cluster = state.cluster
+    if revision is None:
+        current = owner and cluster.revisions.current(owner)
+        revision = current.name if current else ""
+    # What is made before the scheduler's first round stands for what was there at the start.
+    has_begun = state.now or state.seen["scheduler"] >= 0
     pod = Pod(
         key,
         shape,
         owner,
-        "",
-        state.cluster.next_serial(),
-        created_s,
-        None,
-        None,
-        revision,
-        pinned,
-        shape.claims + claims,
+        serial=cluster.next_serial(),
+        created_s=state.now if has_begun else None,
+        revision=revision,
+        pinned=pinned,
+        claims=shape.claims + claims,
     )
-    state.cluster.put_pod(pod)
+    cluster.put_pod(pod)
     return pod
 
 
-def stop_pod(state: State, pod: Pod, at_once: bool = False, replace: bool = True) -> None:
-    """Deletes a pod. It holds its room until it has stopped."""
+def stop_pod(state: State, pod: Pod, *, at_once: bool = False, lost: bool = True) -> None:
+    """Deletes a pod. It holds its room until it has stopped.
+
+    It is `lost` unless its own controller chose to be without it.
+    """
     cluster = state.cluster
-    owner = cluster.workloads.get(pod.owner) if pod.owner else None
-    if owner:
+    if owner := cluster.owner_of(pod):
         state.dirty[owner.ref] = None
-        of_old_set = owner.ref.kind == "Deployment" and pod.revision != revision_of(
-            state, owner.ref
-        )
-        if (owner.inferred or of_old_set) and replace and pod.gone_s is None:
+        if lost and pod.gone_s is None and isinstance(owner, InferredOwner):
             progress = state.progress.get(owner.ref, Progress())
-            state.progress[owner.ref] = progress._replace(spares=(*progress.spares, pod))
+            state.progress[owner.ref] = progress._replace(lost=(*progress.lost, pod))
+
     state.waiting.pop(pod.key, None)
     if at_once or not pod.node or not state.timing.pod_stop_s:
         cluster.drop_pod(pod.key)
     elif pod.gone_s is None:
-        cluster.put_pod(pod._replace(gone_s=state.now + state.timing.pod_stop_s))
-        state.wake(state.now + state.timing.pod_stop_s, pod.ref)
+        gone_s = state.now + state.timing.pod_stop_s
+        cluster.put_pod(pod._replace(gone_s=gone_s))
+        state.wake(gone_s, pod.ref)
 
 
-def evict(
-    state: State, pods: Sequence[Pod], why: str, cause: Ref | int | None, at_once: bool = False
-) -> None:
-    for pod in pods:
-        if pod.gone_s is None:
-            fate = "" if pod.owner else "; nothing will replace it"
-            message = f"{pod.name} evicted from {pod.node}: {why}{fate}"
-            state.emit(
-                EventType.EVICTED, message, [subject(pod)], [cause], pod=pod.key, node=pod.node
-            )
-        stop_pod(state, pod, at_once)
+def evict(state: State, pod: Pod, why: Eviction, *, cause: Cause, taint_key: str = "") -> None:
+    if pod.gone_s is None:
+        fact = Evicted(
+            pod=pod.ref,
+            node=pod.node,
+            why=why,
+            has_controller=pod.owner is not None,
+            taint_key=taint_key,
+        )
+        state.record(fact, about=[pod.subject], because=[cause])
+    stop_pod(state, pod, at_once=why is Eviction.NODE_GONE)
 
 
 def finish_pod(state: State, pod: Pod) -> None:
     """Its work is done: it goes, and is not replaced."""
+    stop_pod(state, pod, at_once=True, lost=False)
+    owner = state.cluster.owner_of(pod)
+    if owner and pod.gone_s is None:
+        _do_without(state, owner, pod)
+
+
+def _do_without(state: State, owner: Workload, pod: Pod) -> None:
     cluster = state.cluster
-    stop_pod(state, pod, at_once=True, replace=False)
-    owner = cluster.workloads.get(pod.owner) if pod.owner else None
-    if not owner or pod.gone_s is not None:
-        return
-    progress = state.progress.get(owner.ref, Progress())
-    if owner.ref.kind == "Job" and not owner.inferred:
-        cluster.put_workload(owner._replace(succeeded=owner.succeeded + 1))
-    elif owner.ref.kind in ("StatefulSet", "DaemonSet") and not owner.inferred:
-        state.progress[owner.ref] = progress._replace(
-            retired=(*progress.retired, pod.pinned or pod.key)
-        )
-    else:
-        cluster.put_workload(owner._replace(replicas=max(0, owner.replicas - 1)))
+    match owner:
+        case Job():
+            cluster.put_workload(replace(owner, succeeded=owner.succeeded + 1))
+        case StatefulSet() | DaemonSet():
+            progress = state.progress.get(owner.ref, Progress())
+            retired = (*progress.retired, pod.pinned or pod.key)
+            state.progress[owner.ref] = progress._replace(retired=retired)
+        case _:
+            cluster.put_workload(owner.with_pod_count(max(0, owner.pod_count - 1)))
+            if replica_set := cluster.revisions.replica_sets[owner.ref].get(pod.revision):
+                cluster.revisions.resize(replica_set, max(0, replica_set.replicas - 1))

@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.engine.pods import stop_pod, subject
+from sandbox.engine.pods import stop_pod
 from sandbox.engine.state import State
 from sandbox.events import EventType, Fact
 from sandbox.kinds import Ref, node_ref
@@ -200,7 +200,7 @@ class Round:
         bound = pod.bound(node, self._ready_s(pod.created_s))
         self.cluster.put_pod(bound)
         self._changed(node)
-        self.placed.setdefault(subject(pod), []).append(bound)
+        self.placed.setdefault(pod.subject, []).append(bound)
 
     def _bind_run(self, pods: list[Pod], nodes: list[str]) -> None:
         """Binds pods to the nodes that the board has chosen, and so has already counted."""
@@ -247,7 +247,7 @@ class Round:
                     by=pod.key,
                     by_priority=pod.shape.priority,
                 )
-                self.state.record(fact, about=[subject(victim)], because=[subject(pod)])
+                self.state.record(fact, about=[victim.subject], because=[pod.subject])
                 stop_pod(self.state, victim)
         self.preempted = True
         self._changed(node)
@@ -299,7 +299,7 @@ def _note_unschedulable(state: State, failed: list[Pod]) -> None:
     groups: dict[tuple[Ref, Shape], list[Pod]] = {}
     for pod in failed:
         if pod.key not in state.waiting:
-            groups.setdefault((subject(pod), pod.shape), []).append(pod)
+            groups.setdefault((pod.subject, pod.shape), []).append(pod)
     for (workload, _), pods in groups.items():
         why = unschedulable(state.cluster.layout, pods[0])
         fact = PodsUnschedulable(workload, pod=pods[0].key, count=len(pods), why=why)

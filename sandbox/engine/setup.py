@@ -1,13 +1,13 @@
 """All that a run starts from."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from sandbox.catalog.prices import LIST_PRICES, Prices
 from sandbox.commands import Command
-from sandbox.kinds import MOST_NODES, MOST_PODS, Held
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
+from sandbox.documents.store import Document
+from sandbox.kinds import MOST_NODES, MOST_PODS, Load, Object, Pool, Ref
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY, FrozenMap
 
@@ -28,7 +28,9 @@ class Setup(NamedTuple):
     timing: Timing = Timing()
     calendar: datetime = DEFAULT_START  # the date and time at second 0, for cron schedules
     pools: tuple[tuple[Pool, int], ...] = ()  # each with the number of nodes to make at the start
-    objects: tuple[Held, ...] = ()
+    objects: tuple[Object, ...] = ()
+    # Reading one of these gives its object. What was stripped from a dump has none.
+    documents: Mapping[Ref, Document] = EMPTY
     loads: tuple[Load, ...] = ()
     timeline: tuple[tuple[int, Command], ...] = ()  # in order of time
     prices: Prices = LIST_PRICES

@@ -8,7 +8,7 @@ Invariants:
 
 import copy
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from sandbox.autoscalers.autoscaler import new_autoscaler
 from sandbox.autoscalers.protocol import Autoscaler
@@ -19,10 +19,8 @@ from sandbox.commands import Fault
 from sandbox.engine.hpa_math import HpaState
 from sandbox.engine.meter import Meter
 from sandbox.engine.setup import Setup
-from sandbox.events import EventType, Fact, Log, Said
-from sandbox.kinds import Node, Ref, Workload
-from sandbox.kinds.load import Load
-from sandbox.model.frozen import FrozenMap
+from sandbox.events import Cause, Fact, Log
+from sandbox.kinds import Load, Node, Ref, Workload
 from sandbox.model.moments import Moment, Stage
 from sandbox.model.selectors import Taint
 
@@ -30,10 +28,7 @@ from sandbox.model.selectors import Taint
 class Progress(NamedTuple):
     """What a controller remembers about its workload."""
 
-    revision: int = 0
-    spares: tuple[
-        Pod, ...
-    ] = ()  # lost pods to be copied: an inferred owner's, or a Deployment's outdated ones
+    lost: tuple[Pod, ...] = ()  # an inferred owner's pods that are yet to be copied
     retired: tuple[str, ...] = ()  # the StatefulSet pods, or DaemonSet nodes, whose work is done
     next_run_s: int | None = None  # a CronJob's
 
@@ -96,29 +91,11 @@ class State:
         return self.stage not in (Stage.BEFORE_SCAN, Stage.DONE)
 
     @property
-    def scan(self) -> bool:  # TEMPORARY: use mid_scan
-        return self.mid_scan
-
-    @property
     def by_pod(self) -> bool:
         """Whether the bill is by pod, and the nodes are the provider's."""
         return self.autoscaler.profile.provisions
 
-    def emit(
-        self,
-        kind: EventType,
-        message: str,
-        about: Iterable[Ref] = (),
-        because: Iterable[Ref | int | None] = (),
-        details: Iterable[str] = (),
-        **data: Any,
-    ) -> int:
-        # TEMPORARY
-        return self.record(Said(kind, message, tuple(details), FrozenMap(data)), about, because)
-
-    def record(
-        self, fact: Fact, about: Iterable[Ref] = (), because: Iterable[Ref | int | None] = ()
-    ) -> int:
+    def record(self, fact: Fact, about: Iterable[Ref] = (), because: Iterable[Cause] = ()) -> int:
         """Logs an event now, and returns its id."""
         return self.log.add(self.now, fact, about, because)
 

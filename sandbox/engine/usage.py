@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from sandbox.cluster.pods import Shape
 from sandbox.engine.state import State
-from sandbox.kinds import Ref
-from sandbox.kinds.load import Load
+from sandbox.kinds import Load, Ref
 
 
 class Usage(NamedTuple):

@@ -1,1 +1,1 @@
-"""Reasons, forecasts, bills, mends and comparisons: the sentences that both front ends show."""
+"""Facts into sentences: reasons, forecasts, bills, fixes and comparisons, for every front end."""

@@ -1,8 +1,9 @@
 """Admission in words: a table of asked against admitted, the steps, and the violations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from sandbox.admission.result import Admitted, Violation
+from sandbox.admission.result import Admitted, Resize, Violation
 from sandbox.admission.rules import RULE_SETS
 from sandbox.admission.steps import Defaults, Minimums, Step
 from sandbox.explain.admission_steps import step_text
@@ -33,7 +34,12 @@ def change(resource: str, before: Amount | None, after: Amount | None) -> str:
     return f"{show(resource, before)} → {show(resource, after)}"
 
 
-def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
+class SizeRow(NamedTuple):
+    cells: list[str]  # its name, then cpu, memory and storage
+    changed: frozenset[str]  # the resources that admission changed
+
+
+def size_rows(workload: Workload, result: Admitted) -> list[SizeRow]:
     """A row for each container and, if there are several, one for the pod."""
     assert result.template
     asked = workload.template.spec
@@ -48,9 +54,10 @@ def size_rows(workload: Workload, result: Admitted) -> list[list[str]]:
     return rows
 
 
-def _size_row(name: str, before: Mapping[str, Amount], after: Mapping[str, Amount]) -> list[str]:
+def _size_row(name: str, before: Mapping[str, Amount], after: Mapping[str, Amount]) -> SizeRow:
     cells = [change(resource, before.get(resource), after.get(resource)) for resource in SIZED]
-    return [name, *cells]
+    changed = (one for one in SIZED if one in after and after[one] != before.get(one))
+    return SizeRow([name, *cells], frozenset(changed))
 
 
 def _pod_request(spec: PodSpec) -> dict[str, int]:
@@ -60,7 +67,8 @@ def _pod_request(spec: PodSpec) -> dict[str, int]:
 
 def size_lines(workload: Workload, result: Admitted, brief: bool = False) -> list[Line]:
     """If `brief`, storage that is only the default is left to the steps."""
-    rows = [["container", "cpu", "memory", "storage"], *size_rows(workload, result)]
+    rows = [["container", "cpu", "memory", "storage"]]
+    rows += [row.cells for row in size_rows(workload, result)]
     if brief and not workload.template.spec.request().storage_bytes:
         rows = [row[:-1] for row in rows]
     heading, *body = table(rows)
@@ -141,3 +149,11 @@ def violation_lines(violation: Violation, place: str = "") -> list[Line]:
 def caveat_lines(result: Admitted) -> list[Line]:
     unknown = [f"not modelled: {what}" for what in result.not_modelled]
     return [Line(text, Tone.WAIT) for text in (*result.warnings, *unknown)]
+
+
+def resizes_text(resizes: Iterable[Resize]) -> str:
+    """Such as "cpu 660m → 750m"."""
+    return ", ".join(
+        f"{resource} {change(resource, asked or None, admitted)}"
+        for resource, asked, admitted in resizes
+    )

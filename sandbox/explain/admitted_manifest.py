@@ -1,101 +1,76 @@
 """A manifest as admission leaves it, with every other field intact."""
 
 import json
-from typing import Any
+from dataclasses import replace
 
-from sandbox.admission.rules import RULE_SETS
+from sandbox.admission.rules import RULE_SETS, RuleSet
+from sandbox.documents.store import Document, plain_copy
 from sandbox.explain.cost.audit import Entry
-from sandbox.kinds import Other
-from sandbox.kinds.read_workload import template_path
-from sandbox.kinds.write import amounts_data, given, spec_data, toleration_data
+from sandbox.kinds import Webhooks, Workload
+from sandbox.kinds.metadata import given
+from sandbox.kinds.pod_spec.amounts import amounts_data
+from sandbox.kinds.writing import with_changes
 from sandbox.model import keys
 from sandbox.model.pod import Container, PodSpec
-from sandbox.model.quantity import format_amount
 
 ADJUSTMENT = "autopilot.gke.io/resource-adjustment"
-Data = dict[str, Any]
 
 
-def plain_copy(value: Any) -> Any:
-    """A deep copy in which no two places share a value, as YAML's aliases make them do."""
-    if isinstance(value, dict):
-        return {key: plain_copy(item) for key, item in value.items()}
-    return [plain_copy(item) for item in value] if isinstance(value, list) else value
+def admitted_manifest(entry: Entry, rules: str) -> Document:
+    """The caller owns it."""
+    item = entry.item.object
+    template = entry.result.template
+    document: Document = plain_copy(entry.item.document.data)
+
+    if isinstance(item, Webhooks) and entry.result.steps:  # only a mutating webhook has any
+        _exclude_managed_namespaces(document, item, RULE_SETS[rules])
+    if isinstance(item, Workload) and template:
+        document = with_changes(document, before=item, after=replace(item, template=template))
+        if record := _adjustment(item.template.spec, template.spec, RULE_SETS[rules]):
+            annotations = _mapping_in(document["metadata"], "annotations")
+            annotations[ADJUSTMENT] = json.dumps(record, separators=(",", ":"))
+    return document
 
 
-def _at(data: Data, *path: str | int) -> Data:
-    for step in map(str, path):
-        if not isinstance(data.get(step), dict):
-            data[step] = {}
-        data = data[step]
-    return data
+def _mapping_in(holder: Document, key: str) -> Document:
+    if not isinstance(holder.get(key), dict):
+        holder[key] = {}
+    mapping: Document = holder[key]
+    return mapping
 
 
-def admitted_manifest(entry: Entry, rules: str) -> Data:
-    data: Data = plain_copy(entry.item.document.data)
-    item, template = entry.item.object, entry.result.template
-    if isinstance(item, Other) and entry.result.steps:  # only a mutating webhook has any
-        managed = RULE_SETS[rules].managed_namespaces
-        for hook, excluded in zip(data["webhooks"], item.webhook_exclusions, strict=True):
-            if missing := [name for name in managed if name not in excluded]:
-                selector = _at(hook, "namespaceSelector")
-                added = {"key": keys.NAMESPACE_NAME, "operator": "NotIn", "values": missing}
-                selector["matchExpressions"] = [*(selector.get("matchExpressions") or ()), added]
-    if entry.workload and template:
-        asked, admitted = entry.workload.template.spec, template.spec
-        _rewrite(_at(data, *template_path(item.ref.kind), "spec"), asked, admitted)
-        before, after = _sizes(asked), _sizes(admitted)
-        if RULE_SETS[rules].era and before != after:
-            record: Data = {"input": before, "output": after}
-            if RULE_SETS[rules].current:
-                record["computeClassAtAdmission"] = (
-                    admitted.selected(keys.COMPUTE_CLASS) or "Default"
-                )
-            record["modified"] = True
-            _at(data, "metadata", "annotations")[ADJUSTMENT] = json.dumps(
-                record, separators=(",", ":")
-            )
-    return data
+def _exclude_managed_namespaces(document: Document, webhooks: Webhooks, rules: RuleSet) -> None:
+    for data, hook in zip(document["webhooks"], webhooks.hooks, strict=True):
+        missing = [
+            each for each in rules.managed_namespaces if each not in hook.excluded_namespaces
+        ]
+        if missing:
+            selector = _mapping_in(data, "namespaceSelector")
+            added = {"key": keys.NAMESPACE_NAME, "operator": "NotIn", "values": missing}
+            selector["matchExpressions"] = [*(selector.get("matchExpressions") or ()), added]
 
 
-def _sizes(spec: PodSpec) -> Data:
-    def one(container: Container) -> Data:
-        limits, requests = (
-            amounts_data(dict(sorted(side.items())))
-            for side in (container.limits, container.requests)
-        )
-        return given(limits=limits, requests=requests, name=container.name)
+def _adjustment(asked: PodSpec, admitted: PodSpec, rules: RuleSet) -> Document | None:
+    """Autopilot's own record of the sizes that it changed."""
+    record: Document = {"input": _sizes(asked), "output": _sizes(admitted)}
+    if not rules.is_autopilot or record["input"] == record["output"]:
+        return None
+    if rules.current:
+        record["computeClassAtAdmission"] = admitted.selected(keys.COMPUTE_CLASS) or "Default"
+    record["modified"] = True
+    return record
 
+
+def _sizes(spec: PodSpec) -> Document:
     return given(
-        initContainers=list(map(one, spec.init_containers)),
-        containers=list(map(one, spec.containers)),
+        initContainers=[_size(container) for container in spec.init_containers],
+        containers=[_size(container) for container in spec.containers],
     )
 
 
-def _rewrite(spec: Data, asked: PodSpec, admitted: PodSpec) -> None:
-    written = [*spec["containers"], *(spec.get("initContainers") or ())]
-    for data, old, new in zip(
-        written,
-        asked.containers + asked.init_containers,
-        admitted.containers + admitted.init_containers,
-        strict=True,
-    ):
-        for side in ("requests", "limits"):
-            for name, amount in getattr(new, side).items():
-                if getattr(old, side).get(name) != amount:
-                    _at(data, "resources", side)[name] = format_amount(name, amount)
-        if new.dropped_capabilities != old.dropped_capabilities:
-            _at(data, "securityContext", "capabilities")["drop"] = list(new.dropped_capabilities)
-    if admitted.seccomp != asked.seccomp:
-        _at(spec, "securityContext", "seccompProfile")["type"] = admitted.seccomp
-    if added := admitted.tolerations[len(asked.tolerations) :]:
-        spec["tolerations"] = [*(spec.get("tolerations") or ()), *map(toleration_data, added)]
-    if admitted.grace_s != asked.grace_s:
-        spec["terminationGracePeriodSeconds"] = admitted.grace_s
-    if admitted.node_selector != asked.node_selector:
-        spec["nodeSelector"] = dict(admitted.node_selector)
-    if (admitted.required_nodes, admitted.preferred_nodes) != (
-        asked.required_nodes,
-        asked.preferred_nodes,
-    ):
-        spec["affinity"]["nodeAffinity"] = spec_data(admitted)["affinity"]["nodeAffinity"]
+def _size(container: Container) -> Document:
+    return given(
+        limits=amounts_data(dict(sorted(container.limits.items()))),
+        requests=amounts_data(dict(sorted(container.requests.items()))),
+        name=container.name,
+    )

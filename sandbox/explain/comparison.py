@@ -8,7 +8,6 @@ from sandbox.autoscalers.scale_in.facts import ScaledIn, ScaleInFailed
 from sandbox.autoscalers.scale_out.facts import NodeNeverRegistered, OrderRefused, ScaledOut
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.engine.hpa import HpaScaled
-from sandbox.engine.pods import subject
 from sandbox.engine.scheduling import PodPreempted
 from sandbox.engine.state import State
 from sandbox.events import ACTIONS, Event, EventType, Fact
@@ -72,7 +71,7 @@ def longest_waits(state: State) -> dict[Ref, int]:
     waits = dict(state.meter.longest_wait_s)
     for key in state.cluster.pending:
         pod = state.cluster.pods[key]
-        workload = subject(pod)
+        workload = pod.subject
         waits[workload] = max(waits.get(workload, 0), state.now - (pod.created_s or 0))
     return waits
 

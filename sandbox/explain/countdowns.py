@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import chain, islice
-from typing import Any
 
 from sandbox.autoscalers.reasons import BackoffCause, Cooldown
 from sandbox.autoscalers.scale_in.waits import end_of, timed_waits
@@ -19,7 +18,8 @@ from sandbox.engine.state import State
 from sandbox.explain.autoscaler.scale_in import COOLDOWN_NAMES, wait_subject
 from sandbox.explain.autoscaler.scale_out import BACKOFF_CAUSES
 from sandbox.explain.view import View
-from sandbox.kinds import DEFAULT_DOWN, Life, Ref, node_ref, pool_ref
+from sandbox.kinds import Life, Ref, node_ref, pool_ref
+from sandbox.kinds.hpa import DEFAULT_DOWN
 from sandbox.model.moments import Stage
 from sandbox.model.times import HOUR_S, MINUTE_S
 
@@ -69,9 +69,6 @@ class Countdown:
     @property
     def short_note(self) -> str:
         return self.abridged_note or self.note
-
-    def __iter__(self) -> Iterator[Any]:  # TEMPORARY: use the fields
-        return iter((self.label, self.since_s, self.until_s, self.about, self.note))
 
 
 def countdowns(state: State) -> list[Countdown]:

@@ -9,8 +9,8 @@ from sandbox.autoscalers.scale_out import limits
 from sandbox.autoscalers.settings import SETTINGS
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
-from sandbox.engine.applying import admit_here
-from sandbox.engine.lookup import get
+from sandbox.engine.objects.admitting import admit_here
+from sandbox.engine.objects.lookup import get
 from sandbox.explain import admission, nodes, pods
 from sandbox.explain.autoscaler.scale_in import own_settings_ignored_text
 from sandbox.explain.autoscaler.scale_out import limit_text, refusal_text
@@ -19,9 +19,8 @@ from sandbox.explain.events import told
 from sandbox.explain.hpa import calculation_lines, load_in_words
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
-from sandbox.kinds import Budget, Hpa, Node, Ref, Workload
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import NODE, POD, Budget, Hpa, InferredOwner, Load, Node, Pool, Ref, Workload
+from sandbox.kinds.pool import Spec
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
 
@@ -32,10 +31,10 @@ _MOST_PODS_IN_BRIEF = 8
 def title(view: View, target: Ref | int) -> str:
     if isinstance(target, int):
         return "Why it happened"
-    if target.kind == "Pod" and target.key in view.cluster.pending:
+    if target.is_a(POD) and target.key in view.cluster.pending:
         return f"Why {target.short} waits"
     node = view.cluster.nodes.get(target.name)
-    if target.kind == "Node" and node and not node.coming:
+    if target.is_a(NODE) and node and not node.coming:
         return f"Why {node.name} {_fate(view, node)}"
     return str(target)
 
@@ -55,7 +54,7 @@ def describe(view: View, target: Ref | int, whole: bool = True) -> list[Line]:
     state = view.state
     if isinstance(target, int):
         return _event(view, target)
-    if target.kind == "Pod" and target.key in view.cluster.pods and target not in state.denied:
+    if target.is_a(POD) and target.key in view.cluster.pods and target not in state.denied:
         return pods.explain_pod(view, view.cluster.pods[target.key], whole)
     match found := get(state, target):
         case Node():
@@ -171,14 +170,14 @@ def _workload(view: View, workload: Workload, whole: bool) -> Iterator[Line]:
     own = view.cluster.pods_of(workload.ref)
     ready = sum(view.cluster.healthy(pod, view.state.now) for pod in own)
     summary = f"{ready} of {count(len(own), 'pod')} Ready"
-    if workload.inferred:
+    if isinstance(workload, InferredOwner):
         summary += "; inferred from its pods"
     yield Line(summary, Tone.HEAD)
     yield from _loads_on(view, workload.ref)
     for hpa in view.cluster.hpas():
         if hpa.target == workload.ref:
             yield from _hpa(view, hpa)
-    if not workload.inferred:
+    if not isinstance(workload, InferredOwner):
         yield from _admission(view, workload, whole)
     if own:
         yield Line("")

@@ -28,11 +28,9 @@ def explain_event(log: Log, event: Event) -> list[Line]:
 
 
 def _detail_lines(words: Told) -> list[Line]:
-    """What the words have to show beyond the message. No decision hangs on them."""
-    # JSON gives each detail apart even where the message quotes it. Here that would be a stutter.
-    lines = [Line(detail, indent=1) for detail in words.details if detail not in words.message]
-    if message_id := words.data.get("messageId"):
-        lines.append(Line(f"In GKE's logs: {message_id}", Tone.DIM, 1))
+    lines = [Line(detail, indent=1) for detail in words.further_details]
+    if words.gke_id:
+        lines.append(Line(f"In GKE's logs: {words.gke_id}", Tone.DIM, 1))
     return lines
 
 

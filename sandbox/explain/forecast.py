@@ -1,6 +1,6 @@
 """What will happen if nothing else changes. `simulation.forecast` finds it by running a copy."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.engine.state import State
 from sandbox.events import Event
@@ -21,9 +21,3 @@ class Forecast(NamedTuple):
     deleted: dict[str, int]  # pending pod → when it is deleted, never having run
     events: list[Event]
     end: State
-
-
-def look_ahead(*args: Any, **named: Any) -> Forecast | None:  # TEMPORARY: use simulation.forecast
-    from sandbox.simulation import forecast
-
-    return forecast.look_ahead(*args, **named)

@@ -1,8 +1,8 @@
 """Loads, and the HorizontalPodAutoscaler's arithmetic, in words."""
 
 from sandbox.engine.hpa_math import Basis, Bypass, Calculation, Proposal
-from sandbox.kinds import Metric
-from sandbox.kinds.load import Load
+from sandbox.kinds import Load, Metric
+from sandbox.kinds.hpa import AVERAGE_VALUE, UTILIZATION
 from sandbox.model.quantity import CPU, MEMORY, show
 
 _UNREADABLE = {
@@ -73,7 +73,7 @@ def _reading_text(proposal: Proposal) -> str:
     target = _level_text(metric, metric.target)
     if metric.name in (CPU, MEMORY):
         text = f"{metric.name} {reported} against a target of {target}"
-    elif metric.kind == "AverageValue":
+    elif metric.kind == AVERAGE_VALUE:
         text = f"{metric.name} {reported} against {target} a pod"
     else:
         text = f"{metric.name} {reported} against {target}"
@@ -96,6 +96,6 @@ def _conclusion_text(proposal: Proposal) -> str:
 
 
 def _level_text(metric: Metric, level: int) -> str:
-    if metric.name in (CPU, MEMORY) and metric.kind == "Utilization":
+    if metric.name in (CPU, MEMORY) and metric.kind == UTILIZATION:
         return f"{level}%"
     return load_figure(metric.name, level)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from sandbox.admission.result import resizes
 from sandbox.autoscalers.scale_out.orders import Contender, Refusals
 from sandbox.cluster.pods import Pod
-from sandbox.engine.applying import resized
 from sandbox.engine.nodes import eviction_due_s
 from sandbox.engine.scheduling import scoring_of
 from sandbox.engine.usage import share_of, usage_of
+from sandbox.explain.admission import resizes_text
 from sandbox.explain.autoscaler import scale_out
 from sandbox.explain.autoscaler.scale_in import blocker_text
 from sandbox.explain.lines import Line, Tone, table
@@ -92,10 +93,6 @@ def usage_line(view: View, pod: Pod, resource: str) -> Line | None:
     return Line(text)
 
 
-def usage_in_words(view: View, pod: Pod, resource: str) -> str:  # TEMPORARY: use usage_line
-    return (usage_line(view, pod, resource) or Line("")).text
-
-
 # The whole story
 
 
@@ -123,8 +120,8 @@ def _traits(pod: Pod) -> Iterator[Line]:
     if shape.priority:
         requests += f" · priority {shape.priority}"
     yield Line(requests)
-    if change := resized(shape.asked, shape.template):
-        yield Line(f"Admission changed {change}")
+    if changes := resizes(shape.asked, shape.template):
+        yield Line(f"Admission changed {resizes_text(changes)}")
     if pod.owner:
         yield Line(f"Belongs to {pod.owner}", link=pod.owner)
     else:

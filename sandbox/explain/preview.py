@@ -3,14 +3,14 @@
 from sandbox.admission.result import Admitted
 from sandbox.admission.rules import RULE_SETS
 from sandbox.catalog.prices import MONTH_HOURS
-from sandbox.engine.applying import admit_here
+from sandbox.engine.objects.admitting import admit_here
 from sandbox.explain import admission
 from sandbox.explain.cost.advice import advise
 from sandbox.explain.cost.bill import Biller, Terms
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.view import View
 from sandbox.kinds import Workload
-from sandbox.model.quantity import format_cpu, show_bytes
+from sandbox.model.quantity import CPU, MEMORY, SIZED, format_cpu, show_bytes
 from sandbox.model.text import money
 
 _HALF_A_CENT = 0.005
@@ -31,14 +31,16 @@ def preview_lines(view: View, workload: Workload, result: Admitted, *, width: in
 
 def _size_lines(workload: Workload, result: Admitted, width: int) -> list[Line]:
     sizes = admission.size_rows(workload, result)
-    texts = table([["asked → admitted", "cpu", "memory", "storage"], *sizes])
+    texts = table([["asked → admitted", "cpu", "memory", "storage"], *(row.cells for row in sizes)])
+    shown = set(SIZED)
     if max(map(len, texts)) > width:
-        without_storage = [row[:-1] for row in sizes]
+        without_storage = [row.cells[:-1] for row in sizes]
+        shown = {CPU, MEMORY}
         texts = table([["", "cpu", "memory"], *without_storage])
     head, *body = texts
     lines = [Line(head, Tone.DIM)]
-    for text in body:
-        lines.append(Line(text, Tone.HEAD if "→" in text else Tone.PLAIN))
+    for text, row in zip(body, sizes, strict=True):
+        lines.append(Line(text, Tone.HEAD if row.changed & shown else Tone.PLAIN))
     return lines
 
 

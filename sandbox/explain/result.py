@@ -10,7 +10,7 @@ from sandbox.explain.answers import NodeBlocker, why_node
 from sandbox.explain.events import told
 from sandbox.explain.view import View
 from sandbox.kinds import Life, Node
-from sandbox.kinds.write import resources_data
+from sandbox.kinds.pod_spec.amounts import resources_data
 from sandbox.model.quantity import CPU, MEMORY, format_amount
 
 Data = dict[str, Any]

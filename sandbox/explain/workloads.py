@@ -8,11 +8,11 @@ from sandbox.engine.meter import is_billed
 from sandbox.explain.lines import Line
 from sandbox.explain.pods import usage_line
 from sandbox.explain.view import View
-from sandbox.kinds import Workload
+from sandbox.kinds import Controller, Workload
 from sandbox.model.quantity import CPU
 from sandbox.model.resources import Resources
 
-_WITHOUT_REPLICAS = ("DaemonSet", "CronJob", "Job")
+_WITHOUT_REPLICAS = (Controller.DAEMON_SET, Controller.CRON_JOB, Controller.JOB)
 
 
 class Summary(NamedTuple):
@@ -40,7 +40,7 @@ def summary_of(view: View, workload: Workload) -> Summary:
         admitted = shape.request
     return Summary(
         ready=len(running),
-        wanted=len(pods) if ref.kind in _WITHOUT_REPLICAS else workload.replicas,
+        wanted=len(pods) if ref.row.controller in _WITHOUT_REPLICAS else workload.pod_count,
         asked=asked,
         admitted=admitted,
         qos=shape.spec.qos if shape else "",

@@ -1,3 +1,102 @@
-"""One table of kinds."""
+"""One table of kinds. Each kind's module has its value, its reader, its writer and its row."""
 
-from sandbox.kinds.objects import *  # noqa: F403
+from sandbox.kinds import table  # noqa: F401 (importing it fills KINDS)
+from sandbox.kinds.budget import BUDGET, Budget
+from sandbox.kinds.hpa import HPA, Direction, Hpa, Metric, RatePolicy
+from sandbox.kinds.kind import (
+    DEFAULT_NAMESPACE,
+    KINDS,
+    MOST_NODES,
+    MOST_PODS,
+    Controller,
+    Kind,
+    Object,
+    Ref,
+    Turn,
+    is_kind,
+    kind_named,
+    row_of,
+)
+from sandbox.kinds.load import LOAD, Load
+from sandbox.kinds.namespace import NAMESPACE, Namespace
+from sandbox.kinds.node import NODE, Life, Node, node_ref
+from sandbox.kinds.pool import POOL, Pool, pool_ref
+from sandbox.kinds.portion import Portion
+from sandbox.kinds.priority_class import PRIORITY_CLASS, PriorityClass
+from sandbox.kinds.stored import SECRET, Service, Unmodelled, Webhooks
+from sandbox.kinds.volumes import CLAIM, VOLUME, Claim, PersistentVolume, claim_ref
+from sandbox.kinds.workloads.custom import CustomWorkload, InferredOwner
+from sandbox.kinds.workloads.daemon_set import DAEMON_SET, DaemonSet
+from sandbox.kinds.workloads.deployment import DEPLOYMENT, Deployment
+from sandbox.kinds.workloads.job import CRON_JOB, JOB, Batch, Concurrency, CronJob, Job
+from sandbox.kinds.workloads.pod import POD, PodObject, pod_ref
+from sandbox.kinds.workloads.replica_set import REPLICA_SET, ReplicaSet
+from sandbox.kinds.workloads.stateful_set import STATEFUL_SET, StatefulSet
+from sandbox.kinds.workloads.workload import Replicated, Strategy, Workload
+
+__all__ = [
+    "BUDGET",
+    "CLAIM",
+    "CRON_JOB",
+    "DAEMON_SET",
+    "DEFAULT_NAMESPACE",
+    "DEPLOYMENT",
+    "HPA",
+    "JOB",
+    "KINDS",
+    "LOAD",
+    "MOST_NODES",
+    "MOST_PODS",
+    "NAMESPACE",
+    "NODE",
+    "POD",
+    "POOL",
+    "PRIORITY_CLASS",
+    "REPLICA_SET",
+    "SECRET",
+    "STATEFUL_SET",
+    "VOLUME",
+    "Batch",
+    "Budget",
+    "Claim",
+    "Concurrency",
+    "Controller",
+    "CronJob",
+    "CustomWorkload",
+    "DaemonSet",
+    "Deployment",
+    "Direction",
+    "Hpa",
+    "InferredOwner",
+    "Job",
+    "Kind",
+    "Life",
+    "Load",
+    "Metric",
+    "Namespace",
+    "Node",
+    "Object",
+    "PersistentVolume",
+    "PodObject",
+    "Pool",
+    "Portion",
+    "PriorityClass",
+    "RatePolicy",
+    "Ref",
+    "ReplicaSet",
+    "Replicated",
+    "Service",
+    "StatefulSet",
+    "Strategy",
+    "Turn",
+    "Unmodelled",
+    "Webhooks",
+    "Workload",
+    "claim_ref",
+    "is_kind",
+    "kind_named",
+    "node_ref",
+    "pod_ref",
+    "pool_ref",
+    "row_of",
+]

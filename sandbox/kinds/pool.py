@@ -1,12 +1,20 @@
-"""Node pools: machine specifications, limits and scaling rules."""
+"""Node pools: machine specifications, limits and scaling rules. A scenario file describes them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from sandbox.kinds.objects import MOST_NODES, Node, Ref, pool_ref
+from sandbox.kinds.kind import MOST_NODES, Kind, Ref
+from sandbox.kinds.node import Node
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import Taint
+
+POOL = Kind("Pool", "", short="nodepool", namespaced=False)
+
+# What tells one node from another, and so says nothing about its pool.
+_OWN_LABELS = (keys.HOSTNAME, keys.POOL, keys.ZONE, keys.OLD_ZONE, keys.INSTANCE_TYPE)
+_PASSING_TAINTS = ("node.kubernetes.io/", keys.TO_BE_DELETED, keys.DELETION_CANDIDATE)
 
 
 class Spec(NamedTuple):
@@ -21,7 +29,10 @@ class Spec(NamedTuple):
 
     @property
     def name(self) -> str:
-        return " in ".join(filter(None, (self.machine or str(self.capacity), self.zone)))
+        machine = self.machine or str(self.capacity)
+        if self.zone:
+            return f"{machine} in {self.zone}"
+        return machine
 
 
 class Rule(NamedTuple):
@@ -33,12 +44,10 @@ class Rule(NamedTuple):
     add: int | None = None  # None: as many as bring the rate under the trigger
 
     def __str__(self) -> str:
-        when = (
-            f'at "{self.schedule}"'
-            if self.schedule
-            else f"{self.trigger} above {self.above_percent}%"
-        )
-        return f"{when} add {self.add or 'auto'}"
+        action = f"add {self.add or 'auto'}"
+        if self.schedule:
+            return f'at "{self.schedule}" {action}'
+        return f"{self.trigger} above {self.above_percent}% {action}"
 
 
 class Pool(NamedTuple):
@@ -58,23 +67,20 @@ class Pool(NamedTuple):
         return pool_ref(self.name)
 
     def new_node(self, name: str, spec: Spec) -> Node:
-        labels = {
-            keys.OS: "linux",
-            keys.ARCH: "amd64",
-            **self.labels,
-            keys.POOL: self.name,
-            keys.HOSTNAME: name,
-        }
+        labels = {keys.OS: "linux", keys.ARCH: "amd64", **self.labels}
+        labels[keys.POOL] = self.name
+        labels[keys.HOSTNAME] = name
         if spec.machine:
             labels[keys.INSTANCE_TYPE] = spec.machine
         if spec.zone:
             labels[keys.ZONE] = spec.zone
+            # Clouds name a zone after its region, with one more letter.
             labels.setdefault(keys.REGION, spec.zone[:-1].rstrip("-"))
         return Node(
             name,
-            spec.capacity,
-            spec.allocatable,
-            FrozenMap(labels),
+            capacity=spec.capacity,
+            allocatable=spec.allocatable,
+            labels=FrozenMap(labels),
             taints=self.taints,
             pool=self.name,
             spec=spec.name,
@@ -82,11 +88,37 @@ class Pool(NamedTuple):
 
     def spec_of(self, node: Node) -> Spec:
         """The specification that a given node is most like."""
-        return max(
-            self.specs,
-            key=lambda s: (
-                s.zone == node.zone,
-                s.machine == node.machine,
-                s.capacity == node.capacity,
-            ),
-        )
+
+        def likeness(spec: Spec) -> tuple[bool, bool, bool]:
+            return (
+                spec.zone == node.zone,
+                spec.machine == node.machine,
+                spec.capacity == node.capacity,
+            )
+
+        return max(self.specs, key=likeness)
+
+
+def pool_ref(name: str) -> Ref:
+    return Ref(POOL.name, "", name)
+
+
+def pool_like(name: str, nodes: Sequence[Node]) -> Pool:
+    """A pool that would make nodes like these: their machines and zones, and what they share."""
+    specs: dict[tuple[str, str], Spec] = {}
+    for node in nodes:
+        spec = Spec(node.machine, node.capacity, node.allocatable, zone=node.zone)
+        specs.setdefault((node.machine, node.zone), spec)
+
+    first = nodes[0]
+    labels = {
+        key: value
+        for key, value in first.labels.items()
+        if key not in _OWN_LABELS and all(node.labels.get(key) == value for node in nodes)
+    }
+    taints = tuple(
+        taint
+        for taint in first.taints
+        if not taint.key.startswith(_PASSING_TAINTS) and all(taint in node.taints for node in nodes)
+    )
+    return Pool(name, tuple(specs.values()), labels=FrozenMap(labels), taints=taints)

@@ -1,13 +1,31 @@
-"""From a command to the words that mean it: kubectl's where it has them. parsing.py is the way back."""
+"""From a command to the line that means it: kubectl's, where it has one.
 
+Workspaces store commands as these lines, so `parse` must give every one of them back, except for
+`Apply`, which is stored as its document.
+"""
+
+import json
 import shlex
-from contextlib import suppress
 
 from sandbox import commands
 from sandbox.commands import Command, Fault
-from sandbox.kinds import Budget, Held, Hpa, PriorityClass, Ref, Workload, node_ref
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
+from sandbox.documents.patches import PatchType, parse_patch
+from sandbox.documents.store import pruned
+from sandbox.kinds import (
+    DEFAULT_NAMESPACE,
+    SECRET,
+    Budget,
+    Deployment,
+    Hpa,
+    Job,
+    Object,
+    PodObject,
+    PriorityClass,
+    Ref,
+    node_ref,
+)
+from sandbox.kinds.secrets import withheld_patch
+from sandbox.kinds.writing import written
 from sandbox.kubectl.parsing import parse
 from sandbox.model.pod import Amounts
 from sandbox.model.quantity import format_amount
@@ -15,114 +33,36 @@ from sandbox.model.selectors import Selector
 from sandbox.model.times import length
 
 
-def named(ref: Ref) -> str:
-    text = str(ref._replace(namespace=""))
-    return text if ref.namespace in ("", "default") else f"{text} -n {ref.namespace}"
-
-
-def _flags(**values: object) -> str:
-    return "".join(
-        f" --{name}={shlex.quote(str(value))}"
-        for name, value in values.items()
-        if value not in (None, "")
-    )
-
-
-def _switch(name: str, on: bool) -> str:
-    return f" --{name}" if on else ""
-
-
-def _amounts(amounts: Amounts) -> str:
-    return ",".join(f"{name}={format_amount(name, amount)}" for name, amount in amounts.items())
-
-
-def _plain_labels(selector: Selector) -> str:
-    """As --selector takes them; empty if it has other requirements."""
-    plain = all(
-        operator == "In" and len(values) == 1 for _, operator, values in selector.requirements
-    )
-    return (
-        ",".join(f"{key}={values[0]}" for key, _, values in selector.requirements) if plain else ""
-    )
-
-
-def _fault(fault: Fault) -> str:
-    until = fault.until_s and length(fault.until_s)
-    return fault.kind + _flags(
-        pool=fault.pool, node=fault.node, zone=fault.zone, machine=fault.machine, until=until
-    )
-
-
-def _creating(item: Held) -> str:
-    """The words that would make it, if it were no more than they say."""
-    name = named(item.ref).partition("/")[2]
-    match item:
-        case Workload(ref, template) if template.spec.containers and ref.kind in (
-            "Pod",
-            "Deployment",
-            "Job",
-        ):
-            verb = "run" if ref.kind == "Pod" else f"create {ref.kind.lower()}"
-            replicas = item.replicas if item.replicas != 1 else None
-            return f"kubectl {verb} {name}{_flags(image=template.spec.containers[0].image, replicas=replicas)}"
-        case Hpa(_, target, least, most, [metric]):
-            return f"kubectl autoscale {named(target)}{_flags(min=least, max=most)} --cpu-percent={metric.target}"
-        case PriorityClass(value=value):
-            return f"kubectl create priorityclass {name} --value={value}"
-    return ""
-
-
-def _applying(item: Held | Pool | Load) -> str:
-    if isinstance(item, Pool | Load):
-        return f"apply {item.ref}"
-    if isinstance(item, Budget) and item.selector and (labels := _plain_labels(item.selector)):
-        bounds = _flags(
-            **{"min-available": item.min_available, "max-unavailable": item.max_unavailable}
-        )
-        if bounds:
-            return f"kubectl create pdb {named(item.ref).partition('/')[2]}{_flags(selector=labels)}{bounds}"
-    with suppress(ValueError):
-        if (words := _creating(item)) and parse(words) == [commands.Apply(item)]:
-            return words
-    return f"kubectl apply -f {shlex.quote(item.ref.name)}.yaml"
-
-
 def words_of(command: Command) -> str:
     match command:
-        case commands.Apply(item):
-            return _applying(item)
+        case commands.Apply():
+            return _applying(command)
+        case commands.Delete(ref) if _is_ours(ref):
+            return f"delete {named(ref)}"
         case commands.Delete(ref):
-            return (
-                f"delete {named(ref)}"
-                if ref.kind in ("Pool", "Load")
-                else f"kubectl delete {named(ref)}"
-            )
+            return f"kubectl delete {named(ref)}"
         case commands.Finish(ref):
             return f"finish {named(ref)}"
         case commands.Scale(ref, replicas):
             return f"kubectl scale {named(ref)} --replicas={replicas}"
         case commands.SetResources(ref, requests, limits, container):
-            flags = _flags(
-                containers=container, requests=_amounts(requests), limits=_amounts(limits)
-            )
-            return f"kubectl set resources {named(ref)}{flags}"
-        case commands.Patch(ref, patch, strategic):
-            return f"kubectl patch {named(ref)}{_flags(type=None if strategic else 'merge')} -p {shlex.quote(patch)}"
-        case commands.Mark(ref, field, changes):
-            pairs = shlex.join(
-                f"{key}-" if value is None else f"{key}={value}" for key, value in changes.items()
-            )
-            overwrite = _switch("overwrite", any(value is not None for value in changes.values()))
-            return f"kubectl {'label' if field == 'labels' else 'annotate'} {named(ref)} {pairs}{overwrite}"
+            sizes = _flags(requests=_amounts(requests), limits=_amounts(limits))
+            return f"kubectl set resources {named(ref)}{_flags(containers=container)}{sizes}"
+        case commands.Patch():
+            return _patching(command)
+        case commands.Mark():
+            return _marking(command)
         case commands.SetTaints(node, add, remove):
-            taints = [*map(str, add), *(f"{str(taint).rstrip(':')}-" for taint in remove)]
-            return f"kubectl taint {node_ref(node)} {' '.join(taints)}"
+            removals = [f"{str(taint).rstrip(':')}-" for taint in remove]
+            return f"kubectl taint {node_ref(node)} {' '.join([*map(str, add), *removals])}"
         case commands.Cordon(node, cordoned):
-            return f"kubectl {'cordon' if cordoned else 'uncordon'} {node}"
+            verb = "cordon" if cordoned else "uncordon"
+            return f"kubectl {verb} {node}"
         case commands.Drain(node, force):
             return f"kubectl drain {node} --ignore-daemonsets{_switch('force', force)}"
         case commands.SetSetting(name, value, pool):
-            return f"set {name}={shlex.quote(value) if value else ''}{_flags(pool=pool)}"
+            quoted = shlex.quote(value) if value else ""
+            return f"set {name}={quoted}{_flags(pool=pool)}"
         case commands.SetPool(name, least, most, priority, nodes):
             return f"pool {name}{_flags(min=least, max=most, priority=priority, nodes=nodes)}"
         case commands.SetRules(name, recreate):
@@ -135,3 +75,121 @@ def words_of(command: Command) -> str:
             return f"fault {_fault(command)}"
         case commands.Recover(fault):
             return f"recover {_fault(fault)}"
+
+
+def named(ref: Ref) -> str:
+    """KIND/NAME, with -n if it needs that."""
+    return shlex.quote(str(ref._replace(namespace=""))) + _namespace_flag(ref)
+
+
+def _namespace_flag(ref: Ref) -> str:
+    if ref.namespace in ("", DEFAULT_NAMESPACE):
+        return ""
+    return f" -n {ref.namespace}"
+
+
+def _is_ours(ref: Ref) -> bool:
+    """Whether it is a pool or a load, which kubectl does not know."""
+    return not ref.row.api_version
+
+
+def _flags(**values: object) -> str:
+    return "".join(
+        f" --{name.replace('_', '-')}={shlex.quote(str(value))}"
+        for name, value in values.items()
+        if value not in (None, "")
+    )
+
+
+def _switch(name: str, on: bool) -> str:
+    if on:
+        return f" --{name}"
+    return ""
+
+
+def _amounts(amounts: Amounts) -> str:
+    return ",".join(f"{name}={format_amount(name, amount)}" for name, amount in amounts.items())
+
+
+def _fault(fault: Fault) -> str:
+    where = _flags(pool=fault.pool, node=fault.node, zone=fault.zone, machine=fault.machine)
+    until = fault.until_s and length(fault.until_s)
+    return fault.kind + where + _flags(until=until)
+
+
+def _patching(command: commands.Patch) -> str:
+    text = command.patch
+    if command.ref.is_a(SECRET):  # these words reach logs, reports and workspaces
+        text = json.dumps(withheld_patch(parse_patch(text, command.type)), separators=(",", ":"))
+    type_flag = ""
+    if command.type is not PatchType.STRATEGIC:
+        type_flag = _flags(type=command.type)
+    return f"kubectl patch {named(command.ref)}{type_flag} -p {shlex.quote(text)}"
+
+
+def _marking(command: commands.Mark) -> str:
+    verb = {"labels": "label", "annotations": "annotate"}[command.field]
+    pairs = []
+    for key, value in command.changes.items():
+        pairs.append(f"{key}-" if value is None else f"{key}={value}")
+    sets_any = any(value is not None for value in command.changes.values())
+    overwrite = _switch("overwrite", sets_any)
+    return f"kubectl {verb} {named(command.ref)} {shlex.join(pairs)}{overwrite}"
+
+
+def _applying(command: commands.Apply) -> str:
+    item = command.item
+    if _is_ours(item.ref):
+        return f"apply {item.ref}"
+    if isinstance(item, Budget) and (line := _creating_budget(item)):
+        return line
+    if (line := _creating(item)) and _says_it_all(line, command):
+        return line
+    return f"kubectl apply -f {shlex.quote(item.ref.name)}.yaml"
+
+
+def _creating_budget(budget: Budget) -> str:
+    labels = _plain_labels(budget.selector or Selector())
+    bound = _flags(min_available=budget.min_available, max_unavailable=budget.max_unavailable)
+    if not labels or not bound:
+        return ""
+    name = budget.ref.name + _namespace_flag(budget.ref)
+    return f"kubectl create pdb {name}{_flags(selector=labels)}{bound}"
+
+
+def _plain_labels(selector: Selector) -> str:
+    """As --selector takes them. Empty if it has other requirements."""
+    pairs = []
+    for key, operator, values in selector.requirements:
+        if operator != "In" or len(values) != 1:
+            return ""
+        pairs.append(f"{key}={values[0]}")
+    return ",".join(pairs)
+
+
+def _creating(item: Object) -> str:
+    """The line that would make it, if it were no more than such a line can say."""
+    name = item.ref.name + _namespace_flag(item.ref)
+    match item:
+        case PodObject():
+            return f"kubectl run {name}{_flags(image=item.template.spec.containers[0].image)}"
+        case Deployment() | Job():
+            flags = _flags(image=item.template.spec.containers[0].image)
+            if item.pod_count != 1:
+                flags += _flags(replicas=item.pod_count)
+            return f"kubectl create {item.ref.kind.lower()} {name}{flags}"
+        case Hpa(_, target, least, most, [metric]):
+            flags = _flags(min=least, max=most, cpu_percent=metric.target)
+            return f"kubectl autoscale {named(target)}{flags}"
+        case PriorityClass():
+            return f"kubectl create priorityclass {name} --value={item.value}"
+    return ""
+
+
+def _says_it_all(line: str, command: commands.Apply) -> bool:
+    try:
+        if parse(line) != [commands.Apply(command.item)]:
+            return False
+    except ValueError:
+        return False
+    return bool(pruned(command.document) == pruned(written(command.item)))

@@ -69,7 +69,7 @@ POOL_LABELS = (
 )
 KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 
-# Any other annotation is dropped as an object is read: it decides nothing, and may hold a secret.
+# The annotations that decide something. Any other stays in the document, and out of the value.
 KEPT_ANNOTATIONS = frozenset(
     {
         SAFE_TO_EVICT,

@@ -1,16 +1,33 @@
-"""The cluster that manifests land on when no Scenario comes with them. Each choice is told to the user."""
+"""The cluster that manifests land on when no Scenario comes with them.
 
-import operator
+Each choice comes with a note for the user, which names the flag that overrides it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sandbox.admission.admit import admit
 from sandbox.admission.rules import DEFAULT_RULES
-from sandbox.catalog.machines import CCE_MACHINES, machine_named
-from sandbox.engine.applying import pool_named_by
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.catalog.machines import CCE_MACHINES, Machine, machine_named
 from sandbox.engine.setup import Setup
-from sandbox.kinds import Budget, Claim, Held, Node, Workload
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import (
+    DAEMON_SET,
+    Budget,
+    Claim,
+    DaemonSet,
+    Node,
+    Object,
+    PodObject,
+    Pool,
+    Ref,
+    Workload,
+)
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE
 from sandbox.model.resources import Resources
 from sandbox.model.text import count, listing
 from sandbox.model.times import length
@@ -19,175 +36,200 @@ from sandbox.scenario.dumps.nodes import pools_found, profile_for
 
 ZONES = ("zone-a", "zone-b", "zone-c")
 
+_MACHINE_RESOURCES = (CPU, MEMORY, STORAGE, PODS)
+
 
 def without_nodes(setup: Setup, rules: str | None, profile: str | None) -> tuple[Setup, list[str]]:
+    """For plain manifests."""
     setup = setup._replace(
         rules=rules or DEFAULT_RULES,
         profile=profile or "cce",
         objects=tuple(_unplaced(setup.objects)),
     )
     notes = [
-        f"the input has no Nodes: admission is {setup.rules} (--rules) and the autoscaler {setup.profile} (--profile)"
+        f"the input has no Nodes: admission is {setup.rules} (--rules) "
+        f"and the autoscaler {setup.profile} (--profile)"
     ]
-    if setup.profile == "autopilot":
+    if PROFILES[setup.profile].provisions:
         return setup, notes
-    pool = _pool_for([item for item in setup.objects if isinstance(item, Workload)], setup.rules)
+
+    pool = _pool_for(_workloads(setup.objects), setup.rules)
     machine = pool.specs[0].machine or pool.specs[0].capacity
     notes.append(
         f"one pool, {pool.name}, of {machine} in three zones, which can hold the largest pod"
     )
-    notes += _missing_claims(setup.objects)
+    if missing := _claims_wanted(setup.objects) - _claims_given(setup.objects):
+        claims = count(len(missing), "volume claim")
+        notes.append(f"the input lacks {claims}, whose pods wait (add them with -f)")
     return setup._replace(pools=((pool, 1),)), notes
 
 
-def _unplaced(items: tuple[Held, ...]) -> list[Held]:
-    """Pods of a dump whose nodes are not here start afresh, and one pod of each DaemonSet stands for it."""
-    refs = {item.ref for item in items}
-    found: dict[object, Held] = {}
+def _workloads(items: Sequence[Object]) -> list[Workload]:
+    return [item for item in items if isinstance(item, Workload)]
+
+
+def _unplaced(items: Sequence[Object]) -> list[Object]:
+    """A dump's pods start afresh without their nodes, and one of each DaemonSet's stands for it."""
+    given = {item.ref for item in items}
+    found: dict[Ref, Object] = {}
     for item in items:
         if not isinstance(item, Workload):
             found[item.ref] = item
-        elif item.ref.kind == "Pod" and item.owner and item.owner.kind == "DaemonSet":
-            if item.owner not in refs:
-                found[item.owner] = Workload(item.owner, item.template)
+        elif isinstance(item, PodObject) and item.owner and item.owner.is_a(DAEMON_SET):
+            if item.owner not in given:
+                found[item.owner] = DaemonSet(item.owner, item.template)
         elif keys.MIRROR not in item.template.annotations:
-            found[item.ref] = item._replace(node_name="", terminating=False, unready=False)
+            found[item.ref] = _afresh(item)
     return list(found.values())
 
 
+def _afresh(workload: Workload) -> Workload:
+    if isinstance(workload, PodObject):
+        return replace(workload, node_name="", terminating=False, unready=False)
+    return replace(workload, node_name="")
+
+
 def _pool_for(workloads: list[Workload], rules: str) -> Pool:
-    largest: dict[str, int] = {}
-    daemons = {"pods": 1}
+    """Its nodes hold the largest pod beside the DaemonSets' pods, and have the labels asked for."""
+    largest: Counter[str] = Counter()
+    daemons = Counter({PODS: 1})
     labels: dict[str, str] = {}
     for workload in workloads:
         result = admit(workload, rules)
-        if result.template and not result.violations:
-            spec = result.template.spec
-            labels = {
-                key: value
-                for key, value in spec.node_selector.items()
-                if key not in (keys.HOSTNAME, keys.ZONE)
-            } | labels
-            for name, amount in (spec.request().amounts() | {"pods": 1}).items():
-                if workload.ref.kind == "DaemonSet":
-                    daemons[name] = daemons.get(name, 0) + amount
-                else:
-                    largest[name] = max(largest.get(name, 0), amount)
-    needed = Resources.of(
-        {name: largest.get(name, 0) + daemons.get(name, 0) for name in largest | daemons}
-    )
-    machines = [
-        machine_named(name)
-        for name in CCE_MACHINES
-        if name.startswith("c7n") and name.endswith(".4")
-    ]
-    machine = next(
-        (m for m in machines if all(map(operator.ge, m.allocatable[:4], needed[:4]))), None
-    )
-    if machine and not needed.extended:
-        spec_of_pool = Spec(*machine)
-    else:
-        cpu, memory, storage, pods, _ = (machine or machines[-1]).capacity
-        size = needed._replace(
-            cpu_milli=max(cpu, needed.cpu_milli),
-            memory_bytes=max(memory, needed.memory_bytes),
-            storage_bytes=max(storage, needed.storage_bytes),
-            pods=max(pods, needed.pods),
-        )
-        spec_of_pool = Spec("", size, size)
-    return Pool(
-        "general",
-        tuple(spec_of_pool._replace(zone=zone) for zone in ZONES),
-        labels=FrozenMap(labels),
-    )
+        if result.violations or not result.template:
+            continue
+        spec = result.template.spec
+        for key, value in spec.node_selector.items():
+            if key not in (keys.HOSTNAME, keys.ZONE):
+                labels.setdefault(key, value)
+        request = Counter(spec.request().amounts() | {PODS: 1})
+        if isinstance(workload, DaemonSet):
+            daemons += request
+        else:
+            largest |= request
+
+    machine = _machine_for(Resources.of(largest + daemons))
+    specs = tuple(machine._replace(zone=zone) for zone in ZONES)
+    return Pool("general", specs, labels=FrozenMap(labels))
+
+
+def _machine_for(needed: Resources) -> Spec:
+    """The smallest general-purpose machine that will do or, failing that, one made to measure."""
+    names = [name for name in CCE_MACHINES if name.startswith("c7n") and name.endswith(".4")]
+    machines = [machine_named(name) for name in names]
+    fitting = [machine for machine in machines if _holds(machine, needed)]
+    if fitting and not needed.extended:
+        return Spec(fitting[0].name, fitting[0].capacity, fitting[0].allocatable)
+
+    nearest = fitting[0] if fitting else machines[-1]
+    size = Resources.of(Counter(nearest.capacity.amounts()) | Counter(needed.amounts()))
+    return Spec("", capacity=size, allocatable=size)
+
+
+def _holds(machine: Machine, needed: Resources) -> bool:
+    offered = machine.allocatable.amounts()
+    wanted = needed.amounts()
+    return all(offered[name] >= wanted[name] for name in _MACHINE_RESOURCES)
 
 
 def with_nodes(
-    setup: Setup, rules: str | None, profile: str | None, installed: Installed | None
+    setup: Setup, *, rules: str | None, profile: str | None, installed: Installed | None
 ) -> tuple[Setup, list[str]]:
+    """For a dump."""
     nodes = [item for item in setup.objects if isinstance(item, Node)]
-    found, why = profile_for(nodes, installed)
-    profile = profile or found
-    because = f": {why} (--profile)" if profile == found else ""
-    notes = [f"the profile is {profile}{because}; admission is {rules or 'none'} (--rules)"]
-    settings = {"max-nodes-total": "0"} if profile in ("cce", "autopilot") else {}
-    pools = pools_found(nodes, (), profile == "autopilot")
+    likeliest, why = profile_for(nodes, installed)
+    profile = profile or likeliest
+    rules = rules or "none"
+    chosen = f"the profile is {profile}"
+    if profile == likeliest:
+        chosen += f": {why} (--profile)"
+    notes = [f"{chosen}; admission is {rules} (--rules)"]
+
+    # A provider's default total must not stop a cluster that is plainly larger.
+    settings = {}
+    if PROFILES[profile].default("max-nodes-total") != "0":
+        settings["max-nodes-total"] = "0"
+
+    pools = pools_found(nodes, (), profile)
     if installed:
         settings |= installed.settings
         notes += installed_notes(installed, [pool.name for pool in pools])
     else:
         notes.append(
-            "no autoscaler is in the input, so its settings are the profile's defaults (--set NAME=VALUE)"
+            "no autoscaler is in the input, so its settings are the profile's defaults "
+            "(--set NAME=VALUE)"
         )
 
-    limits = {
-        pool.name: known
-        for pool in pools
-        if installed and (known := limits_of(pool.name, installed))
-    }
-    pools = [
-        pool._replace(min=limits[pool.name][0], max=limits[pool.name][1])
-        if pool.name in limits
-        else pool
-        for pool in pools
-    ]
-    if unknown := [pool.name for pool in pools if pool.name not in limits and not pool.provisioned]:
-        notes.append(
-            f"minimum 0 and no maximum for {listing(unknown, 5)}, unless given (--pool NAME=MIN:MAX)"
-        )
-    loose = [node for node in nodes if not pool_named_by(node)]
-    karpenter = sum(any(label in node.labels for label in keys.KARPENTER_LABELS) for node in loose)
-    if karpenter:
-        notes.append(
-            f"{count(karpenter, 'node')} managed by Karpenter, which is not modelled: it may add or remove more"
-        )
-    if len(loose) > karpenter:
-        unlabelled = count(len(loose) - karpenter, "node")
-        notes.append(
-            f"{unlabelled} with no pool label that is known, and so never scaled (--pool-label KEY)"
-        )
-    timing = setup.timing
+    pools, unlimited = _with_limits(pools, installed)
+    if unlimited:
+        names = listing(unlimited, 5)
+        notes.append(f"minimum 0 and no maximum for {names}, unless given (--pool NAME=MIN:MAX)")
+    notes += _notes_on_poolless(nodes)
     notes.append(
-        f"no timer or cooldown is running yet; a node boots in {length(timing.node_boot_s)} (a Scenario's timing)"
+        "no timer or cooldown is running yet; "
+        f"a node boots in {length(setup.timing.node_boot_s)} (a Scenario's timing)"
     )
-    notes += _missing_kinds(setup.objects)
-    setup = setup._replace(rules=rules or "none", profile=profile, settings=FrozenMap(settings))
-    return setup._replace(pools=tuple((pool, 0) for pool in pools)), notes
+    notes += _notes_on_missing_kinds(setup.objects)
 
-
-def _missing_claims(items: tuple[Held, ...]) -> list[str]:
-    given = {item.ref.key for item in items if isinstance(item, Claim)}
-    wanted = {
-        f"{item.ref.namespace}/{volume.detail}"
-        for item in items
-        if isinstance(item, Workload)
-        for volume in item.template.spec.volumes
-        if volume.type == "persistentVolumeClaim"
-    }
-    missing = len(wanted - given)
-    return (
-        [f"the input lacks {count(missing, 'volume claim')}, whose pods wait (add them with -f)"]
-        if missing
-        else []
+    setup = setup._replace(
+        rules=rules,
+        profile=profile,
+        settings=FrozenMap(settings),
+        pools=tuple((pool, 0) for pool in pools),
     )
+    return setup, notes
 
 
-def _missing_kinds(items: tuple[Held, ...]) -> list[str]:
-    notes = []
-    pods = [item for item in items if isinstance(item, Workload)]
-    if not pods:
-        notes.append("the input has no pods, so every node looks empty (add `pods` to kubectl get)")
+def _with_limits(pools: list[Pool], installed: Installed | None) -> tuple[list[Pool], list[str]]:
+    """With the limits that the autoscaler's flags give, and the names of those that get none."""
+    limited = []
+    unlimited = []
+    for pool in pools:
+        if installed and (limits := limits_of(pool.name, installed)):
+            pool = pool._replace(min=limits.least, max=limits.most)
+        elif not pool.provisioned:
+            unlimited.append(pool.name)
+        limited.append(pool)
+    return limited, unlimited
+
+
+def _notes_on_poolless(nodes: list[Node]) -> Iterator[str]:
+    poolless = [node for node in nodes if not node.labelled_pool]
+    karpenters = sum(not node.labels.keys().isdisjoint(keys.KARPENTER_LABELS) for node in poolless)
+    if karpenters:
+        yield (
+            f"{count(karpenters, 'node')} managed by Karpenter, which is not modelled: "
+            "it may add or remove more"
+        )
+    if others := len(poolless) - karpenters:
+        yield (
+            f"{count(others, 'node')} with no pool label that is known, and so never scaled "
+            "(--pool-label KEY)"
+        )
+
+
+def _notes_on_missing_kinds(items: Sequence[Object]) -> Iterator[str]:
+    if not _workloads(items):
+        yield "the input has no pods, so every node looks empty (add `pods` to kubectl get)"
     if not any(isinstance(item, Budget) for item in items):
-        notes.append(
+        yield (
             "the input has no PodDisruptionBudgets, so none holds a node (add `pdb` to kubectl get)"
         )
-    claiming = any(
-        volume.type == "persistentVolumeClaim"
-        for pod in pods
-        for volume in pod.template.spec.volumes
-    )
-    if claiming and not any(isinstance(item, Claim) for item in items):
-        notes.append(
-            "the input has no volume claims, so each is taken to be in its pod's zone (add `pv,pvc` to kubectl get)"
+    if not _claims_given(items) and _claims_wanted(items):
+        yield (
+            "the input has no volume claims, so each is taken to be in its pod's zone "
+            "(add `pv,pvc` to kubectl get)"
         )
-    return notes
+
+
+def _claims_given(items: Sequence[Object]) -> set[str]:
+    return {item.ref.key for item in items if isinstance(item, Claim)}
+
+
+def _claims_wanted(items: Sequence[Object]) -> set[str]:
+    return {
+        f"{workload.ref.namespace}/{volume.detail}"
+        for workload in _workloads(items)
+        for volume in workload.template.spec.volumes
+        if volume.type == "persistentVolumeClaim"
+    }

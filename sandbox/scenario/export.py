@@ -1,73 +1,86 @@
-"""The present cluster as a scenario that starts from here. Timers, cooldowns and booting nodes are not kept."""
+"""The present cluster as a scenario that starts from here.
 
+Timers, cooldowns, booting nodes and a Deployment's empty ReplicaSets are not kept.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
-from sandbox.autoscalers.provisioning import NODE_AGENTS
+from sandbox.autoscalers.profiles.autopilot import NODE_AGENTS
+from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Pod
 from sandbox.commands import Apply, Command, Fault
-from sandbox.engine.lookup import as_object
-from sandbox.engine.pods import revision_of
+from sandbox.engine.objects.documents import current_document, with_own_claims
+from sandbox.engine.objects.lookup import pod_object
 from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
-from sandbox.kinds import Held, Life, Workload
-from sandbox.kinds.load import Load
+from sandbox.kinds import InferredOwner, Life, Load, Node, Object, PodObject, Workload
 from sandbox.model import keys
-from sandbox.model.pod import Volume
-from sandbox.scenario.dumps.owners import marked
 
 
 def present_setup(state: State) -> Setup:
-    cluster, now = state.cluster, state.now
-    nodes = [
-        node
-        for node in cluster.nodes.values()
-        if not node.coming and node.life is not Life.DELETING
-    ]
-    names = {node.name for node in nodes}
-    items: list[Held] = [
-        item for kind in cluster.objects for item in cluster.objects[kind].values()
-    ]
-    items += [
-        node._replace(
-            life=Life.UP, taints=tuple(t for t in node.taints if t.key != keys.TO_BE_DELETED)
-        )
-        for node in nodes
-    ]
-    workloads = state.denied | {
-        ref: w for ref, w in cluster.workloads.items() if not w.inferred and w != NODE_AGENTS
-    }
-    items += workloads.values()
-    for pod in cluster.pods.values():
-        if pod.gone_s is None and (not (home := pod.node or pod.pinned) or home in names):
-            items.append(_pod_object(pod, outdated=pod.revision != revision_of(state, pod.owner)))
-    rest = [(now, fault) for fault in state.faults] + list(state.setup.timeline[state.played :])
+    cluster = state.cluster
+    now_s = state.now
+
+    items = list(_objects(state))
+    documents = {}
+    for item in items:
+        if document := current_document(state, item):
+            documents[item.ref] = document
+
+    loads = [load for load in state.loads.values() if load.target in cluster.workloads]
+    to_come = [*((now_s, fault) for fault in state.faults), *state.setup.timeline[state.played :]]
     return state.setup._replace(
         rules=state.rules,
         profile=state.autoscaler.profile.name,
         settings=state.autoscaler.overrides,
-        calendar=state.setup.calendar + timedelta(seconds=now),
+        calendar=state.setup.calendar + timedelta(seconds=now_s),
         pools=tuple((pool, 0) for pool in cluster.pools.values()),
         objects=tuple(items),
-        loads=tuple(
-            _shifted(load, now) for load in state.loads.values() if load.target in cluster.workloads
-        ),
-        timeline=tuple((at_s - now, _shifted_command(command, now)) for at_s, command in rest),
+        documents=documents,
+        loads=tuple(_shifted(load, now_s) for load in loads),
+        timeline=tuple((at_s - now_s, _shifted_command(each, now_s)) for at_s, each in to_come),
     )
 
 
-def _pod_object(pod: Pod, outdated: bool) -> Workload:
-    """With the claims that its StatefulSet made for it, which tie it to a zone."""
-    item = as_object(pod, admitted=bool(pod.node))
-    item = marked(item, keys.OUTDATED, "true") if outdated else item
-    spec = item.template.spec
-    own = tuple(
-        Volume(name, "persistentVolumeClaim", name)
-        for name in pod.claims
-        if name not in pod.shape.claims
-    )
-    template = item.template._replace(spec=spec._replace(volumes=spec.volumes + own))
-    return item._replace(template=template, pinned="" if pod.node else pod.pinned)
+def _objects(state: State) -> Iterator[Object]:
+    cluster = state.cluster
+    for kind in cluster.objects:
+        yield from cluster.objects[kind].values()
+
+    nodes = {
+        name: node for name, node in cluster.nodes.items() if node.life in (Life.UP, Life.DRAINING)
+    }
+    yield from map(_staying, nodes.values())
+
+    running = {ref: each for ref, each in cluster.workloads.items() if _was_given(each)}
+    yield from (state.denied | running).values()
+
+    for pod in cluster.pods.values():
+        home = pod.node or pod.pinned
+        if pod.gone_s is None and (not home or home in nodes):
+            yield _pod(cluster, pod)
+
+
+def _staying(node: Node) -> Node:
+    taints = tuple(taint for taint in node.taints if taint.key != keys.TO_BE_DELETED)
+    return node._replace(life=Life.UP, taints=taints)
+
+
+def _was_given(workload: Workload) -> bool:
+    """The others come back by themselves: from their pods, or with the profile."""
+    return not isinstance(workload, InferredOwner) and workload != NODE_AGENTS
+
+
+def _pod(cluster: Cluster, pod: Pod) -> PodObject:
+    """A running pod will not be admitted again, so it is written as admitted."""
+    item = with_own_claims(pod, pod_object(cluster, pod, admitted=bool(pod.node)))
+    if cluster.revisions.is_outdated(pod):
+        item = item.annotated(keys.OUTDATED, "true")
+    if not pod.node:
+        item = replace(item, pinned=pod.pinned)
+    return item
 
 
 def _shifted_command(command: Command, by_s: int) -> Command:
@@ -79,11 +92,12 @@ def _shifted_command(command: Command, by_s: int) -> Command:
 
 
 def _shifted(load: Load, by_s: int) -> Load:
-    present = load._replace(percent=100).at(by_s)
     if load.shape == "wave":
         (period_s, low), (peak_s, high) = load.points
         return load._replace(points=((period_s, low), ((peak_s - by_s) % period_s, high)))
+
+    present = (0, load._replace(percent=100).at(by_s))
     later = tuple((at_s - by_s, value) for at_s, value in load.points if at_s > by_s)
     if load.shape == "ramp" and later:
-        return load._replace(points=((0, present), *later)[-2:])
-    return load._replace(shape="steps", points=((0, present), *later))
+        return load._replace(points=(present, *later)[-2:])
+    return load._replace(shape="steps", points=(present, *later))

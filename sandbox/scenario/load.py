@@ -1,34 +1,34 @@
 """From a scenario and manifests to a Scenario that is ready to run."""
 
-import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.admission.admit import admit
-from sandbox.autoscalers.profiles import PROFILES
 from sandbox.catalog.prices import Prices
-from sandbox.commands import Apply
 from sandbox.documents import files
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Findings, Problem
+from sandbox.documents.sources import read_documents
 from sandbox.documents.versions import own_kind
 from sandbox.engine.setup import Setup
-from sandbox.kinds import MOST_NODES, MOST_PODS, SCALABLE, Held, Node, Other, Ref, Workload
+from sandbox.kinds import Deployment, Node, Object, PodObject, Ref, Workload
 from sandbox.kinds.pool import Rule
-from sandbox.kinds.read import ObjectReader, check_limits, read_documents
+from sandbox.kinds.reading import check_limits
 from sandbox.model import keys
-from sandbox.model.collector import collector_paused
 from sandbox.model.frozen import EMPTY, FrozenMap
-from sandbox.model.text import count, hint, listing
-from sandbox.scenario import defaults, presets
-from sandbox.scenario.dumps import nodes as dumps
+from sandbox.model.text import count, hint
+from sandbox.scenario import checks, defaults, presets
+from sandbox.scenario.dumps import nodes as dumped_nodes
 from sandbox.scenario.dumps import owners
 from sandbox.scenario.dumps.installed import Installed, installed_autoscaler
+from sandbox.scenario.intake import Intake
 from sandbox.scenario.pools import read_node_policy, rules_fault
 from sandbox.scenario.prices import read_prices
 from sandbox.scenario.scenario import Scenario, read_scenario
+
+_PROGRESS_EVERY = 5000  # objects
+_NODE_POLICY = "HorizontalNodeAutoscaler"  # CCE's own object for a pool's rules
 
 
 class Options(NamedTuple):
@@ -42,153 +42,170 @@ class Options(NamedTuple):
     prices: Prices | None = None
     progress: Callable[[int], object] | None = None  # told how many objects have been read
 
-
-def load(name: str | None, paths: Sequence[str] = (), options: Options = Options()) -> Scenario:  # noqa: B008
-    """`name` is a preset or a path; without it and without manifests, the tour."""
-    name = name or (None if paths else presets.DEFAULT)
-    sources = [presets.locate(name)] if name else []
-    findings = Findings()
-    with collector_paused():
-        reading = Reading(findings, options)
-        reading.take(
-            read_documents([*sources, *paths], findings, dumps.UNREAD), may_read_files=True
-        )
-        first = Path((sources or paths)[0])
-        return reading.finish("stdin" if first.name == "-" else first.resolve().stem)
+    @property
+    def change_the_run(self) -> bool:
+        return bool(self.rules or self.profile or self.settings or self.pool_limits)
 
 
-def load_text(text: str, file: str, options: Options = Options()) -> Scenario:  # noqa: B008
+NO_OPTIONS = Options()
+
+
+def load(name: str | None, paths: Sequence[str] = (), options: Options = NO_OPTIONS) -> Scenario:
+    """`name` is a preset or a path. Without it and without manifests, the tour."""
+    sources = list(paths)
+    if name or not paths:
+        sources.insert(0, presets.locate(name or presets.DEFAULT))
+
+    reading = Reading(options, may_read_files=True)
+    reading.take(read_documents(sources, reading.findings))
+    if sources[0] == "-":
+        return reading.finish("stdin")
+    return reading.finish(Path(sources[0]).resolve().stem)
+
+
+def load_text(text: str, file: str, options: Options = NO_OPTIONS) -> Scenario:
     """For text that came from elsewhere than the user's own disk: it can name no other file."""
-    findings = Findings()
-    reading = Reading(findings, options)
-    reading.take(files.documents(text, file, findings, dumps.UNREAD), may_read_files=False)
+    reading = Reading(options, may_read_files=False)
+    reading.take(files.documents(text, file, reading.findings))
     return reading.finish(file)
 
 
+def is_changed_preset(name: str | None, paths: Sequence[str], options: Options) -> bool:
+    """A preset's expectations describe it as it is shipped, so then they do not apply."""
+    is_preset = name in presets.shipped() or not (name or paths)
+    return is_preset and (bool(paths) or options.change_the_run)
+
+
+class NodePolicy(NamedTuple):
+    document: Fields
+    pools: tuple[str, ...]
+    rules: tuple[Rule, ...]
+
+
 class Reading:
-    def __init__(self, findings: Findings, options: Options) -> None:
-        self.findings, self.options = findings, options
+    """One input, gathered document by document, so that a dump is never in memory whole."""
+
+    def __init__(self, options: Options, may_read_files: bool) -> None:
+        self.options = options
+        self.may_read_files = may_read_files
+        self.findings = Findings()
+        self.notes: list[str] = []  # what had to be assumed
+
+        self.intake = Intake()
         self.scenario: Scenario | None = None
+        self.scenario_place = ("", 0)
         self.prices = options.prices
         self.companions: dict[str, Fields] = {}
-        self.items: dict[Ref, Held] = {}
-        self.places: dict[Ref, tuple[str, int]] = {}
-        self.others: list[Other] = []
-        self.policies: list[tuple[Fields, tuple[str, ...], tuple[Rule, ...]]] = []
+        self.policies: list[NodePolicy] = []
+
+        # What only a workload's document can tell.
         self.installed: Installed | None = None
         self.waiting: dict[Ref, str] = {}
         self.over_limits = Findings()  # errors only if the rule set turns out to be none
 
-    def take(self, documents: Iterable[Fields], may_read_files: bool) -> None:
-        reader = ObjectReader()
+    def take(self, documents: Iterable[Fields]) -> None:
         for number, document in enumerate(documents, 1):
-            if self.options.progress and number % 5000 == 0:
+            if self.options.progress and number % _PROGRESS_EVERY == 0:
                 self.options.progress(number)
             if kind := own_kind(document):
-                self._own(kind, document, Path(document.file).parent if may_read_files else None)
-            elif document.data.get("kind") == "HorizontalNodeAutoscaler":
-                self.policies.append((document, *read_node_policy(document)))
-            elif isinstance(item := reader.read(document), Other):
-                self.others.append(item)
-                self.places[item.ref] = document.file, document.line
-            elif item:
-                self.items[item.ref], self.places[item.ref] = item, (document.file, document.line)
-                if isinstance(item, Workload):
-                    check_limits(
-                        item, Fields(document.data, document.file, self.over_limits, document.line)
-                    )
-                    if (
-                        item.ref.kind == "Pod"
-                        and not item.node_name
-                        and (what := dumps.waits_for(document))
-                    ):
-                        self.waiting[item.ref] = what
-                    if item.ref.kind == "Deployment" or not self.installed:
-                        self.installed = installed_autoscaler(item, document) or self.installed
+                self._take_own(kind, document)
+            elif document.data.get("kind") == _NODE_POLICY:
+                self.policies.append(NodePolicy(document, *read_node_policy(document)))
+            elif isinstance(item := self.intake.take(document), Workload):
+                self._look_into(item, document)
 
-    def _own(self, kind: str, document: Fields, folder: Path | None) -> None:
+    def _take_own(self, kind: str, document: Fields) -> None:
         if kind in self.companions or (kind == "Scenario" and self.scenario):
             document.error("kind", f"this is a second {kind}; one run takes one")
         elif kind == "Scenario":
+            folder = Path(document.file).parent if self.may_read_files else None
             self.scenario = read_scenario(document, folder)
-            self.places[_SCENARIO] = document.file, document.line
+            self.scenario_place = document.file, document.line
+            self.intake.scenario_files.add(document.file)
         elif kind == "Prices":
             self.prices = self.prices or read_prices(document)
         else:
             self.companions[kind] = document
 
-    def _problem(self, ref: Ref, message: str, field: str = "") -> Problem:
-        return Problem(*self.places.get(ref, ("", 0)), field, message)
+    def _look_into(self, workload: Workload, document: Fields) -> None:
+        set_aside = Fields(document.data, document.file, self.over_limits, document.line)
+        check_limits(workload, set_aside)
+
+        is_pending = isinstance(workload, PodObject) and not workload.node_name
+        if is_pending and (awaited := dumped_nodes.waits_for(document)):
+            self.waiting[workload.ref] = awaited
+
+        # The autoscaler's Deployment names it better than one of its pods does.
+        if isinstance(workload, Deployment) or not self.installed:
+            self.installed = installed_autoscaler(workload, document) or self.installed
 
     def finish(self, name: str) -> Scenario:
-        options, findings = self.options, self.findings
-        findings.check()
-        if self.scenario is None and not (self.items or self.others or "Demo" in self.companions):
+        """`name` is for input without a Scenario. Raises BadInput."""
+        self.findings.check()
+        if not (self.scenario or self.intake.places or "Demo" in self.companions):
             raise BadInput(f"{name}: there is neither a Scenario nor a Kubernetes object in it")
-        items = dumps.with_common_zones(owners.link_owners(list(self.items.values())))
-        if options.pool_label:
-            items = [
-                dumps.with_pool_label(item, options.pool_label) if isinstance(item, Node) else item
-                for item in items
-            ]
-            if not any(
-                isinstance(item, Node) and options.pool_label in item.labels for item in items
-            ):
-                raise BadInput(f"--pool-label: no node has the label {options.pool_label}")
-        setup, notes = self._choose_cluster(
-            (self.scenario.setup if self.scenario else Setup(name))._replace(objects=tuple(items))
+
+        scenario = self.scenario or Scenario(Setup(name))
+        setup = scenario.setup._replace(objects=tuple(self._objects()))
+        setup = self._with_cluster(setup)
+        setup = setup._replace(
+            settings=setup.settings.changed(self.options.settings),
+            prices=self.prices or setup.prices,
         )
-        setup = self._with_pool_details(
-            setup._replace(
-                settings=setup.settings.changed(options.settings),
-                prices=self.prices or setup.prices,
-            )
-        )
-        setup = self._with_known_nodes(setup, notes)
+        setup = self._with_pool_details(setup)
+        setup = self._without_lost_pods(setup)
+        setup = setup._replace(documents=self.intake.documents_of(setup.objects))
+
         self._check(setup)
-        findings.check()
-        if skipped := Counter(other.ref.kind for other in self.others if not self.scenario):
-            notes.append(
-                f"skipped, as they decide nothing: {listing([f'{n} {kind}' for kind, n in skipped.most_common()], 6)}"
-            )
-        expectations = self.scenario.expectations if self.scenario else ()
         return Scenario(
             setup,
-            expectations,
-            tuple(notes),
-            tuple(dict.fromkeys(findings.warnings)),
-            FrozenMap(self.companions),
+            scenario.expectations,
+            notes=tuple(self.notes),
+            skipped=self._skipped(),
+            warnings=tuple(dict.fromkeys(self.findings.warnings)),
+            companions=FrozenMap(self.companions),
         )
 
-    def _choose_cluster(self, setup: Setup) -> tuple[Setup, list[str]]:
-        options = self.options
+    def _objects(self) -> list[Object]:
+        items = dumped_nodes.with_common_zones(owners.link_owners(self.intake.finish()))
+        label = self.options.pool_label
+        if not label:
+            return items
+        if not any(isinstance(item, Node) and label in item.labels for item in items):
+            raise BadInput(f"--pool-label: no node has the label {label}")
+        return [dumped_nodes.with_pool_label(item, label) for item in items]
+
+    def _with_cluster(self, setup: Setup) -> Setup:
+        """With its rule set, its profile and its pools, chosen here if no Scenario gives them."""
+        rules = self.options.rules
+        profile = self.options.profile
         nodes = [item for item in setup.objects if isinstance(item, Node)]
-        if not self.scenario:
-            if nodes:
-                setup, notes = defaults.with_nodes(
-                    setup, options.rules, options.profile, self.installed
-                )
-                return self._as_observed(setup, notes), notes
-            return defaults.without_nodes(setup, options.rules, options.profile)
-        setup = setup._replace(
-            rules=options.rules or setup.rules, profile=options.profile or setup.profile
-        )
-        found = dumps.pools_found(
-            nodes, (pool.name for pool, _ in setup.pools), setup.profile == "autopilot"
-        )
-        return setup._replace(pools=(*setup.pools, *((pool, 0) for pool in found))), []
 
-    def _as_observed(self, setup: Setup, notes: list[str]) -> Setup:
-        """What a dump's pods show, and their templates and our scheduler do not."""
-        items, changed = owners.as_their_pods(list(setup.objects))
+        if self.scenario:
+            setup = setup._replace(rules=rules or setup.rules, profile=profile or setup.profile)
+            declared = [pool.name for pool, _ in setup.pools]
+            found = dumped_nodes.pools_found(nodes, declared, setup.profile)
+            return setup._replace(pools=(*setup.pools, *((pool, 0) for pool in found)))
+
+        if not nodes:
+            setup, self.notes = defaults.without_nodes(setup, rules, profile)
+            return setup
+        setup, self.notes = defaults.with_nodes(
+            setup, rules=rules, profile=profile, installed=self.installed
+        )
+        return self._as_observed(setup)
+
+    def _as_observed(self, setup: Setup) -> Setup:
+        """With what a dump's pods show, and their templates and our scheduler do not."""
+        items, changed = owners.as_their_pods(setup.objects)
         if changed:
-            notes.append(
-                f"the pods of {count(len(changed), 'workload')} differ from their template, as when a sidecar is "
-                "injected; new pods are taken to be like them"
+            self.notes.append(
+                f"the pods of {count(changed, 'workload')} differ from their template, as when a "
+                "sidecar is injected; new pods are taken to be like them"
             )
         for position, item in enumerate(items):
-            if isinstance(item, Workload) and item.ref in self.waiting:
-                items[position] = owners.marked(item, keys.WAITS_FOR, self.waiting[item.ref])
+            if isinstance(item, PodObject) and item.ref in self.waiting:
+                items[position] = item.annotated(keys.WAITS_FOR, self.waiting[item.ref])
         return setup._replace(objects=tuple(items))
 
     def _with_pool_details(self, setup: Setup) -> Setup:
@@ -197,97 +214,59 @@ class Reading:
             if name not in pools:
                 raise BadInput(f"--pool: there is no pool {name}; {hint(name, pools)}")
             pools[name] = pools[name]._replace(min=least, max=most)
-        for document, names, rules in self.policies:
-            for name in names:
+
+        for policy in self.policies:
+            spec = policy.document.child("spec")
+            for name in policy.pools:
                 if name not in pools:
-                    document.child("spec").warn(
-                        "targetNodepoolIds",
-                        f"no pool has the name {name}, so the rules are skipped",
-                    )
+                    message = f"no pool has the name {name}, so the rules are skipped"
+                    spec.warn("targetNodepoolIds", message)
                     continue
-                pools[name] = pools[name]._replace(rules=pools[name].rules + rules)
+                pools[name] = pools[name]._replace(rules=pools[name].rules + policy.rules)
                 if fault := rules_fault(pools[name].rules):
-                    document.child("spec").error("rules", fault)
+                    spec.error("rules", fault)
+
         return setup._replace(pools=tuple((pools[pool.name], nodes) for pool, nodes in setup.pools))
 
-    def _with_known_nodes(self, setup: Setup, notes: list[str]) -> Setup:
-        """A pod on a node that is not there is a mistake in a scenario, and only a race in a dump."""
-        names = {item.name for item in setup.objects if isinstance(item, Node)}
-        for pool, number in setup.pools:
-            free = (name for n in itertools.count(1) if (name := f"{pool.name}-{n}") not in names)
-            names.update(list(itertools.islice(free, min(number, MOST_NODES))))
-        pods = (
-            item for item in setup.objects if isinstance(item, Workload) and item.ref.kind == "Pod"
-        )
-        lost = {
-            pod.ref: node
-            for pod in pods
-            if (node := pod.node_name or pod.pinned) and node not in names
-        }
+    def _without_lost_pods(self, setup: Setup) -> Setup:
+        """A pod on a missing node is a mistake in a scenario, and only a race in a dump."""
+        names = checks.first_node_names(setup)
+        lost = {}
+        for pod in setup.objects:
+            if isinstance(pod, PodObject):
+                node = pod.node_name or pod.pinned
+                if node and node not in names:
+                    lost[pod.ref] = node
+        if not lost:
+            return setup
+
         if self.scenario:
             for ref, node in lost.items():
                 message = f"there is no node {node}; {hint(node, sorted(names)[:500])}"
-                self.findings.errors.append(self._problem(ref, message, "spec.nodeName"))
-        elif lost:
-            notes.append(f"left out: {count(len(lost), 'pod')} on nodes that are not in the input")
-        return (
-            setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost))
-            if lost
-            else setup
-        )
+                problem = Problem(*self.intake.places[ref], "spec.nodeName", message)
+                self.findings.errors.append(problem)
+        else:
+            pods = count(len(lost), "pod")
+            self.notes.append(f"left out: {pods} on nodes that are not in the input")
+        return setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost))
 
     def _check(self, setup: Setup) -> None:
-        findings, profile = self.findings, PROFILES[setup.profile]
+        findings = self.findings
         if setup.rules == "none":
             findings.errors += self.over_limits.errors
-        findings.errors += [self._problem(_SCENARIO, excess) for excess in excesses(setup)]
-        refs = {item.ref for item in setup.objects}
-        refs |= {item.owner for item in setup.objects if isinstance(item, Workload) and item.owner}
-        refs |= {command.item.ref for _, command in setup.timeline if isinstance(command, Apply)}
-        for load_ in setup.loads:
-            if load_.target not in refs:
-                message = f"the load {load_.name} is on {load_.target}, which does not exist"
-                findings.errors.append(self._problem(_SCENARIO, message, "spec.loads"))
-        own = [name for pool, _ in setup.pools for name in pool.settings]
-        warnings = [
-            warning for name in (*setup.settings, *own) if (warning := profile.unheeded(name))
-        ]
-        if any(pool.rules for pool, _ in setup.pools) and not profile.has(
-            "scale-up-utilization-enabled"
-        ):
-            warnings.append(
-                f"a pool's rules are CCE's, and have no effect under the profile {profile.name}"
-            )
-        if profile.provisions and not all(pool.provisioned for pool, _ in setup.pools):
-            warnings.append(
-                "Autopilot makes its own pools: those given here may shrink to nothing, and never grow"
-            )
-        findings.warnings += [self._problem(_SCENARIO, warning) for warning in warnings]
-        for other in self.others:
-            for violation in admit(other, setup.rules).violations:
-                findings.warnings.append(
-                    self._problem(other.ref, f"{other.ref} would be denied: {violation.message}")
-                )
+        for message in checks.excesses(setup):
+            findings.errors.append(Problem(*self.scenario_place, "", message))
+        for message in checks.loads_without_targets(setup):
+            findings.errors.append(Problem(*self.scenario_place, "spec.loads", message))
+        findings.check()
 
+        for message in checks.without_effect(setup):
+            findings.warnings.append(Problem(*self.scenario_place, "", message))
+        for item in self.intake.unmodelled:
+            for message in checks.denials(item, setup.rules):
+                findings.warnings.append(Problem(*self.intake.places[item.ref], "", message))
 
-_SCENARIO = Ref("Scenario", "", "")
-
-
-def excesses(setup: Setup) -> list[str]:
-    """Where a setup is larger than the sandbox holds."""
-    workloads = [item for item in setup.objects if isinstance(item, Workload)]
-    nodes = sum(number for _, number in setup.pools) + sum(
-        isinstance(item, Node) for item in setup.objects
-    )
-    wanted = sum(w.replicas for w in workloads if w.ref.kind in (*SCALABLE, "Job"))
-    wanted += nodes * sum(w.ref.kind == "DaemonSet" for w in workloads)
-    given = sum(w.ref.kind == "Pod" for w in workloads)
-    sizes = (
-        ("nodes", nodes, min(setup.most_nodes, MOST_NODES)),
-        ("pods", max(wanted, given), min(setup.most_pods, MOST_PODS)),
-    )
-    return [
-        f"this asks for {size:,} {noun}; the sandbox holds at most {most:,}"
-        for noun, size, most in sizes
-        if size > most
-    ]
+    def _skipped(self) -> FrozenMap[str, int]:
+        if self.scenario:
+            return EMPTY
+        return FrozenMap(Counter(item.ref.kind for item in self.intake.unmodelled))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput
-from sandbox.kinds.load import Load
+from sandbox.kinds import Load
 from sandbox.model.quantity import CPU, MEMORY, format_amount, parse_milli
 from sandbox.scenario.formats import loads as declared
 from sandbox.scenario.formats.loads import SHAPES

@@ -7,21 +7,20 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
+from sandbox.admission.result import resizes
 from sandbox.autoscalers.reasons import Reason
 from sandbox.autoscalers.settings import SETTINGS
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
 from sandbox.documents.fields import scalar_text
-from sandbox.engine.applying import admit_here, resized
-from sandbox.engine.lookup import get
 from sandbox.engine.meter import is_billed
+from sandbox.engine.objects.admitting import admit_here
+from sandbox.engine.objects.documents import whole_document
+from sandbox.engine.objects.lookup import get
 from sandbox.engine.state import State
 from sandbox.events import EventType
-from sandbox.kinds import Ref, Workload, node_ref
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
-from sandbox.kinds.write import manifest
-from sandbox.kubectl.parsing import whole_number
+from sandbox.kinds import Load, Pool, Ref, Workload, node_ref
+from sandbox.kubectl.words import whole_number
 from sandbox.model.pod import Template
 from sandbox.model.quantity import CPU, MEMORY, STORAGE, Amount, parse_amount, show
 from sandbox.model.text import hint, money
@@ -144,7 +143,7 @@ def _replicas(state: State, subject: Subject) -> int | None:
     workload = _workload(state, subject)
     if not workload:
         return None
-    return workload.replicas
+    return workload.pod_count
 
 
 def _asked(state: State, subject: Subject, resource: str) -> Amount | None:
@@ -182,7 +181,7 @@ def _verdict(state: State, subject: Subject) -> str | None:
     result = admit_here(state, workload)
     if result.violations:
         return "denied"
-    if result.template and resized(workload.template, result.template):
+    if result.template and resizes(workload.template, result.template):
         return "resized"
     return "as asked"
 
@@ -221,7 +220,7 @@ def _field(state: State, subject: Subject) -> str | None:
         return None
     if isinstance(found, Pool):
         return _value_at(pool_data(found), subject.part)
-    return _value_at(manifest(found), subject.part)
+    return _value_at(whole_document(state, found), subject.part)
 
 
 def _value_at(value: Any, path: str) -> str:

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from sandbox.catalog.machines import DISK_BYTES, machine_named
 from sandbox.documents.fields import Fields, label_fault
-from sandbox.kinds import MOST_NODES
-from sandbox.kinds.pool import Pool, Rule, Spec
+from sandbox.kinds import MOST_NODES, Pool
+from sandbox.kinds.pool import Rule, Spec
 from sandbox.model import keys
 from sandbox.model.cron import valid_schedule
 from sandbox.model.frozen import FrozenMap

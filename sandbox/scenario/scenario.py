@@ -12,8 +12,9 @@ from sandbox.documents.fields import Fields
 from sandbox.documents.problems import Problem
 from sandbox.documents.versions import own_document
 from sandbox.engine.setup import Setup, Timing
-from sandbox.kinds.write import manifest
+from sandbox.kinds.writing import saved
 from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.text import listing
 from sandbox.scenario.expect import Expectation, declared_expectation, expectations_from
 from sandbox.scenario.formats import scenario as declared
 from sandbox.scenario.formats.parts import Data, read, write
@@ -29,10 +30,18 @@ class Scenario(NamedTuple):
     setup: Setup
     expectations: tuple[Expectation, ...] = ()
     # What had to be chosen for input without a Scenario, and how to supply it.
-    assumptions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    skipped: FrozenMap[str, int] = EMPTY  # in such input, how many of each unmodelled kind
     warnings: tuple[Problem, ...] = ()
     # By kind, the Workspace, Lesson or Demo document that stood beside it, not yet read.
     companions: FrozenMap[str, Fields] = EMPTY
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        if not self.skipped:
+            return self.notes
+        counts = [f"{number} {kind}" for kind, number in Counter(self.skipped).most_common()]
+        return (*self.notes, f"skipped, as they decide nothing: {listing(counts, 6)}")
 
 
 def read_scenario(document: Fields, folder: Path | None) -> Scenario:
@@ -90,7 +99,7 @@ def scenario_documents(scenario: Scenario) -> list[Data]:
     documents = [own_document("Scenario", write(_declared(scenario)), write(metadata))]
     if setup.prices != LIST_PRICES:
         documents.append(prices_document(setup.prices))
-    documents += map(manifest, setup.objects)
+    documents += (saved(item, setup.documents.get(item.ref)) for item in setup.objects)
     return documents
 
 

@@ -6,14 +6,12 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from sandbox import commands
-from sandbox.commands import Apply, Command, Fault
+from sandbox.commands import Apply, Command, Fault, FaultKind
 from sandbox.documents.fields import Fields
 from sandbox.engine.faults import check_fault
-from sandbox.kinds import Other
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
-from sandbox.kinds.read import ObjectReader
-from sandbox.kinds.write import manifest
+from sandbox.kinds import Load, Pool
+from sandbox.kinds.reading import read_items
+from sandbox.kinds.writing import saved
 from sandbox.kubectl.parsing import parse
 from sandbox.kubectl.wording import words_of
 from sandbox.scenario.formats.parts import Data, read, write
@@ -26,19 +24,13 @@ Timeline = tuple[tuple[int, Command], ...]
 
 def read_applied(fields: Fields) -> list[Command]:
     """The commands for the Kubernetes object under an entry's `apply`."""
-    item = ObjectReader().read(fields.child("apply"))
-    if isinstance(item, Other):
-        fields.warn("apply", f"the cluster holds no {item.ref.kind}, so this entry is skipped")
-        return []
-    if not item:
-        return []
-    return [Apply(item)]
+    items = read_items([fields.child("apply")])
+    return [Apply(item.object, item.whole()) for item in items]
 
 
 def applied_data(command: Apply) -> Data:
     """What stands under an entry's `apply`."""
-    assert not isinstance(command.item, Pool | Load)
-    return manifest(command.item)
+    return saved(command.item, command.document)
 
 
 def read_entry(fields: Fields, folder: Path | None) -> list[Command]:
@@ -70,7 +62,7 @@ def commands_from(entry: Entry, folder: Path | None) -> list[Command]:
         case "finish" if entry.finish:
             return [commands.Finish(entry.finish)]
         case "fault":
-            return [_fault_from(entry)]
+            return _faults_from(entry)
         case "nodePool" if entry.node_pool:
             if "nodes" in entry.node_pool.place:
                 message = "only a pool at the start has this; later, use: do: pool NAME --nodes=N"
@@ -83,9 +75,13 @@ def commands_from(entry: Entry, folder: Path | None) -> list[Command]:
     return []
 
 
-def _fault_from(entry: Entry) -> Fault:
+def _faults_from(entry: Entry) -> list[Command]:
+    """One, or none if its kind is unknown."""
+    kind = entry.place.parsed("fault", FaultKind.named, None)
+    if kind is None:
+        return []
     fault = Fault(
-        kind=entry.fault or "",
+        kind=kind,
         pool=entry.pool,
         node=entry.node,
         zone=entry.zone,
@@ -99,7 +95,7 @@ def _fault_from(entry: Entry) -> Fault:
         check_fault(fault)
     except ValueError as error:
         entry.place.error("fault", str(error))
-    return fault
+    return [fault]
 
 
 def declared_entry(command: Command) -> Entry:

@@ -4,13 +4,13 @@ This is only the format. A workspace that has been read has its edits in order o
 position on its branch, but only replaying it shows whether the edits can be made.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.commands import Branch, Edit
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Problem
 from sandbox.documents.versions import own_document
-from sandbox.kinds.write import to_yaml
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.model.moments import Moment, Stage
 from sandbox.model.text import hint
 from sandbox.scenario.formats import workspace as declared
@@ -143,15 +143,3 @@ def _declared_edit(edit: Edit) -> declared.Edit:
         stage=STAGES[edit.moment.stage],
         commands=tuple(map(declared_entry, edit.commands)),
     )
-
-
-def open_history(scenario: Scenario) -> Any:  # TEMPORARY: use Simulation(scenario)
-    from sandbox.simulation import workspaces
-
-    return workspaces.open_history(scenario)
-
-
-def workspace_text(history: Any, text: str, _: int) -> str:  # TEMPORARY: use Simulation
-    from sandbox.simulation import workspaces
-
-    return workspaces.workspace_text(history, text)

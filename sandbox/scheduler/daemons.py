@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.kinds import Life, Node, Ref
+from sandbox.kinds import InferredOwner, Life, Node, Ref
 from sandbox.scheduler.filters import node_refusal
 
 
@@ -37,7 +37,4 @@ def _on_a_sibling(cluster: Cluster, node: Node) -> list[Pod]:
 
 
 def _has_inferred_daemon_set(cluster: Cluster, pod: Pod) -> bool:
-    if not (pod.owner and pod.daemon):
-        return False
-    workload = cluster.workloads.get(pod.owner)
-    return workload is not None and workload.inferred
+    return pod.daemon and isinstance(cluster.owner_of(pod), InferredOwner)

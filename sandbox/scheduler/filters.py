@@ -20,9 +20,6 @@ from sandbox.model.selectors import Taint
 from sandbox.scheduler.refusals import POD_SLOTS, EarlyRefusal, Refusal, Shortage
 from sandbox.scheduler.topology import Topology
 
-# TEMPORARY: a dump's reader should keep kube-scheduler's words itself
-UNBOUND = "pod has unbound immediate PersistentVolumeClaims"
-
 _CORDON = Taint(keys.UNSCHEDULABLE)
 _EVERY_ADDRESS = ("", "0.0.0.0")
 

@@ -15,7 +15,7 @@ from sandbox.explain.admitted_manifest import admitted_manifest
 from sandbox.explain.cost.audit import Audit, Entry
 from sandbox.explain.cost.audit_data import audit_data
 from sandbox.explain.cost.bill import Terms
-from sandbox.kinds.write import amounts_data
+from sandbox.kinds.pod_spec.amounts import amounts_data
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container
 from sandbox.simulation.auditing import audit_documents

@@ -13,7 +13,7 @@ from sandbox.documents.versions import own_kind
 from sandbox.explain.cost.audit import Audit
 from sandbox.explain.cost.bill import Terms
 from sandbox.kinds import Workload
-from sandbox.kinds.read import check_limits, read_items, with_custom_workloads
+from sandbox.kinds.reading import check_limits, read_items, with_custom_workloads
 
 
 def audit_documents(

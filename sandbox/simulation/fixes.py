@@ -10,13 +10,10 @@ from collections.abc import Iterable, Sequence
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.commands import Refused, SetPool
 from sandbox.engine.engine import Engine
-from sandbox.engine.pods import subject
 from sandbox.engine.state import State
 from sandbox.explain.diagnosis.causes import Cause, CauseKind, find_causes
 from sandbox.explain.diagnosis.changes import Change, Risk
-from sandbox.explain.diagnosis.findings import Diagnosis as Diagnosis  # TEMPORARY: the re-export
-from sandbox.explain.diagnosis.findings import Finding as Finding  # TEMPORARY: the re-export
-from sandbox.explain.diagnosis.findings import Proof as Proof  # TEMPORARY: the re-export
+from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
 from sandbox.explain.view import View
 from sandbox.kinds import Ref
 from sandbox.kubectl.wording import words_of
@@ -140,7 +137,7 @@ def _stranded(alone: State, trial: State) -> tuple[Ref, ...]:
 
 def _pending_by_workload(state: State) -> Counter[Ref]:
     cluster = state.cluster
-    return Counter(subject(cluster.pods[key]) for key in cluster.pending)
+    return Counter(cluster.pods[key].subject for key in cluster.pending)
 
 
 def _lasting_causes(prover: Prover) -> list[Cause]:

@@ -1,17 +1,25 @@
-"""Rewind, undo and branches. A branch is a list of edits; any moment of it is a checkpoint plus replay."""
+"""Rewind, undo and branches.
 
+A run is deterministic, so a branch is no more than a list of edits, and any moment of it is a
+checkpoint plus replay. `step` is the only place where edits are replayed.
+
+Invariants:
+- The engine has had exactly the first `applied` edits of the current branch.
+- A checkpoint's engine is never run: it is copied first.
+"""
+
+import copy
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sandbox.commands import Branch as Branch
-from sandbox.commands import Command
-from sandbox.commands import Edit as Edit
+from sandbox.autoscalers.protocol import PhaseReport
+from sandbox.commands import Branch, Command, Edit
 from sandbox.engine.engine import Engine
 from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.events import Log
-from sandbox.model.moments import Moment, Stage
+from sandbox.model.moments import Moment
 
 MOST_CHECKPOINTS = 48
 # Work between checkpoints. The machine's clock decides only where they fall, never what a run does.
@@ -23,30 +31,39 @@ class Checkpoint(NamedTuple):
     engine: Engine
 
 
+class Undone(NamedTuple):
+    """Where things stood before an undo."""
+
+    branch: Branch
+    moment: Moment
+    applied: int
+
+
 class History:
-    def __init__(self, setup: Setup, engine: Engine | None = None) -> None:
+    def __init__(self, setup: Setup, keeps_all_events: bool = False) -> None:
         self.setup = setup
-        self.engine = engine or Engine(setup)
+        self.engine = Engine(setup)
+        self.engine.log.keeps_all = keeps_all_events
         self.branches = {"main": Branch("main", reached=self.engine.moment)}
         self.current = "main"
-        self.applied = 0  # how many of the branch's edits the engine has had
-        self.revision = (
-            0  # rises whenever the engine is replaced or edited, as against merely running on
-        )
+        self.applied = 0
+        # It rises whenever the engine is replaced or edited, as against merely running on.
+        self.revision = 0
         self._checkpoints = [Checkpoint((), self.engine.copy())]
         self._worked_s = 0.0
-        self._undone: list[tuple[Branch, Moment, int]] = []
+        self._undone: list[Undone] = []
 
     def copy(self) -> "History":
-        other = History.__new__(History)
-        vars(other).update(vars(self))
-        other.engine, other.branches = self.engine.copy(), self.branches.copy()
-        other._checkpoints, other._undone = self._checkpoints.copy(), self._undone.copy()
+        other = copy.copy(self)
+        other.engine = self.engine.copy()
+        other.branches = self.branches.copy()
+        other._checkpoints = self._checkpoints.copy()
+        other._undone = self._undone.copy()
         return other
 
     @property
     def state(self) -> State:
-        return self.engine
+        return self.engine.state
 
     @property
     def log(self) -> Log:
@@ -57,36 +74,43 @@ class History:
         return self.branches[self.current]
 
     @property
-    def in_past(self) -> bool:
-        return self.applied < len(self.branch.edits) or self.engine.now < self.branch.reached.time_s
+    def next_edit(self) -> Edit | None:
+        if self.applied < len(self.branch.edits):
+            return self.branch.edits[self.applied]
+        return None
 
     @property
-    def next_edit(self) -> Edit | None:
-        return self.branch.edits[self.applied] if self.applied < len(self.branch.edits) else None
+    def in_past(self) -> bool:
+        return self.next_edit is not None or self.engine.now < self.branch.reached.time_s
 
     @property
     def settled(self) -> bool:
         return self.engine.settled and not self.next_edit
 
-    def replay_due_edit(self, limit: Moment) -> bool:
-        edit = self.next_edit
-        if not edit or edit.moment > min(self.engine.moment, limit):
-            return False
-        self.engine.submit(edit.commands)
-        self.applied += 1
-        self.revision += 1
-        return True
+    # Moving
 
     def step(self, limit: Moment) -> bool:
-        """One piece of work on the way to a moment, replaying the branch's edits as they come."""
-        started, edit = time.thread_time(), self.next_edit
-        moved = self.replay_due_edit(limit) or self.engine.step(
-            min(limit, edit.moment) if edit else limit
-        )
-        self.moved(time.thread_time() - started)
+        """One piece of work on the way to a moment, or an edit that is due. False once there."""
+        started = time.thread_time()
+        edit = self.next_edit
+        if edit is None:
+            moved = self.engine.step(limit)
+        elif edit.moment > min(self.engine.moment, limit):
+            moved = self.engine.step(min(limit, edit.moment))
+        else:
+            self.engine.submit(edit.commands, replaying=True)
+            self.applied += 1
+            self.revision += 1
+            moved = True
+        self._note_progress(time.thread_time() - started)
         return moved
 
-    def moved(self, worked_s: float = 0.0) -> None:
+    def step_phase(self) -> PhaseReport:
+        report = self.engine.step_phase()
+        self._note_progress(worked_s=0.0)
+        return report
+
+    def _note_progress(self, worked_s: float) -> None:
         if self.engine.moment > self.branch.reached:
             self.branches[self.current] = self.branch._replace(reached=self.engine.moment)
         self._worked_s += worked_s
@@ -97,84 +121,104 @@ class History:
         self._worked_s = 0.0
         self._checkpoints.append(Checkpoint(self.branch.edits[: self.applied], self.engine.copy()))
         if len(self._checkpoints) > MOST_CHECKPOINTS:
+            # Every other one of the older ones goes: people mostly rewind a little.
             del self._checkpoints[1 : MOST_CHECKPOINTS * 3 // 4 : 2]
 
     def seek(self, target: Moment, applied: int | None = None) -> None:
-        """To any moment of the branch: by default after the edits made at it, or after just `applied` edits."""
-        edits = self.branch.edits
-        wanted = sum(edit.moment <= target for edit in edits) if applied is None else applied
-
-        def usable(point: Checkpoint) -> bool:
-            had = len(point.edits)
-            if had > wanted or point.edits != edits[:had]:
-                return False
-            return point.engine.moment <= (edits[had].moment if had < wanted else target)
-
-        # The first always serves: without an autoscaler it already stands beyond the moments of the first scan.
-        points = [self._checkpoints[0], *filter(usable, self._checkpoints)]
-        start = max(points, key=lambda point: (len(point.edits), point.engine.moment))
-        self.engine, self.applied, self._worked_s = start.engine.copy(), len(start.edits), 0.0
+        """To any moment of the branch: after the edits made at it, or after `applied` edits."""
+        if applied is None:
+            applied = sum(edit.moment <= target for edit in self.branch.edits)
+        start = self._nearest_checkpoint(target, applied)
+        self.engine = start.engine.copy()
+        self.applied = len(start.edits)
+        self._worked_s = 0.0
         self.revision += 1
-        while (self.applied < wanted or self.engine.moment < target) and self.step(target):
-            pass
+        while self.applied < applied or self.engine.moment < target:
+            if not self.step(target):
+                break
+
+    def _nearest_checkpoint(self, target: Moment, applied: int) -> Checkpoint:
+        edits = self.branch.edits
+
+        def is_on_the_way(point: Checkpoint) -> bool:
+            had = len(point.edits)
+            if had > applied or point.edits != edits[:had]:
+                return False
+            if had < applied:
+                return point.engine.moment <= edits[had].moment
+            return point.engine.moment <= target
+
+        # The first always serves, although without an autoscaler it stands after the first scan.
+        usable = [self._checkpoints[0], *filter(is_on_the_way, self._checkpoints)]
+        return max(usable, key=lambda point: (len(point.edits), point.engine.moment))
+
+    # Editing
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
-        """An edit now, all or nothing. In the past, or given a name, it starts a branch and the old one is kept."""
-        started, engine = time.thread_time(), self.engine.copy()
-        if engine.stage is not Stage.BEFORE_SCAN:
+        """An edit now, all or nothing. In the past, or given a name, it starts a branch."""
+        started = time.thread_time()
+        engine = self.engine.copy()
+        if engine.state.mid_scan:
             engine.finish_second()
         edit = Edit(engine.moment, tuple(commands))
         engine.submit(edit.commands)
-        if self.in_past or branch_name:
-            self._fork(branch_name)
-        self.branches[self.current] = self.branch._replace(edits=(*self.branch.edits, edit))
-        self.engine, self.applied, self._undone = engine, self.applied + 1, []
-        self.revision += 1
-        self.moved(time.thread_time() - started)
 
-    def _fork(self, name: str = "") -> None:
-        stem = name or "branch"
-        numbered = (f"{stem}-{number}" for number in range(1, len(self.branches) + 2))
-        name = next(free for free in numbered if free not in self.branches)
+        if self.in_past or branch_name:
+            self._start_branch(branch_name or "branch")
+        self.branches[self.current] = self.branch._replace(edits=(*self.branch.edits, edit))
+        self.engine = engine
+        self.applied += 1
+        self.revision += 1
+        self._undone = []
+        self._note_progress(time.thread_time() - started)
+
+    def _start_branch(self, stem: str) -> None:
+        number = 1
+        while (name := f"{stem}-{number}") in self.branches:
+            number += 1
         self.branches[name] = Branch(
             name,
-            self.branch.edits[: self.applied],
-            self.engine.moment,
-            self.current,
-            self.engine.now,
+            edits=self.branch.edits[: self.applied],
+            reached=self.engine.moment,
+            parent=self.current,
+            forked_s=self.engine.now,
         )
         self.current = name
 
     def undo(self) -> Edit | None:
-        """Back to just before the last edit."""
+        """Back to just before the last edit. Later ones are kept, on their own branch."""
         if not self.applied:
             return None
-        self._undone.append((self.branch, self.engine.moment, self.applied))
+        self._undone.append(Undone(self.branch, self.engine.moment, self.applied))
         if self.next_edit:
-            self._fork()
-        edit = self.branch.edits[self.applied - 1]
+            self._start_branch("branch")
+        *earlier, last = self.branch.edits
         self.branches[self.current] = self.branch._replace(
-            edits=self.branch.edits[:-1], reached=edit.moment
+            edits=tuple(earlier), reached=last.moment
         )
-        self.seek(edit.moment)
-        return edit
+        self.seek(last.moment)
+        return last
 
     def redo(self) -> Edit | None:
         if not self._undone:
             return None
         branch, moment, applied = self._undone.pop()
-        if branch.name != self.current:
+        if branch.name != self.current:  # the undo started it
             del self.branches[self.current]
-        self.current, self.branches[branch.name] = branch.name, branch
+        self.current = branch.name
+        self.branches[branch.name] = branch
         self.seek(moment, applied)
         return branch.edits[applied - 1]
 
+    # Branches
+
     def switch(self, name: str, moment: Moment | None = None) -> None:
-        self.current, self._undone = name, []
+        self.current = name
+        self._undone = []
         self.seek(moment or self.branch.reached)
 
-    def engine_of(self, name: str, moment: Moment) -> Engine:
-        """Another branch's engine at a moment, leaving this one as it is."""
+    def state_of(self, name: str, moment: Moment) -> State:
+        """Any branch at any moment, leaving the present as it is."""
         other = self.copy()
         other.switch(name, moment)
-        return other.engine
+        return other.state

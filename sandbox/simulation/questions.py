@@ -7,26 +7,19 @@ Each gives up if `go_on` says no.
 from collections.abc import Sequence
 
 from sandbox.explain.diagnosis.findings import Diagnosis
-from sandbox.explain.forecast import Forecast
 from sandbox.model.moments import Moment
-from sandbox.simulation.fixes import Stopped, diagnose
-from sandbox.simulation.forecast import look_ahead
+from sandbox.simulation.fixes import Stopped
 from sandbox.simulation.running import Goal, GoOn, always, until_settled
 from sandbox.simulation.simulation import Simulation
 
 AFTERMATH_S = 600  # how long runs are watched after the last thing that happens in any of them
 
 
-def forecast_of(simulation: Simulation, go_on: GoOn = always) -> Forecast | None:
-    return look_ahead(simulation.history.engine, go_on)
-
-
 def diagnosis_of(simulation: Simulation, go_on: GoOn = always) -> Diagnosis | None:
     """It leaves the simulation at the end of its present second, which is what it describes."""
-    engine = simulation.history.engine
-    engine.finish_second()
+    simulation.finish_scan()
     try:
-        return diagnose(engine, go_on)
+        return simulation.diagnose(go_on)
     except Stopped:
         return None
 

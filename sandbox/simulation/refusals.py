@@ -1,7 +1,6 @@
 """Refusals that can be told before a user has filled in the edit that would meet them."""
 
-from sandbox.commands import Refused
-from sandbox.engine.actions import NODES_ARE_MANAGED
+from sandbox.commands import NODES_ARE_MANAGED, Refused
 from sandbox.simulation.simulation import Simulation
 
 

@@ -1,133 +1,360 @@
-"""The front door. The command line, the app, lessons, demos and users' programs all come in here."""
+"""The front door. The command line, the app, lessons, demos and users' programs all come in here.
+
+The first half of `Simulation` is public, and docs/python.md describes it: it takes text and gives
+plain values. The second half is for our own front ends, which speak in commands and refs.
+"""
 
 import copy
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
 
 from sandbox.admission.result import Admitted
-from sandbox.commands import Apply, Command
+from sandbox.autoscalers.protocol import PhaseReport
+from sandbox.commands import Apply, Command, SetRules
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Findings
-from sandbox.engine import lookup
-from sandbox.engine.applying import admit_here, in_apply_order
+from sandbox.documents.sources import Source, documents_in, read_documents
+from sandbox.documents.store import Document, plain_copy
+from sandbox.engine.objects import lookup
+from sandbox.engine.objects.admitting import admit_here
+from sandbox.engine.objects.documents import current_document, whole_document
+from sandbox.engine.state import State
+from sandbox.events import DECISIONS
+from sandbox.explain.diagnosis.findings import Diagnosis
+from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line
+from sandbox.explain.result import cluster_data
 from sandbox.explain.view import View
-from sandbox.kinds import Held, Other, Ref
-from sandbox.kinds.load import Load
-from sandbox.kinds.pool import Pool
-from sandbox.kinds.read import read_items
-from sandbox.kinds.write import manifest
+from sandbox.kinds import Load, Object, Pool, Ref
+from sandbox.kubectl.parsing import parse
+from sandbox.kubectl.words import Words
 from sandbox.model.moments import Moment, Stage
-from sandbox.scenario.dumps.owners import link_owners
+from sandbox.model.times import length
+from sandbox.scenario import storage
 from sandbox.scenario.expect import Expectation, Outcome, judge
 from sandbox.scenario.export import present_setup
+from sandbox.scenario.load import is_changed_preset, load
 from sandbox.scenario.scenario import Scenario
-from sandbox.scenario.timeline import entry_data, read_entry
+from sandbox.scenario.timeline import entry_data
 from sandbox.scenario.workspace import scenario_text
-from sandbox.simulation import workspaces
-from sandbox.simulation.history import History
+from sandbox.simulation import arguments, editing, fixes, getting, workspaces
+from sandbox.simulation.answers import Event, Explanation, explanation
+from sandbox.simulation.arguments import PathLike, SettingValue, Time, as_bad_input
+from sandbox.simulation.forecast import look_ahead
 from sandbox.simulation.running import Goal, GoOn, advance, always, until_settled
 
 
 class Simulation:
-    def __init__(self, scenario: Scenario) -> None:
-        """At the start or, for a workspace, where it was saved. Raises BadInput."""
+    """A cluster with a clock that moves only when it is told to.
+
+    A call that raises BadInput or Refused leaves it as it was. One simulation is for one thread at
+    a time; a fork is independent of it.
+    """
+
+    def __init__(self, scenario: Scenario, *, keeps_all_events: bool = False) -> None:
+        """Programs use `Simulation.open`."""
         self.scenario = scenario
-        self.history: History = workspaces.open_history(scenario)
+        self.history = workspaces.open_history(scenario, keeps_all_events)
+        self.lacks = tuple(workspaces.what_it_lacks(self.history))
+        self.warnings: tuple[str, ...] = (*map(str, scenario.warnings), *self.lacks)
+        # Written once, and shared with forks: it never changes, and may be large.
         self._scenario_text: list[str] = []
+
+    @classmethod
+    def open(
+        cls,
+        scenario: PathLike | None = None,
+        *,
+        files: PathLike | Iterable[PathLike] = (),
+        rules: str | None = None,
+        profile: str | None = None,
+        settings: Mapping[str, SettingValue] | None = None,
+    ) -> Self:
+        """Opens a preset, a scenario file or a workspace. With no scenario and no files, the tour.
+
+        The other arguments are the command line's `-f`, `--rules`, `--profile` and `--set`.
+        """
+        name = None if scenario is None else arguments.path(scenario)
+        if scenario is not None and not isinstance(scenario, str):
+            name = str(Path(scenario).absolute())  # a Path never means a preset
+        paths = arguments.paths(files)
+        options = arguments.options(rules, profile, settings)
+
+        loaded = load(name, paths, options)
+        if is_changed_preset(name, paths, options):
+            loaded = loaded._replace(expectations=())
+        return cls(loaded, keeps_all_events=True)
+
+    def __repr__(self) -> str:
+        return f"<Simulation {self.scenario.setup.name} at {length(self.now)}>"
 
     @property
     def now(self) -> int:
+        """The clock, in seconds from the start."""
         return self.history.state.now
 
     @property
-    def moment(self) -> Moment:
-        return self.history.state.moment
+    def assumptions(self) -> tuple[str, ...]:
+        """What had to be chosen because the input has no Scenario."""
+        return self.scenario.assumptions
 
     @property
-    def view(self) -> View:
-        """The present, for drawing and explaining. A new one each time: keep it while nothing moves."""
-        return View(self.history.state)
+    def events(self) -> list[Event]:
+        """Everything that has happened, oldest first."""
+        return [Event.of(event) for event in self.history.log.everything()]
 
-    def fork(self) -> "Simulation":
-        """A cheap, independent copy, which another thread may use."""
+    def apply(self, manifest: Source) -> str:
+        """Applies YAML or JSON text, a dict, a list of dicts or a Path: all of it or none of it.
+
+        Returns what `kubectl apply` would print. Raises Refused if admission denies any of it.
+        """
+        findings = Findings()
+        return self._apply(documents_in(manifest, findings), findings)
+
+    def kubectl(self, line: str) -> str:
+        """Carries out one line of the command bar, and returns what kubectl would print."""
+        line = arguments.text(line, "a command line")
+        with as_bad_input():
+            words = self.words(line)
+            if words.verb == "get":
+                return "\n".join(map(str, getting.get_lines(self.view, words, for_screen=False)))
+            if words.verb == "describe":
+                ref = words.ref()
+                words.finish()
+                return self._why(ref).text
+            if words.verb == "apply":
+                return self._apply_file(words)
+            commands = self.parse(line)
+        return self._edit(commands)
+
+    def run(self, duration: Time | None = None) -> None:
+        """Moves the clock on by that much, through the whole of the last second.
+
+        With no duration, until nothing more will change, and for a simulated day at most.
+        """
+        if duration is not None:
+            self.advance(Goal(Moment(self.now + arguments.duration_s(duration))))
+            return
+        to_the_end = until_settled(self.now)
+        # The scenario wants its expectations judged, even if nothing happens before one.
+        if moments := [each.at_s for each in self.scenario.expectations if each.at_s is not None]:
+            self.advance(Goal(Moment(max(moments))))
+        self.advance(to_the_end)
+
+    def step(self) -> list[Event]:
+        """Runs to the autoscaler's, an HPA's or the scheduler's next decision.
+
+        Returns the events on the way. There are none once nothing more will change.
+        """
+        seen = self.history.log.next_id
+        self.advance(until_settled(self.now, stops_at=DECISIONS))
+        return [Event.of(event) for event in self.history.log.since(seen)]
+
+    def get(self, what: str, *, namespace: str | None = None, selector: str = "") -> Any:
+        """Whole objects: a dict for `KIND/NAME` or `KIND/NAMESPACE/NAME`, and a list for `KIND`.
+
+        A list is of every namespace unless one is given. `selector` is such as `app=web,tier=db`.
+        """
+        what = arguments.text(what, "a kind or an object's name")
+        if "/" in what:
+            return getting.served(self._state, self._ref(what, namespace))
+        with as_bad_input():
+            selector = arguments.text(selector, "a selector")
+            refs = getting.listed(self._state, what, namespace, selector)
+        return [getting.served(self._state, ref) for ref in refs]
+
+    def why(self, what: str) -> Explanation:
+        """Why a node stays or a pod waits. Any other object has at least a `text`."""
+        return self._why(self._ref(arguments.text(what, "an object's name")))
+
+    def fork(self) -> Self:
+        """An independent copy, with the same past. It is cheap at any size."""
         other = copy.copy(self)
         other.history = self.history.copy()
         return other
 
+    def rewind(self, to: Time) -> None:
+        """Goes back to the end of that second, counted from the start.
+
+        Running on from there replays the edits that were made later. A new edit leaves them behind.
+        """
+        time_s = arguments.moment_s(to)
+        if time_s > self.now:
+            raise BadInput(
+                f"cannot rewind to {length(time_s)}: the clock is at {length(self.now)}; "
+                "run goes forward"
+            )
+        self.history.seek(min(Moment(time_s), self.moment))
+
+    def result(self) -> dict[str, Any]:
+        """What `run -o json` prints for the present moment."""
+        result: dict[str, Any] = plain_copy(self.result_data(self.outcomes()))
+        return result
+
+    def save(self, path: PathLike) -> None:
+        """Writes a workspace, which `open`, the app and the command line can all read."""
+        name = arguments.path(path)
+        try:
+            storage.write_atomically(Path(name), self.workspace_text())
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise BadInput(f"{name}: cannot be written: {reason}") from None
+
+    def _ref(self, text: str, namespace: str | None = None) -> Ref:
+        with as_bad_input():
+            return Ref.parse(text, namespace or "default", lookup.custom_kinds(self._state))
+
+    def _why(self, ref: Ref) -> Explanation:
+        self.find(ref)
+        return explanation(self.view, ref)
+
+    def _apply_file(self, words: Words) -> str:
+        path = words.text("filename")
+        if not path or words.flags or words.arguments or words.has_namespace:
+            raise ValueError("apply takes -f PATH here, and nothing else")
+        findings = Findings()
+        return self._apply(read_documents([path], findings), findings)
+
+    def _apply(self, documents: Iterable[Fields], findings: Findings) -> str:
+        printed = self._edit(editing.commands_in(documents, findings))
+        self.warnings += tuple(dict.fromkeys(map(str, findings.warnings)))
+        return printed
+
+    def _edit(self, commands: Sequence[Command]) -> str:
+        trial = self.history.copy()
+        trial.submit(commands)
+        # A new rule set may deny what is already there, and that is no reason to refuse it.
+        if not any(isinstance(command, SetRules) for command in commands):
+            editing.refuse_denials(trial.log.since(self.history.log.next_id))
+        printed = editing.replies(self._state, commands)
+        self.history = trial
+        return printed
+
+    # For our own front ends
+
+    @property
+    def _state(self) -> State:
+        return self.history.state
+
+    @property
+    def moment(self) -> Moment:
+        return self._state.moment
+
+    @property
+    def view(self) -> View:
+        """The present, for drawing and explaining. Keep it for as long as nothing moves."""
+        return View(self._state)
+
     def advance(self, goal: Goal, go_on: GoOn = always) -> bool:
+        """True once the goal is reached, and False if `go_on` said no first."""
         return advance(self.history, goal, go_on)
 
     def settle(self) -> None:
         self.advance(until_settled(self.now))
 
-    def step_phase(self) -> Any:
-        """One phase of this second's scan, or the first of the next scan. None without an autoscaler."""
-        state = self.history.state
-        start = state.moment
-        if state.stage is Stage.DONE:
-            start = Moment(state.autoscaler.scan_at(state.now + 1), Stage.BEFORE_SCAN)
+    def step_phase(self) -> PhaseReport | None:
+        """One phase of this second's scan, or the first of the next. None without an autoscaler."""
+        start = self.moment
+        if start.stage is Stage.DONE:
+            start = Moment(self._state.autoscaler.scan_at(self.now + 1), Stage.BEFORE_SCAN)
         self.advance(Goal(start))
-        if self.history.state.stage is Stage.DONE:
+        if self.moment.stage is Stage.DONE:
             return None
-        report = self.history.engine.step_phase()
-        self.history.moved()
-        return report
+        return self.history.step_phase()
+
+    def finish_scan(self) -> None:
+        """So that every node has a verdict. Edits that are saved for this very second are made."""
+        self.advance(Goal(Moment(self.now)))
+
+    def restart(self) -> None:
+        """To before the first edit, so that running on replays the whole branch."""
+        self.history.seek(Moment(0, Stage.BEFORE_SCAN), applied=0)
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
         """An edit, all or nothing. Raises Refused. A denial by admission is logged, not raised."""
         self.history.submit(commands, branch_name)
 
+    def forecast(self, go_on: GoOn = always) -> Forecast | None:
+        """What will happen if nothing is changed. None if `go_on` stopped it."""
+        return look_ahead(self.history.engine.copy(), go_on)
+
+    def diagnose(
+        self, go_on: GoOn = always, *, most: int = fixes.MOST_PROVEN, thorough: bool = False
+    ) -> Diagnosis:
+        """What keeps nodes and pending pods as they are, with fixes tried on copies."""
+        return fixes.diagnose(self.history.engine, go_on, most=most, thorough=thorough)
+
     def judge(self, expectation: Expectation) -> Outcome:
-        return judge(self.history.state, expectation)
+        """Of the present, whatever its own time."""
+        return judge(self._state, expectation)
 
-    def lookup(self, ref: Ref) -> Held | Pool | Load | None:
-        return lookup.get(self.history.state, ref)
+    def outcomes(self) -> list[Outcome]:
+        """The scenario's expectations whose time has come, and then those for its end."""
+        expectations = self.scenario.expectations
+        due = [each for each in expectations if each.at_s is not None and each.at_s <= self.now]
+        outcomes = []
+        for expectation in sorted(due, key=lambda each: each.at_s or 0):
+            then = min(Moment(expectation.at_s or 0), self.moment)
+            outcomes.append(judge(self.history.state_of(self.history.current, then), expectation))
+        return outcomes + [self.judge(each) for each in expectations if each.at_s is None]
 
-    def find(self, ref: Ref) -> Held | Pool | Load:
+    def result_data(self, outcomes: Iterable[Outcome]) -> dict[str, Any]:
+        """It shares parts with the simulation, so it is only for printing."""
+        judged = [
+            {
+                "expected": str(outcome.expectation),
+                "at": outcome.expectation.at_s,
+                "met": outcome.met,
+                "found": outcome.found,
+            }
+            for outcome in outcomes
+        ]
+        return cluster_data(self.view, self.history.log.everything()) | {"expectations": judged}
+
+    def words(self, line: str) -> Words:
+        """A command line taken apart, with this cluster's custom kinds known. Raises ValueError."""
+        return Words(line, lookup.custom_kinds(self._state), {"get": getting.USAGE})
+
+    def parse(self, line: str) -> list[Command]:
+        """Raises ValueError."""
+        return parse(line, lookup.custom_kinds(self._state))
+
+    def get_lines(self, line: str) -> list[Line]:
+        """What a `get` line shows on a screen. Raises ValueError or Refused."""
+        return getting.get_lines(self.view, self.words(line), for_screen=True)
+
+    def lookup(self, ref: Ref) -> Object | None:
+        return lookup.get(self._state, ref)
+
+    def find(self, ref: Ref) -> Object:
         """Raises Refused, with the likely name."""
-        return lookup.find(self.history.state, ref)
+        return lookup.find(self._state, ref)
 
     def refs_of(self, kind: str) -> list[Ref]:
-        return lookup.refs_of(self.history.state, kind)
+        return lookup.refs_of(self._state, kind)
 
-    def admission_of(self, item: Held, rules: str = "") -> Admitted:
+    def admission_of(self, item: Object, rules: str = "") -> Admitted:
         """What admission would do to it here, under the present rule set or another."""
-        return admit_here(self.history.state, item, rules)
+        return admit_here(self._state, item, rules)
 
-    def manifest(self, ref: Ref) -> dict[str, Any]:
+    def manifest(self, ref: Ref) -> Document:
         """The whole document, as asked and without a status, for editing."""
         return self.manifest_of(self.find(ref))
 
-    def manifest_of(self, item: Held | Pool | Load) -> dict[str, Any]:
+    def manifest_of(self, item: Object) -> Document:
         """For a changed or new value: the stored document of that name, with the changes in it."""
         if isinstance(item, Pool | Load):
             return entry_data(Apply(item))
-        return manifest(item)
+        return whole_document(self._state, item)
 
-    def revision_of(self, item: Held | Pool | Load) -> Apply:
+    def revision_of(self, item: Object) -> Apply:
         """The command that applies a changed value, and keeps the rest of its document."""
-        return Apply(item)
+        return Apply(item, current_document(self._state, item))
 
-    def commands_in(self, documents: list[Fields], findings: Findings) -> list[Command]:
-        """The commands that apply manifests, and `nodePool:` or `load:` entries. Raises BadInput."""
-        own = [d for d in documents if "kind" not in d and ("nodePool" in d or "load" in d)]
-        found = [command for document in own for command in read_entry(document, None)]
-        rest = (d for d in documents if not any(d is mine for mine in own))
-        items = [item.object for item in read_items(rest)]
-        findings.check()
-        held = [item for item in items if not isinstance(item, Other)]
-        found[:0] = map(Apply, in_apply_order(link_owners(held)))
-        if not found:
-            raise BadInput("there is nothing in it that the cluster holds")
-        return found
-
-    def get_lines(self, line: str) -> list[Line]:
-        """What a `get ...` command line prints. Raises ValueError or Refused."""
-        from sandbox.kubectl.parsing import Words
-        from sandbox.simulation.getting import get_lines
-
-        return get_lines(self, Words(line))
+    def commands_in(self, documents: Iterable[Fields], findings: Findings) -> list[Command]:
+        """The commands that apply manifests, and `nodePool:` or `load:` entries."""
+        return editing.commands_in(documents, findings)
 
     def workspace_text(self) -> str:
         if not self._scenario_text:
@@ -136,4 +363,4 @@ class Simulation:
 
     def export_text(self) -> str:
         """The present cluster as a scenario."""
-        return scenario_text(Scenario(present_setup(self.history.state)))
+        return scenario_text(Scenario(present_setup(self._state)))

@@ -12,7 +12,7 @@ from textual.screen import Screen
 
 from sandbox.explain.lines import Tone
 from sandbox.model.moments import Moment
-from sandbox.scenario.scenario import Scenario
+from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs.filter import FilterForm
 from sandbox.tui.frame.clock import Clock
 from sandbox.tui.frame.lesson import LessonPanel
@@ -117,7 +117,7 @@ class MainScreen(Screen[None]):
         if _is_first_run(session.options.home) and not scenario.assumptions:
             self.say(_FIRST_HINT, Tone.WAIT)
         else:
-            self.say(_opening_words(scenario))
+            self.say(_opening_words(session.simulation))
         if self._first_course:
             self.lesson.begin(self._first_course)
         if not session.options.scripted:
@@ -281,7 +281,7 @@ class MainScreen(Screen[None]):
     def show_new_scenario(self) -> None:
         self._lay_out()
         self.admission.forget_drafts()
-        self.say(_opening_words(self.session.simulation.scenario))
+        self.say(_opening_words(self.session.simulation))
         self.show_page(self.cluster)
 
     @on(OpenInForm)
@@ -316,7 +316,10 @@ def _draw_too_small(width: int, height: int) -> list[Spans]:
     ]
 
 
-def _opening_words(scenario: Scenario) -> str:
+def _opening_words(simulation: Simulation) -> str:
+    scenario = simulation.scenario
+    if simulation.lacks:
+        return "A workspace does not keep Secrets: i lists those that this one lacks."
     if scenario.assumptions or scenario.warnings:
         return "Some things were assumed: i lists them. Press . to step, or space to play."
     if not scenario.setup.description:

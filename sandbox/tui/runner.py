@@ -1,7 +1,6 @@
 """Runs the simulation without making the keys wait: in short slices, or in a thread on a copy."""
 
 import time
-from functools import partial
 
 from textual.dom import DOMNode
 
@@ -10,7 +9,6 @@ from sandbox.explain.events import told
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.moments import Moment
-from sandbox.simulation.questions import forecast_of
 from sandbox.simulation.running import Goal, GoOn, always, until_settled
 from sandbox.tui.messages import Changed, Say
 from sandbox.tui.session import KeptForecast, Report, Revision, Session
@@ -118,7 +116,7 @@ class Runner:
             return
         words = told(event.fact)
         self._say(words.message, Tone.HEAD)
-        if details := [Line(text) for text in words.details if text not in words.message]:
+        if details := [Line(text) for text in words.further_details]:
             lines = [Line(words.message, Tone.HEAD), *details]
             session.report = Report(session.simulation.moment, "The decision", lines)
 
@@ -144,13 +142,13 @@ class Runner:
             self._owner.post_message(Changed())
 
         # Most forecasts are done within a slice, and then the screen is never without one.
-        if not session.large and (quick := forecast_of(session.simulation.fork(), self._slice())):
+        if not session.large and (quick := session.simulation.forecast(self._slice())):
             keep(quick)
             return
         self._forecasting = revision
         session.background.run(
             self._owner,
-            work=partial(forecast_of, session.simulation.fork()),
+            work=session.simulation.fork().forecast,
             done=keep_and_show,
             wanted=lambda: self._forecasting is revision,
         )

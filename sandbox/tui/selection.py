@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sandbox.cluster.pods import Pod
-from sandbox.kinds import KINDS, Node, Ref, Workload
+from sandbox.kinds import POD, Node, Ref, Workload
 from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
 from sandbox.simulation.simulation import Simulation
@@ -52,7 +52,7 @@ def selection_of(simulation: Simulation, target: Target | None) -> Selection:
     if isinstance(target, int):
         return SelectedEvent(target)
     pods = simulation.view.cluster.pods
-    if target.kind == "Pod" and target.key in pods:
+    if target.is_a(POD) and target.key in pods:
         return SelectedPod(target, pods[target.key])
     match simulation.lookup(target):
         case Node() as node:
@@ -70,7 +70,7 @@ def workload_behind(simulation: Simulation, selection: Selection) -> Workload | 
         return None
     ref = _ref_of_workload(simulation, selection)
     found = simulation.lookup(ref)
-    if isinstance(found, Workload) and ref.kind in KINDS:
+    if isinstance(found, Workload) and ref.row.modelled:
         return found
     return None
 
@@ -80,10 +80,10 @@ def _ref_of_workload(simulation: Simulation, selection: SelectedObject) -> Ref:
     match selection:
         case SelectedLoad(load=load):
             return load.target
-        case SelectedPod(pod=pod) if pod.owner and pod.owner.kind in KINDS:
+        case SelectedPod(pod=pod) if pod.owner and pod.owner.row.modelled:
             if pod.owner in cluster.workloads:
                 return pod.owner
-        case SelectedObject(ref) if ref.kind not in KINDS:
+        case SelectedObject(ref) if not ref.row.modelled:
             # A third party's controller cannot be edited here, but its pod can.
             if pods := cluster.pods_of(ref):
                 return pods[0].ref

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sandbox import commands
 from sandbox.commands import Apply, Command, Refused
-from sandbox.kinds import Ref, Workload
+from sandbox.kinds import NODE, POD, Ref, Workload
 from sandbox.kubectl.wording import words_of
 from sandbox.model.moments import Moment
 from sandbox.scenario.expect import Outcome
@@ -62,7 +62,7 @@ class _Shortcuts:
         given.update(workload.owner for workload in workloads if workload.owner)
 
         # A pool's nodes are not among the objects, so an edited one would pass for a new one.
-        self.added = {ref for ref in _applied_by(made) - given if ref.kind != "Node"}
+        self.added = {ref for ref in _applied_by(made) - given if not ref.is_a(NODE)}
         self.taught = [command for _, command in lesson.solution]
         self.ownerless = {workload.ref for workload in workloads if not workload.owner}
         self.given_empty = set(map(_emptied_by, scripted))
@@ -76,7 +76,7 @@ class _Shortcuts:
             return emptied not in self.added and not is_an_edit
 
         match command:
-            case commands.Delete(ref) if ref.kind == "Pod":
+            case commands.Delete(ref) if ref.is_a(POD):
                 return ref in self.ownerless  # any other comes back
             case commands.Delete(ref):
                 return ref not in self.added
@@ -92,13 +92,19 @@ def _applied_by(some: Iterable[Command]) -> set[Ref]:
 def _emptied_by(command: Command) -> Ref | None:
     """The workload that a command leaves without replicas, however it is worded."""
     match command:
-        case commands.Scale(ref, 0) | Apply(Workload(ref=ref, replicas=0)):
+        case commands.Scale(ref, 0) | Apply(Workload(ref=ref, pod_count=0)):
             return ref
         case commands.Patch(ref, patch):
             match json.loads(patch):
                 case {"spec": {"replicas": 0}}:
                     return ref
+                case [*operations] if any(map(_sets_no_replicas, operations)):
+                    return ref
     return None
+
+
+def _sets_no_replicas(operation: dict[str, object]) -> bool:
+    return operation.get("path") == "/spec/replicas" and operation.get("value") == 0
 
 
 def play_solution(lesson: Lesson, simulation: Simulation) -> None:

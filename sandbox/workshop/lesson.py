@@ -1,7 +1,7 @@
 """A lesson as it is read from its file: a scenario with a prediction, a task and goals."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.documents.problems import BadInput, Problem
 from sandbox.scenario.expect import (
@@ -96,26 +96,3 @@ def _choice_from(given: declared.Choice, measure: Expectation) -> Expectation:
     check_bounds(choice, given.place)
     check_bounded(choice, given.place)
     return choice
-
-
-def _around(history: Any) -> Any:  # TEMPORARY: for the three below and panel.lesson_lines
-    from sandbox.simulation.simulation import Simulation
-
-    simulation = Simulation.__new__(Simulation)
-    simulation.history = history
-    return simulation
-
-
-def examine(lesson: Lesson, history: Any) -> Any:  # TEMPORARY: use checking.examine
-    from sandbox.workshop import checking
-
-    return checking.examine(lesson, _around(history))
-
-
-def solved(lesson: Lesson, history: Any) -> None:  # TEMPORARY: use checking.play_solution
-    from sandbox.workshop import checking
-
-    checking.play_solution(lesson, _around(history))
-
-
-Verdict = Any  # TEMPORARY: use checking.Verdict

@@ -1,8 +1,5 @@
 """What the lesson's panel says at each step."""
 
-from types import SimpleNamespace
-from typing import Any
-
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.rollouts import has_outdated_pods
 from sandbox.kubectl.wording import words_of
@@ -11,7 +8,7 @@ from sandbox.scenario.expect import Outcome
 from sandbox.simulation.simulation import Simulation
 from sandbox.workshop.checking import Verdict
 from sandbox.workshop.course import Course, Step
-from sandbox.workshop.lesson import Lesson, _around
+from sandbox.workshop.lesson import Lesson
 
 _GAP = Line("")
 
@@ -133,7 +130,3 @@ def _goal_line(outcome: Outcome) -> Line:
 
 def _paragraphs(text: str) -> list[Line]:
     return [Line(paragraph) for paragraph in text.split("\n") if paragraph]
-
-
-def lesson_lines(course: Course, state: Any, failed: Any) -> Any:  # TEMPORARY: use panel_lines
-    return panel_lines(course, _around(SimpleNamespace(state=state)), failed)

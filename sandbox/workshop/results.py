@@ -7,7 +7,7 @@ from sandbox.documents.fields import Fields
 from sandbox.documents.problems import Findings
 from sandbox.documents.sources import read_documents
 from sandbox.documents.versions import own_document, own_kind
-from sandbox.kinds.write import to_yaml
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.scenario.formats.parts import read, write
 from sandbox.workshop import formats as declared
 from sandbox.workshop.formats import Step

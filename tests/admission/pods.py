@@ -1,7 +1,7 @@
 """Seeded random workloads, and admission of a manifest in one call."""
 
 from sandbox.admission.admit import admit
-from sandbox.kinds.read import read_object
+from sandbox.kinds.reading import read_object
 from sandbox.model import keys
 from tests.helpers import workload
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.catalog.prices import LIST_PRICES, Rate
-from sandbox.kinds.write import to_yaml
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.model import keys
 from sandbox.scenario.prices import load_prices, prices_document
 from tests.helpers import ROOT, cli, pod, workload, written

@@ -1,5 +1,6 @@
 """What holds for every pod, under every rule set."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -10,7 +11,7 @@ from sandbox.admission.sharing import evenly, in_proportion, in_proportion_above
 from sandbox.catalog.prices import LIST_PRICES
 from sandbox.explain.cost.advice import advise
 from sandbox.explain.cost.bill import hourly
-from sandbox.kinds.read import read_object
+from sandbox.kinds.reading import read_object
 from sandbox.model.quantity import CPU, GI, MEMORY, MI, STORAGE
 from tests.admission.pods import admitted, random_workload
 
@@ -27,7 +28,7 @@ def workloads():
 def test_admitting_twice_equals_admitting_once(workloads, rules):
     for workload in workloads:
         once = admit(workload, rules)
-        twice = admit(workload._replace(template=once.template), rules)
+        twice = admit(replace(workload, template=once.template), rules)
         assert twice.template == once.template, workload
         assert twice.violations == once.violations
         assert not any(step.changed for step in twice.steps)

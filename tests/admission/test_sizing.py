@@ -3,8 +3,8 @@
 import pytest
 
 from sandbox.admission.admit import admit, daemon_total
-from sandbox.kinds.read import read_object
-from sandbox.kinds.write import amounts_data
+from sandbox.kinds.pod_spec.amounts import amounts_data
+from sandbox.kinds.reading import read_object
 from sandbox.model import keys
 from tests.admission.pods import APART, PREFERRED, admitted
 from tests.helpers import container, workload

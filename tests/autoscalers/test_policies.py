@@ -5,7 +5,7 @@ import pytest
 from sandbox.explain.describe import describe
 from sandbox.explain.view import View
 from sandbox.kinds import pool_ref
-from tests.helpers import do, engine_of, events, loaded, pod, pool, scenario, workload
+from tests.helpers import do, engine_of, events, loaded, pod, pool, run_to, scenario, workload
 
 
 def ruled(*rules, until=0, settings=None, profile="cce", most=10, replicas=9):
@@ -96,7 +96,7 @@ def test_scale_out_for_pods_can_be_switched_off():
     )
     assert (growth(engine), events(engine, "NoScaleOut")) == ([], [0])
     do(engine, "set scale-up-unscheduled-pod-enabled=")
-    engine.run_to(70)
+    run_to(engine, 70)
     assert growth(engine) == [(70, 1)]
 
 

@@ -120,14 +120,14 @@ def test_even_the_lowest_priority_gets_a_node():
 def test_an_empty_pool_is_deleted_and_that_saves_the_user_nothing():
     engine = autopilot(workload("web"))
     do(engine, "delete deployment/web")
-    paid = figures(engine).cost
+    paid = figures(engine.state).cost
     run_out(engine)
     assert (ids(engine, "Held"), engine.state.cluster.pools, nodes(engine)) == (
         ["no.scale.down.in.backoff"],
         {},
         [],
     )
-    assert (figures(engine).cost, figures(engine).billedBy) == (paid, "pod")
+    assert (figures(engine.state).cost, figures(engine.state).billedBy) == (paid, "pod")
     assert paid > 0
 
 

@@ -1,1 +1,1 @@
-"""The benchmark: `python -m tests.benchmarks [NAME]...`. It makes its own inputs, and is no part of the tests."""
+"""The benchmark: `python -m tests.benchmarks [NAME]...`. It is no part of the tests."""

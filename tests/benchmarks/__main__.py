@@ -1,4 +1,4 @@
-"""Runs each row in a process of its own, at a tenth of its size and then whole, and prints a table."""
+"""Runs each row in a process of its own, at a tenth of its size and then whole."""
 
 import argparse
 import compileall

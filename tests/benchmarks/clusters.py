@@ -1,8 +1,8 @@
 """Large clusters as Setups. `share` is 1 for the full size and 0.1 for a tenth."""
 
 from sandbox.engine.setup import Setup
-from sandbox.kinds import Held, Ref, Workload
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Deployment, Object, PodObject, Pool, Ref
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container, PodSpec, PodTerm, Spread, Template
@@ -34,13 +34,14 @@ def template(app: str, cpu_milli: int, memory_mib: int, apart: bool = False) -> 
 
 def deployment(
     name: str, replicas: int, cpu_milli: int, memory_mib: int, apart: bool = False
-) -> Workload:
+) -> Deployment:
     made = template(name, cpu_milli, memory_mib, apart)
-    return Workload(Ref("Deployment", "default", name), made, replicas, Selector.of(made.labels))
+    ref = Ref("Deployment", "default", name)
+    return Deployment(ref, made, replicas=replicas, selector=Selector.of(made.labels))
 
 
 def full_size(share: float = 1) -> Setup:
-    """150,000 pods of 3,000 Deployments, to be placed on 5,000 nodes, which they fill to about two thirds."""
+    """150,000 pods of 3,000 Deployments, for 5,000 nodes, which they fill to about two thirds."""
     workloads = (
         deployment(f"app{n}", 50, 100 + 50 * (n % 11), 256 * (1 + n % 7))
         for n in range(int(3000 * share))
@@ -54,7 +55,7 @@ def full_size(share: float = 1) -> Setup:
 
 
 def kept_apart(share: float = 1) -> Setup:
-    """30,000 pods of 600 Deployments, all with zone spread and hostname anti-affinity, for 1,000 nodes."""
+    """30,000 pods of 600 Deployments, with zone spread and anti-affinity, for 1,000 nodes."""
     workloads = (
         deployment(f"app{n}", 50, 100 + 50 * (n % 11), 256 * (1 + n % 7), apart=True)
         for n in range(int(600 * share))
@@ -67,16 +68,16 @@ def kept_apart(share: float = 1) -> Setup:
 
 
 def under_used(share: float = 1, profile: str = "cce") -> Setup:
-    """1,000 nodes with 30 running pods each. 300 nodes are at 19% of their CPU, and the others at 75%."""
+    """1,000 nodes with 30 running pods each: 300 at 19% of their CPU, and the others at 75%."""
     nodes = int(1000 * share)
-    pods: list[Held] = []
+    pods: list[Object] = []
     for node in range(nodes):
         stem, size = ("low", (100, 256)) if node < nodes * 0.3 else ("high", (400, 1024))
         for slot in range(30):
             owner = Ref("ReplicaSet", "default", f"{stem}-{node // 100}-{slot}")
             ref = Ref("Pod", "default", f"{owner.name}-n{node}")
             pods.append(
-                Workload(ref, template(owner.name, *size), owner=owner, node_name=f"a-{node + 1}")
+                PodObject(ref, template(owner.name, *size), owner=owner, node_name=f"a-{node + 1}")
             )
     return Setup(
         "under-used",
@@ -87,7 +88,7 @@ def under_used(share: float = 1, profile: str = "cce") -> Setup:
     )
 
 
-def rush(share: float = 1) -> list[Workload]:
+def rush(share: float = 1) -> list[Deployment]:
     """5,000 pods of 50 Deployments, in sizes from half a core to four."""
     return [
         deployment(f"new-{n}", int(100 * share), 500 * (1 + n % 8), 1024 * (1 + n % 5))

@@ -225,11 +225,12 @@ def budget(name: str, namespace: str = "default", **spec: Any) -> Data:
 
 
 def production(share: float = 1, slack: float = 0) -> Iterator[Data]:
-    """1,000 nodes and 30,000 pods that an autoscaler has looked after: one node in 25 is nearly idle, and held.
+    """1,000 nodes and 30,000 pods that an autoscaler has looked after.
 
-    Every node has three DaemonSet pods. Of the 900 or so Deployments, a third have a budget, a quarter spread over the
-    zones and a tenth would rather not share a node. One Deployment's pods are too large for any pool.
-    `slack` is the share of the other nodes that hold only small pods, as after a peak, and so go by themselves.
+    One node in 25 is nearly idle, and blocked. Every node has three DaemonSet pods. Of the 900 or
+    so Deployments, a third have a budget, a quarter spread over the zones and a tenth would rather
+    not share a node. One Deployment's pods are too large for any pool. `slack` is the share of the
+    other nodes that hold only small pods, as after a peak, and so go by themselves.
     """
     rng = random.Random(1)
     names = [f"ip-10-0-{n // 250}-{n % 250}.internal" for n in range(int(1000 * share))]

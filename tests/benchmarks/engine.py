@@ -14,6 +14,7 @@ from sandbox.model.times import DAY_S, HOUR_S
 from sandbox.simulation.history import History
 from tests.benchmarks import clusters
 from tests.benchmarks.measure import Figure, Row, median_of, timed
+from tests.helpers import run_to
 
 
 def _first_scan(engine: Engine) -> Figure:
@@ -24,7 +25,7 @@ def _first_scan(engine: Engine) -> Figure:
     return figure._replace(
         note=f"{added} nodes ordered"
         if added
-        else f"{len(copy.autoscaler.unneeded)} nodes unneeded"
+        else f"{len(copy.state.autoscaler.unneeded)} nodes unneeded"
     )
 
 
@@ -37,11 +38,12 @@ def scale_out_scan(share: float) -> Figure:
     setup = clusters.under_used(share, "upstream-1.31")
     empty = ((clusters.pool_of("b", 32, 128), 0), (clusters.pool_of("c", 8, 64), 0))
     engine = Engine(setup._replace(pools=setup.pools + empty))
-    # Past the scheduler, so that the scan meets all 5,000 as pending, although some fit the nodes that are there.
+    # Past the scheduler, so that the scan meets all 5,000 as pending, although some fit a node.
     for workload in clusters.rush(share):
         shape = shape_of("default", workload.template)
         for _ in range(workload.replicas):
-            create_pod(engine, engine.cluster.pod_key(workload.ref), shape, workload.ref)
+            key = engine.state.cluster.pod_key(workload.ref)
+            create_pod(engine.state, key, shape, owner=workload.ref)
     return median_of(5, lambda: _first_scan(engine))
 
 
@@ -49,7 +51,7 @@ def _placing(setup: Setup) -> Figure:
     importlib.import_module("sandbox.scheduler.board")  # numpy's import is no part of placing
     engines = []  # freeing it is no part either
     figure = timed(lambda: engines.append(Engine(setup)))
-    cluster = engines[0].cluster
+    cluster = engines[0].state.cluster
     return figure._replace(
         note=f"{len(cluster.pods) - len(cluster.pending):,} of {len(cluster.pods):,} pods placed"
     )
@@ -57,8 +59,8 @@ def _placing(setup: Setup) -> Figure:
 
 def quiet_day(share: float) -> Figure:
     engine = Engine(clusters.full_size(share))
-    figure = timed(lambda: engine.run_to(DAY_S))
-    return figure._replace(note=f"{len(engine.cluster.nodes):,} nodes at the end")
+    figure = timed(lambda: run_to(engine, DAY_S))
+    return figure._replace(note=f"{len(engine.state.cluster.nodes):,} nodes at the end")
 
 
 def _edited_hours(share: float) -> History:

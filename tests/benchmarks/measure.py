@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 def timed(work: Callable[[], object]) -> Figure:
-    """Work in this process. If it returns text, that is the note. The peak includes whatever was built for it."""
+    """Work in this process. Text that it returns is the note. The peak includes its set-up."""
     gc.collect()
     started = time.process_time()
     outcome = work()

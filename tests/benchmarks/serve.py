@@ -1,4 +1,4 @@
-"""The row for a room: thirty visitors on loopback, who each add a workload and step to a decision."""
+"""The row for a room: thirty visitors on loopback each add a workload and step to a decision."""
 
 import asyncio
 import contextlib
@@ -42,7 +42,8 @@ def full_room(share: float) -> Figure:
     with tempfile.TemporaryDirectory() as folder, serving(folder) as room:
         resident = asyncio.run(_resident_bytes(room, visitors))
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    note = f"{visitors} visitors and the server, {resident / MOST_BYTES:.0%} of {MOST_BYTES / 1e9:.0f} GB"
+    used = f"{resident / MOST_BYTES:.0%} of {MOST_BYTES / 1e9:.0f} GB"
+    note = f"{visitors} visitors and the server, {used}"
     return Figure(usage.ru_utime + usage.ru_stime, resident, note)
 
 

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from sandbox.admission.rules import RULE_SETS
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.explain.cost.audit import MOST_DETAILED
-from sandbox.kinds.write import to_yaml
 from sandbox.model import keys
 from tests.admission.pods import random_workload
 from tests.admission.test_restrictions import webhook

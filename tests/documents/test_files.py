@@ -6,8 +6,9 @@ import pytest
 
 from sandbox.documents import files, json_tree
 from sandbox.documents.problems import BadInput, Findings
-from sandbox.kinds.read import read_documents, read_items
-from sandbox.kinds.write import to_yaml
+from sandbox.documents.sources import read_documents
+from sandbox.documents.yaml.writing import to_yaml
+from sandbox.kinds.reading import read_items
 from tests.helpers import pod, text_of, workload
 
 PODS = [pod("web-1"), pod("web-2", cpu="2")]

@@ -7,10 +7,10 @@ import yaml
 
 from sandbox.documents import files
 from sandbox.documents.problems import Findings
-from sandbox.documents.yaml.writing import _Dumper
-from sandbox.kinds import Other
-from sandbox.kinds.read import read_items, read_object
-from sandbox.kinds.write import manifest, to_yaml
+from sandbox.documents.yaml.writing import _Dumper, to_yaml
+from sandbox.kinds import Unmodelled
+from sandbox.kinds.reading import read_items, read_object
+from sandbox.kinds.writing import written
 from tests.admission.pods import random_workload
 from tests.helpers import ROOT
 
@@ -77,10 +77,12 @@ def test_write_then_read():
         for data in (*recorded_objects(), *(random_workload(dice) for _ in range(50)))
     ]
     held = [
-        one for one in dict.fromkeys([*objects, *objects_in(OTHERS)]) if not isinstance(one, Other)
+        one
+        for one in dict.fromkeys([*objects, *objects_in(OTHERS)])
+        if not isinstance(one, Unmodelled)
     ]
     assert len({one.ref.kind for one in held}) == 15
-    for before, after in zip(held, objects_in(to_yaml(map(manifest, held))), strict=True):
+    for before, after in zip(held, objects_in(to_yaml(map(written, held))), strict=True):
         assert after == before
 
 

@@ -9,7 +9,7 @@ from sandbox.documents.yaml import stream
 from sandbox.documents.yaml.blocks import BlockReader
 from sandbox.documents.yaml.stream import read_yaml
 from sandbox.documents.yaml.tree import MOST_DEPTH, Builder, parse_yaml
-from sandbox.kinds.write import to_yaml
+from sandbox.documents.yaml.writing import to_yaml
 
 SAMPLE = """\
 # a comment

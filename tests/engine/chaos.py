@@ -1,16 +1,21 @@
-"""A small cluster with one of everything, random commands to throw at it, and an engine that checks its own acts.
+"""A small cluster with one of everything, random commands to throw at it, and checks on its acts.
 
 Run as a module, it prints the events of some seeded runs.
 """
 
 import contextlib
 import random
+from collections import Counter
+from unittest import mock
 
 from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.scale_in.facts import ScaledIn
+from sandbox.autoscalers.scale_out.facts import ScaledOut
 from sandbox.autoscalers.totals import totals
 from sandbox.commands import Refused
-from sandbox.engine.engine import Engine
-from sandbox.events import EventType
+from sandbox.engine.pods import Evicted, Eviction
+from sandbox.engine.state import State
+from sandbox.explain.result import event_data
 from sandbox.kubectl.parsing import parse
 from sandbox.model import keys
 from sandbox.model.moments import Moment, Stage
@@ -35,7 +40,7 @@ TIMINGS = (
     {"nodeBoot": "30s", "nodeDelete": "0s", "podStart": "0s", "podStop": "0s"},
     {"nodeBoot": "43s", "nodeDelete": "17s", "podStart": "6s", "podStop": "4s"},
 )
-# {node} and {pod} stand for one that exists, {n} for a small number and {later} for a moment to come.
+# {node} and {pod} stand for one that exists, {n} for a small number, {later} for a later moment.
 LINES = (
     "scale deployment/web --replicas={n}",
     "scale deployment/web --replicas=1{n}",
@@ -46,6 +51,10 @@ LINES = (
     "set resources deployment/web --requests=cpu={n}50m",
     "set resources statefulset/db --requests=cpu={n}00m",
     "set resources daemonset/agent --requests=cpu={n}0m",
+    "patch deployment/web -p "
+    """'{{"spec":{{"template":{{"metadata":{{"annotations":{{"v":"{n}"}}}}}}}}}}'""",
+    "patch deployment/web -p "
+    """'{{"spec":{{"strategy":{{"type":"Recreate"}}}}}}'""",
     "create deployment dns -n kube-system --replicas={n} --requests=cpu=200m",
     "create job batch --replicas={n} --requests=cpu=1",
     "run bare-{n} --requests=cpu={n}",
@@ -142,58 +151,65 @@ def line_for(engine, template, pick):
     def one(names):
         return list(names)[pick % len(names)] if names else "default/none"
 
-    cluster, later = engine.cluster, f"{engine.now + 25 + 40 * (pick % 9)}s"
+    cluster, later = engine.state.cluster, f"{engine.now + 25 + 40 * (pick % 9)}s"
     names = {"node": one(cluster.nodes), "pod": one(cluster.pods), "profile": one(PROFILES)}
     return template.format(n=pick % 7, later=later, **names)
 
 
-class Watched(Engine):
-    """Each act is checked as it is announced, which is before it is done."""
+@contextlib.contextmanager
+def watching():
+    """Checks each act as it is logged, which is before it is done. Yields a count of the checks."""
+    checked = Counter()
+    record = State.record
 
-    def emit(self, kind, message, about=(), because=(), details=(), **data):
-        if kind is EventType.EVICTED and "drained" in message:
-            self.check_eviction(self.cluster.pods[data["pod"]])
-        elif kind is EventType.SCALE_IN:
-            self.check_removal(self.cluster.nodes[data["node"]])
-        elif kind is EventType.SCALE_OUT:
-            self.check_limits(self.cluster.pools[data["pool"]])
-        return super().emit(kind, message, about, because, details, **data)
+    def checking_record(state, fact, about=(), because=()):
+        match fact:
+            case Evicted(why=Eviction.DRAIN):
+                check_eviction(state, state.cluster.pods[fact.pod.key])
+                checked[Evicted] += 1
+            case ScaledIn():
+                check_removal(state, state.cluster.nodes[fact.node])
+                checked[ScaledIn] += 1
+            case ScaledOut():
+                check_limits(state, state.cluster.pools[fact.pool])
+                checked[ScaledOut] += 1
+        return record(state, fact, about, because)
 
-    def check_eviction(self, pod):
-        if self.cluster.healthy(pod, self.now):
-            for held in self.cluster.budgets.selecting(pod.shape):
-                assert self.cluster.allowance(held, self.now).allowed >= 1
+    with mock.patch.object(State, "record", checking_record):
+        yield checked
 
-    def check_removal(self, node):
-        cluster, autoscaler = self.cluster, self.autoscaler
-        assert not node.protected
-        if not self.by_pod:
-            assert (
-                sum(not other.leaving for other in cluster.nodes_of(node.pool))
-                > cluster.pools[node.pool].min
-            )
-        for guest in cluster.pods_on(node.name):
-            shape = guest.shape
-            if (
-                guest.daemon_or_mirror
-                or guest.gone_s is not None
-                or shape.priority < autoscaler.settings.expendable_below
-            ):
-                continue
-            assert guest.owner
-            if shape.namespace == keys.KUBE_SYSTEM:
-                assert autoscaler.profile.name not in (
-                    "cce",
-                    "upstream-1.31",
-                ) or cluster.budgets.selecting(shape)
-            else:
-                assert shape.annotations.get(keys.SAFE_TO_EVICT) != "false"
 
-    def check_limits(self, grown):
-        counted = totals(self.cluster.nodes.values(), self.autoscaler.profile.totals_count)
-        assert len(self.cluster.nodes_of(grown.name)) <= grown.max
-        assert counted.nodes <= int(SETTINGS["max-nodes-total"])
-        assert counted.cpu_milli <= int(SETTINGS["cores-total"]) * 1000
+def check_eviction(state, pod):
+    cluster = state.cluster
+    if cluster.healthy(pod, state.now):
+        for selecting in cluster.budgets.selecting(pod.shape):
+            assert cluster.allowance(selecting, state.now).allowed >= 1
+
+
+def check_removal(state, node):
+    cluster = state.cluster
+    assert not node.protected
+    if not state.by_pod:
+        staying = [other for other in cluster.nodes_of(node.pool) if not other.leaving]
+        assert len(staying) > cluster.pools[node.pool].min
+
+    for guest in cluster.pods_on(node.name):
+        shape = guest.shape
+        expendable = shape.priority < state.autoscaler.settings.expendable_below
+        if guest.daemon_or_mirror or guest.gone_s is not None or expendable:
+            continue
+        assert guest.owner
+        if shape.namespace != keys.KUBE_SYSTEM:
+            assert shape.annotations.get(keys.SAFE_TO_EVICT) != "false"
+        elif state.autoscaler.profile.name in ("cce", "upstream-1.31"):
+            assert cluster.budgets.selecting(shape)
+
+
+def check_limits(state, grown):
+    counted = totals(state.cluster.nodes.values(), state.autoscaler.profile.totals_count)
+    assert len(state.cluster.nodes_of(grown.name)) <= grown.max
+    assert counted.nodes <= int(SETTINGS["max-nodes-total"])
+    assert counted.cpu_milli <= int(SETTINGS["cores-total"]) * 1000
 
 
 def go(history, moment):
@@ -205,7 +221,7 @@ def random_history(seed, edits=8):
     """With its scenario. It stands at some moment, which may be in the middle of a scan."""
     draw = random.Random(seed)
     start = world(list(PROFILES)[seed % len(PROFILES)], draw.choice(TIMINGS))
-    history = History(start.setup, Watched(start.setup))
+    history = History(start.setup)
     for _ in range(edits):
         with contextlib.suppress(Refused):
             history.submit(
@@ -221,4 +237,5 @@ def random_history(seed, edits=8):
 
 if __name__ == "__main__":
     for number in range(10):
-        print(*random_history(number)[1].engine.log.events, sep="\n")
+        for event in random_history(number)[1].log.events:
+            print(event_data(event))

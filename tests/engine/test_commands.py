@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.commands import Apply, Command, Refused
+from sandbox.explain.autoscaler.phases import phase_lines
 from sandbox.kubectl.parsing import parse
 from sandbox.kubectl.wording import words_of
 from sandbox.model.moments import Stage
@@ -27,7 +28,8 @@ EXAMPLES = [
         for line in LINES
     ),
     "kubectl scale deploy web -n shop --replicas 2",
-    "set resources sts/db -c log --requests=memory=1.5Gi,nvidia.com/gpu=1 --limits=nvidia.com/gpu=1",
+    "set resources sts/db -c log --requests=memory=1.5Gi,nvidia.com/gpu=1"
+    " --limits=nvidia.com/gpu=1",
     """patch deploy/web -p '{"spec": {"replicas": 3}}'""",
     """patch deploy/web --type=merge -p '{"metadata": {"labels": {"a": "b"}}}'""",
     "taint nodes a-1 one:NoSchedule two=2:NoExecute three:NoSchedule- four-",
@@ -99,7 +101,6 @@ def engine():
         ("set resources deployment/web --requests=cpu=2", "above its limit"),
         ("""patch deployment/web -p '{"metadata":{"name":"other"}}'""", "cannot rename"),
         ("""patch deployment/web -p '{"spec":{"replicas":"many"}}'""", "not valid"),
-        ("annotate node/std-1 note=hello", "decides nothing"),
         ("drain std-2", "--force"),
         ("pool std --min=11", "above the maximum"),
         ("fault node-down --node=std-3", "no node std-3"),
@@ -118,7 +119,7 @@ def test_a_refused_command_changes_nothing(engine, line, said):
 def test_a_patch_merges_containers_by_name_unless_told_otherwise(engine, kind, expected):
     patch = '{"spec":{"template":{"spec":{"containers":[{"name":"log","image":"new"}]}}}}'
     do(engine, f"patch deployment/web --type={kind} -p '{patch}'")
-    containers = next(iter(engine.cluster.workloads.values())).template.spec.containers
+    containers = next(iter(engine.state.cluster.workloads.values())).template.spec.containers
     assert ([c.name for c in containers], containers[-1].image) == (expected, "new")
 
 
@@ -128,13 +129,14 @@ def test_a_timeline_entry_about_nothing_warns_and_the_run_goes_on():
         {"at": "6s", "scale": "deployment/web", "replicas": 2},
     ]
     engine = engine_of(scenario(pool(nodes=1), timeline=timeline), workload("web"), until=10)
-    assert (events(engine, "Warning"), len(engine.cluster.pods)) == ([5], 2)
+    assert (events(engine, "Warning"), len(engine.state.cluster.pods)) == ([5], 2)
 
 
 def test_a_scan_can_be_stepped_phase_by_phase():
     engine = engine_of(scenario(pool(nodes=2)), workload("web", cpu="3"))
-    phases = [engine.step_phase() for _ in range(5)]
-    assert [stage for stage, _ in phases] == list(Stage)[1:]
-    assert phases[0][1] == ["2 nodes Ready, 0 booting, 0 unavailable"]
-    assert "unneeded: std-2" in phases[3][1]
-    assert phases[4][1] == ["std-2 waits for its unneeded time, until 10:10"]
+    reports = [engine.step_phase() for _ in range(5)]
+    assert [report.phase for report in reports] == list(Stage)[1:]
+    texts = [[line.text for line in phase_lines(report)] for report in reports]
+    assert texts[0] == ["2 nodes Ready, 0 booting, 0 unavailable"]
+    assert "unneeded: std-2" in texts[3]
+    assert texts[4] == ["std-2 waits for its unneeded time, until 10:10"]

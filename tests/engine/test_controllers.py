@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.model import keys
-from tests.helpers import container, do, engine_of, events, pod, pool, scenario, workload
+from tests.helpers import container, do, engine_of, events, pod, pool, run_to, scenario, workload
 
 SLOW = {"nodeBoot": "60s", "nodeDelete": "0s", "podStart": "10s", "podStop": "0s"}
 
@@ -13,17 +13,17 @@ def roomy(*objects, until=0, **spec):
 
 
 def names(engine):
-    return sorted(pod.name for pod in engine.cluster.pods.values())
+    return sorted(pod.name for pod in engine.state.cluster.pods.values())
 
 
 def sizes(engine):
-    return sorted(pod.shape.request.cpu_milli for pod in engine.cluster.pods.values())
+    return sorted(pod.shape.request.cpu_milli for pod in engine.state.cluster.pods.values())
 
 
 def each_second(engine, seconds):
     for _ in range(seconds):
-        yield list(engine.cluster.pods.values())
-        engine.run_to(engine.now + 1)
+        yield list(engine.state.cluster.pods.values())
+        run_to(engine, engine.now + 1)
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "ReplicaSet"])
@@ -38,7 +38,7 @@ def test_a_deleted_pod_is_replaced_and_a_finished_one_is_not(kind):
 def test_scaling_down_takes_pending_pods_first():
     engine = roomy(workload("web", 3, "10"))
     do(engine, "scale deployment/web --replicas=2")
-    assert (names(engine), engine.cluster.pending) == (["web-1", "web-2"], {})
+    assert (names(engine), engine.state.cluster.pending) == (["web-1", "web-2"], {})
 
 
 def test_an_inferred_owner_replaces_a_pod_with_a_copy():
@@ -77,7 +77,7 @@ def test_recreate_never_runs_old_and_new_together():
 def test_the_surge_of_a_rolling_update_may_cause_a_scale_out():
     engine = engine_of(scenario(pool(nodes=1)), workload("web", 2, "2"), until=5)
     do(engine, "set resources deployment/web --requests=cpu=1900m")
-    engine.run_to(120)
+    run_to(engine, 120)
     assert (events(engine, "ScaleOut", "count"), sizes(engine)) == ([(10, 1)], [1900, 1900])
 
 
@@ -86,25 +86,25 @@ def test_a_rolling_update_goes_on_when_a_node_comes_back():
         scenario(pool(nodes=1), profile="none", timing=SLOW), workload("web", 1), until=0
     )
     do(engine, "set resources deployment/web --requests=cpu=2")
-    engine.run_to(2)
+    run_to(engine, 2)
     do(engine, "fault node-down --node=std-1 --until=60s")
-    engine.run_to(59)
+    run_to(engine, 59)
     assert sizes(engine) == [1000, 2000]
-    engine.run_to(61)
+    run_to(engine, 61)
     assert sizes(engine) == [2000]
 
 
 def test_a_stateful_set_goes_one_by_one_and_keeps_its_names():
     engine = roomy(workload("db", 0, kind="StatefulSet"), timing=SLOW, until=100)
     do(engine, "scale sts/db --replicas=3")
-    engine.run_to(200)
+    run_to(engine, 200)
     assert events(engine, "Scheduled", "pod") == [
         (100, "default/db-0"),
         (110, "default/db-1"),
         (120, "default/db-2"),
     ]
     do(engine, "set resources sts/db --requests=cpu=2")
-    engine.run_to(300)
+    run_to(engine, 300)
     assert [key for _, key in events(engine, "Scheduled", "pod")[3:]] == [
         f"default/db-{n}" for n in (2, 1, 0)
     ]
@@ -116,8 +116,8 @@ def test_a_volume_keeps_its_pod_in_its_zone_and_the_scale_out_too():
     )
     engine = engine_of(scenario(pool(nodes=2, zones=["a", "b"])), db, until=0)
     do(engine, "drain std-1")
-    engine.run_to(100)
-    home = engine.cluster.nodes[engine.cluster.pods["default/db-0"].node]
+    run_to(engine, 100)
+    home = engine.state.cluster.nodes[engine.state.cluster.pods["default/db-0"].node]
     assert (home.name, home.zone) == ("std-3", "a")
 
 
@@ -125,7 +125,7 @@ def test_a_daemon_set_follows_the_nodes_that_it_selects():
     engine = roomy(workload("agent", kind="DaemonSet", nodeSelector={"disk": "ssd"}))
     assert names(engine) == []
     do(engine, "label node/std-2 disk=ssd")
-    assert [pod.node for pod in engine.cluster.pods.values()] == ["std-2"]
+    assert [pod.node for pod in engine.state.cluster.pods.values()] == ["std-2"]
     do(engine, "label node/std-2 disk-")
     assert names(engine) == []
 
@@ -184,14 +184,14 @@ def test_a_cron_job_whose_runs_overlap(spec, started, finished):
 def test_deleting_a_cron_job_takes_its_jobs_and_pods():
     engine = roomy(cron_job("7m"), until=310)
     do(engine, "delete cronjob/report")
-    engine.run_to(1000)
-    assert (engine.cluster.workloads, names(engine)) == ({}, [])
+    run_to(engine, 1000)
+    assert (engine.state.cluster.workloads, names(engine)) == ({}, [])
 
 
 def test_a_denied_edit_leaves_the_old_pods_running():
     engine = roomy(workload("web", 2), admission="autopilot-2021")
     do(engine, "set resources deployment/web --requests=cpu=100")
-    engine.run_to(60)
+    run_to(engine, 60)
     assert (events(engine, "Denied"), sizes(engine)) == ([0], [1000, 1000])
 
 
@@ -199,5 +199,5 @@ def test_pods_are_scheduled_by_their_admitted_size_and_edited_as_asked():
     engine = roomy(workload("web", 1, "100m", "512Mi"), admission="autopilot-2021")
     assert sizes(engine) == [250]
     do(engine, "rules none --recreate")
-    engine.run_to(5)
+    run_to(engine, 5)
     assert sizes(engine) == [100]

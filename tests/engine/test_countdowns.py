@@ -9,7 +9,7 @@ from sandbox.explain.events import told
 from sandbox.explain.events.nodes import nodes_of
 from sandbox.scenario.load import load
 from tests.engine.chaos import random_history
-from tests.helpers import engine_of, pod, pool, scenario, workload
+from tests.helpers import engine_of, pod, pool, run_to, scenario, workload
 
 REMOVAL = {EventType.SCALE_IN, EventType.SCALE_IN_FAILED, EventType.HELD}
 # The events of which one must come.
@@ -53,7 +53,7 @@ def kept_promises(engine, for_s):
         ]
         first = engine.log.next_id
         next_s = engine.next_second_s() or end_s
-        engine.run_to(min([next_s, *(countdown.until_s for countdown in promised)]))
+        run_to(engine, min([next_s, *(countdown.until_s for countdown in promised)]))
         events = engine.log.since(first)
         for countdown in promised:
             if countdown.until_s != engine.now:
@@ -93,12 +93,12 @@ def test_in_random_runs():
 def test_cooldowns_rechecks_and_back_offs_end_when_they_say():
     def until_s(name, at_s, label):
         engine = Engine(load(name).setup)
-        engine.run_to(at_s)
+        run_to(engine, at_s)
         [found] = [
             countdown.until_s for countdown in countdowns(engine.state) if countdown.label == label
         ]
         first = engine.log.next_id
-        engine.run_to(found)
+        run_to(engine, found)
         return [(event.at == found, event.type) for event in engine.log.since(first)][:1]
 
     assert until_s("cooldowns", 850, "cooldown, scale-out") == [(True, EventType.SCALE_IN_FAILED)]

@@ -2,7 +2,19 @@
 
 import pytest
 
-from tests.helpers import INSTANT, budget, do, engine_of, events, pod, pool, scenario, workload
+from sandbox.explain.events import told
+from tests.helpers import (
+    INSTANT,
+    budget,
+    do,
+    engine_of,
+    events,
+    pod,
+    pool,
+    run_to,
+    scenario,
+    workload,
+)
 
 
 def struck(fault, *pools, profile="upstream-1.31", until=2500, **fields):
@@ -31,9 +43,9 @@ def test_on_cce_only_a_quotas_back_off_doubles(fault, attempts):
 def test_a_failure_is_forgotten_after_three_hours():
     engine = struck("sold-out", until=1000)
     do(engine, "scale deployment/web --replicas=0")
-    engine.run_to(20_000)
+    run_to(engine, 20_000)
     do(engine, "scale deployment/web --replicas=1")
-    engine.run_to(20_400)
+    run_to(engine, 20_400)
     assert events(engine, "ScaleOutFailed")[-2:] == [20_010, 20_320]
 
 
@@ -82,7 +94,7 @@ def test_a_node_that_is_back_in_time_loses_no_pod():
 def test_a_zone_that_is_down_takes_its_nodes_and_gives_no_new_ones():
     engine = engine_of(scenario(pool(nodes=2, zones=["a", "b"])), workload("web", 2, "3"), until=0)
     do(engine, "fault zone-down --zone=a")
-    engine.run_to(600)
+    run_to(engine, 600)
     assert [(node.zone, node.ready) for node in engine.state.cluster.nodes.values()] == [
         ("a", False),
         ("b", True),
@@ -96,7 +108,7 @@ def test_a_reclaimed_node_heeds_no_budget():
         scenario(pool(nodes=1)), workload("web"), budget("web", minAvailable=1), until=5
     )
     do(engine, "fault spot-reclaim --node=std-1")
-    engine.run_to(100)
+    run_to(engine, 100)
     assert [events(engine, kind) for kind in ("Evicted", "ScaleOut", "NodeGone")] == [
         [5],
         [10],
@@ -124,7 +136,7 @@ def test_too_many_dead_nodes_stop_the_autoscaler():
     )
     assert (events(engine, "HealthChanged"), events(engine, "ScaleIn")) == ([0], [])
     do(engine, "recover node-down --node=std-4")
-    engine.run_to(7000)
+    run_to(engine, 7000)
     assert events(engine, "ScaleIn") == [5620, 5620, 6220, 6220, 6220]
 
 
@@ -159,6 +171,6 @@ def test_a_drain_ends_although_its_pod_tolerates_the_leaving_node():
 
 def test_a_pool_that_could_not_grow_is_not_called_chosen():
     failure = next(
-        event for event in struck("sold-out", until=0).log.events if event.kind == "ScaleOutFailed"
+        event for event in struck("sold-out", until=0).log.events if event.type == "ScaleOutFailed"
     )
-    assert failure.details[0].startswith("std: tried first, 1 node")
+    assert told(failure.fact).details[0].startswith("std: tried first, 1 node")

@@ -5,16 +5,16 @@ import random
 import pytest
 
 from sandbox.commands import Refused
-from sandbox.engine import history as history_module
 from sandbox.events import EventType
-from sandbox.explain.causes import explain_event
-from sandbox.explain.forecast import look_ahead
+from sandbox.explain.event_tree import explain_event
 from sandbox.kubectl.parsing import parse
 from sandbox.model.moments import Moment, Stage
 from sandbox.scenario.load import load
+from sandbox.simulation import history as history_module
+from sandbox.simulation.forecast import look_ahead
 from sandbox.simulation.history import History
 from tests.engine.chaos import go, random_history
-from tests.helpers import engine_of, fingerprint, loaded, pod, pool, scenario, workload
+from tests.helpers import engine_of, fingerprint, loaded, pod, pool, run_to, scenario, workload
 
 WEB = parse("scale deployment/web --replicas=0")[0].ref
 
@@ -28,7 +28,7 @@ def scale(history, replicas, **options):
 
 
 def replicas(history):
-    return history.engine.cluster.workloads[WEB].replicas
+    return history.state.cluster.workloads[WEB].replicas
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -59,7 +59,7 @@ def test_a_branch_never_changes_its_parent(seed):
     assert (history.current, history.branch.parent) == ("what-if-1", "main")
     assert fingerprint(history.engine) != before
     assert history.branches["main"] == parent
-    assert fingerprint(history.engine_of("main", parent.reached)) == before
+    assert fingerprint(history.state_of("main", parent.reached)) == before
     history.switch("main")
     assert fingerprint(history.engine) == before
 
@@ -125,15 +125,20 @@ def test_a_forecast_is_what_then_happens(seed):
         (at_s, node, key) for key, (at_s, node) in forecast.runs.items() if at_s <= forecast.until_s
     ]
     for at_s, what, name in sorted(promises):
-        engine.run_to(at_s)
+        run_to(engine, at_s)
         if what == "goes":
-            assert name not in engine.cluster.nodes or engine.cluster.nodes[name].leaving
+            assert (
+                name not in engine.state.cluster.nodes or engine.state.cluster.nodes[name].leaving
+            )
         else:
-            assert (engine.cluster.pods[name].node, engine.cluster.pods[name].running(at_s)) == (
+            assert (
+                engine.state.cluster.pods[name].node,
+                engine.state.cluster.pods[name].running(at_s),
+            ) == (
                 what,
                 True,
             )
-    engine.run_to(forecast.until_s)
+    run_to(engine, forecast.until_s)
     assert engine.log.since(first) == forecast.events
 
 
@@ -160,7 +165,7 @@ def test_a_scale_out_is_traced_back_to_the_load():
     go(history, Moment(120))
     log = history.engine.log
     lines = explain_event(
-        log, next(event for event in log.events if event.kind is EventType.SCALE_OUT)
+        log, next(event for event in log.events if event.type is EventType.SCALE_OUT)
     )
-    chain = [log.get(line.link).kind for line in lines if line.link is not None]
+    chain = [log.get(line.link).type for line in lines if line.link is not None]
     assert chain == [EventType.UNSCHEDULABLE, EventType.CREATED, EventType.HPA, EventType.LOAD]

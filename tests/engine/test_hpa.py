@@ -7,7 +7,7 @@ from sandbox.engine.hpa_math import Basis, Reading, from_pods
 from sandbox.engine.usage import share_of, usage_of
 from sandbox.explain.events import told
 from sandbox.kinds import Hpa, Metric, Ref
-from tests.helpers import container, do, engine_of, pool, scenario, workload
+from tests.helpers import container, do, engine_of, pool, run_to, scenario, workload
 
 WEB = Ref("Deployment", "default", "web")
 PLAIN = Hpa(WEB, WEB, 1, 100, ())
@@ -190,7 +190,7 @@ def test_usage_stops_at_the_limit():
 def test_turning_the_dial_is_the_cause_of_what_follows():
     engine = autoscaled(2, {"constant": "100m"}, until=400)
     do(engine, "load web 200%")
-    engine.run_to(500)
+    run_to(engine, 500)
     assert scalings(engine) == [(405, 4)]
     rise = logged(engine, LoadChanged)[-1]
     assert told(rise.fact).message == "load web rises to 200m cpu"

@@ -18,22 +18,23 @@ from hypothesis.stateful import (
 
 from sandbox.autoscalers.profiles import PROFILES
 from sandbox.commands import Refused
-from sandbox.engine.controllers import reconcile
+from sandbox.engine.controllers.reconcile import reconcile
 from sandbox.engine.engine import Engine
+from sandbox.kinds import Deployment
 from sandbox.kubectl.parsing import parse
 from sandbox.model.moments import Stage
-from tests.engine.chaos import LINES, TIMINGS, Watched, line_for, world
-from tests.helpers import ROOT, fingerprint
+from tests.engine.chaos import LINES, TIMINGS, line_for, random_history, watching, world
+from tests.helpers import ROOT, fingerprint, run_to
 
 
 def tick(engine, until_s):
     """Every second and every scan, with nothing taken as known from the last."""
     while True:
-        while engine.stage is not Stage.DONE:
+        while engine.state.stage is not Stage.DONE:
             engine.step_phase()
         if engine.now >= until_s:
             return
-        engine.cluster.touch()
+        engine.state.cluster.touch()
         engine.enter(engine.now + 1)
 
 
@@ -45,7 +46,7 @@ class Chaos(RuleBasedStateMachine):
     @initialize(timing=st.sampled_from(TIMINGS))
     def start(self, timing):
         setup = world(self.profile, timing).setup
-        self.engine, self.ticking = Watched(setup), Engine(setup)
+        self.engine, self.ticking = Engine(setup), Engine(setup)
 
     @rule(
         template=st.sampled_from(LINES),
@@ -65,7 +66,7 @@ class Chaos(RuleBasedStateMachine):
 
     @rule(wait_s=st.sampled_from((3, 70, 320)))
     def wait(self, wait_s):
-        self.engine.run_to(self.engine.now + wait_s)
+        run_to(self.engine, self.engine.now + wait_s)
         tick(self.ticking, self.engine.now)
 
     @invariant()
@@ -74,7 +75,7 @@ class Chaos(RuleBasedStateMachine):
 
     @invariant()
     def every_pod_is_in_one_place(self):
-        cluster = self.engine.cluster
+        cluster = self.engine.state.cluster
         places = [
             (key, name) for name, state in cluster.layout.states.items() for key in state.pods
         ]
@@ -83,7 +84,7 @@ class Chaos(RuleBasedStateMachine):
 
     @invariant()
     def indexes_equal_a_recount(self):
-        cluster = self.engine.cluster
+        cluster = self.engine.state.cluster
         pods, nodes, placed = cluster.pods.values(), cluster.nodes.values(), cluster.layout.placed
         assert {(o, key) for o in cluster.owned for key in cluster.owned[o]} == {
             (p.owner, p.key) for p in pods if p.owner
@@ -98,7 +99,7 @@ class Chaos(RuleBasedStateMachine):
 
     @invariant()
     def no_node_is_over_its_allocatable(self):
-        cluster = self.engine.cluster
+        cluster = self.engine.state.cluster
         for name, state in cluster.layout.states.items():
             requests = [pod.shape.request for pod in cluster.pods.values() if pod.node == name]
             assert (
@@ -115,19 +116,29 @@ class Chaos(RuleBasedStateMachine):
     @invariant()
     def no_controller_sleeps_on_work(self):
         engine = self.engine.copy()
-        if not engine.dirty:
-            engine.dirty = dict.fromkeys(engine.cluster.workloads)
-            reconcile(engine)
-            assert engine.cluster.pods == self.engine.cluster.pods
+        if not engine.state.dirty:
+            engine.state.dirty = dict.fromkeys(engine.state.cluster.workloads)
+            reconcile(engine.state)
+            assert engine.state.cluster.pods == self.engine.state.cluster.pods
+
+    @invariant()
+    def a_deployments_pods_are_its_replica_sets(self):
+        state = self.engine.state
+        revisions = state.cluster.revisions
+        for ref, workload in state.cluster.workloads.items():
+            if isinstance(workload, Deployment) and ref in state.cluster.shapes:
+                live = [pod for pod in state.cluster.pods_of(ref) if pod.gone_s is None]
+                sizes = {name: each.replicas for name, each in revisions.replica_sets[ref].items()}
+                assert ref in state.dirty or Counter(pod.revision for pod in live) == Counter(sizes)
 
     @invariant()
     def no_replica_is_lost(self):
-        engine, cluster = self.engine, self.engine.cluster
+        engine, cluster = self.engine, self.engine.state.cluster
         for ref, workload in cluster.workloads.items():
             if (
                 ref.kind in ("Deployment", "ReplicaSet")
                 and ref in cluster.shapes
-                and ref not in engine.dirty
+                and ref not in engine.state.dirty
             ):
                 live = [pod for pod in cluster.pods_of(ref) if pod.gone_s is None]
                 rolling = len({pod.revision for pod in live}) > 1
@@ -144,7 +155,15 @@ def test_random_commands_and_faults(profile):
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Chaos(profile), settings=quick)
+    with watching():
+        run_state_machine_as_test(lambda: Chaos(profile), settings=quick)
+
+
+def test_no_drain_removal_or_scale_out_breaks_its_rules():
+    with watching() as checked:
+        for seed in range(30):
+            random_history(seed)
+    assert len(checked) == 3, checked
 
 
 def test_the_events_do_not_depend_on_the_hash_seed():

@@ -5,7 +5,7 @@ from sandbox.explain.answers import NodeAnswer, why_node, why_pod
 from sandbox.explain.autoscaler.phases import phase_lines, phase_title
 from sandbox.explain.view import View
 from sandbox.simulation.forecast import look_ahead
-from tests.helpers import engine_of, pod, pool, scenario, workload
+from tests.helpers import engine_of, pod, pool, run_to, scenario, workload
 
 
 def about_pod(engine, name):
@@ -55,7 +55,7 @@ def test_a_pod_is_planned_on_a_node_or_ignored_or_placed():
     engine = engine_of(scenario(pool()), workload("web"), workload("low", priority=-20), until=0)
     assert about_pod(engine, "web-1").planned_on == "std-1"
     assert "expendable" in about_pod(engine, "low-1").ignored
-    engine.run_to(60)
+    run_to(engine, 60)
     placed = about_pod(engine, "web-1")
     assert (placed.node, placed.message) == ("std-1", None)
 

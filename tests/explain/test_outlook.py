@@ -6,7 +6,7 @@ from sandbox.explain.view import View
 from sandbox.kinds import Ref
 from sandbox.scenario.load import load
 from sandbox.simulation.forecast import look_ahead
-from tests.helpers import engine_of, pod, pool, scenario
+from tests.helpers import engine_of, pod, pool, run_to, scenario
 
 
 def said(engine, name):
@@ -18,7 +18,7 @@ def said(engine, name):
 
 def preset_at(name, time_s):
     engine = Engine(load(name).setup)
-    engine.run_to(time_s)
+    run_to(engine, time_s)
     return engine
 
 

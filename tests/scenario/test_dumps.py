@@ -3,10 +3,9 @@
 import pytest
 
 from sandbox.model import keys
-from sandbox.scenario.workspace import scenario_text, workspace_text
-from sandbox.simulation.history import History
+from sandbox.simulation.simulation import Simulation
 from tests.benchmarks.dumps import deployment, template
-from tests.helpers import cli, engine_of, events, loaded, written
+from tests.helpers import cli, engine_of, events, loaded, run_to, written
 from tests.scenario.small_dumps import TROUBLES, app, disk, nodes, troubled
 
 SECRET = "hunter2"
@@ -38,7 +37,7 @@ def test_pods_stay_and_nothing_is_created_twice(left_out):
         item for item in app("web", 1200, ["acme-n1", "acme-n2"]) if item["kind"] not in left_out
     ]
     engine = engine_of(*nodes("eks"), *objects, until=900)
-    assert [(pod.node, str(pod.owner)) for pod in engine.cluster.pods.values()] == [
+    assert [(pod.node, str(pod.owner)) for pod in engine.state.cluster.pods.values()] == [
         ("acme-n1", "deployment/acmeshop/acmeweb"),
         ("acme-n2", "deployment/acmeshop/acmeweb"),
     ]
@@ -48,7 +47,7 @@ def test_pods_stay_and_nothing_is_created_twice(left_out):
 def test_finished_pods_and_pods_on_unknown_nodes_hold_nothing():
     _, _, finished, astray = app("web", 1200, ["acme-n1", "gone"])
     finished["status"]["phase"] = "Succeeded"
-    assert not engine_of(*nodes("eks"), finished, astray).cluster.pods
+    assert not engine_of(*nodes("eks"), finished, astray).state.cluster.pods
     assert any(
         "1 pod on nodes that are not" in note for note in loaded(*nodes("eks"), astray).assumptions
     )
@@ -63,9 +62,9 @@ def test_a_disk_driver_s_zone_label_does_not_keep_a_pod_off_a_new_node():
     engine = engine_of(
         nodes("eks")[0], other, *app("web", 1900, ["acme-n1", "acme-n2"]), *waiting, *disk("zone-b")
     )
-    engine.run_to(300)
-    assert not engine.cluster.pending
-    assert engine.cluster.nodes["acmepool-1"].zone == "zone-b"
+    run_to(engine, 300)
+    assert not engine.state.cluster.pending
+    assert engine.state.cluster.nodes["acmepool-1"].zone == "zone-b"
 
 
 def autoscaler(*flags):
@@ -121,9 +120,7 @@ def test_planted_secrets_reach_no_output(tmp_path):
     runs = [cli(*line.split(), "-f", path) for line in lines]
     assert [done.status for done in runs] == [0] * len(lines)
     scenario = loaded(*objects)
-    saved = workspace_text(
-        History(scenario.setup), scenario_text(scenario), len(scenario.setup.objects)
-    )
+    saved = Simulation(scenario).workspace_text()
     for text in (saved, repr(scenario), *(done.out + done.err for done in runs)):
         assert "leaky" in text or "acme" in text
         assert SECRET not in text

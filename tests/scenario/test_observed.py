@@ -1,4 +1,4 @@
-"""What a dump's pods show that their templates do not: rollouts under way, injected containers, and why one waits."""
+"""What a dump's pods show beyond their templates: rollouts, injected containers, why one waits."""
 
 import copy
 
@@ -11,7 +11,18 @@ from sandbox.scenario.load import load_text
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
 from tests.benchmarks.dumps import budget
-from tests.helpers import cli, container, do, engine_of, pool, run_out, scenario, workload, written
+from tests.helpers import (
+    cli,
+    container,
+    do,
+    engine_of,
+    pool,
+    run_out,
+    run_to,
+    scenario,
+    workload,
+    written,
+)
 from tests.scenario.small_dumps import app, nodes
 from tests.scenario.test_dumps import autoscaler
 
@@ -19,7 +30,7 @@ from tests.scenario.test_dumps import autoscaler
 def sizes(engine):
     """Each pod's CPU, and whether it has a node."""
     return sorted(
-        (pod.shape.request.cpu_milli, bool(pod.node)) for pod in engine.cluster.pods.values()
+        (pod.shape.request.cpu_milli, bool(pod.node)) for pod in engine.state.cluster.pods.values()
     )
 
 
@@ -57,10 +68,10 @@ def stuck_rollout(known):
 @pytest.mark.parametrize("known", ["revisions", "templates", "pods"])
 def test_a_stuck_rollout_keeps_its_new_pod_and_replaces_its_old_ones_as_they_were(known):
     engine = engine_of(*stuck_rollout(known))
-    for run in (engine, reopened(engine.setup)):
-        assert list(run.cluster.pending) == ["acmeshop/acmeapi-new-1"]
+    for run in (engine, reopened(engine.state.setup)):
+        assert list(run.state.cluster.pending) == ["acmeshop/acmeapi-new-1"]
         run_out(run)
-        assert len(run.cluster.nodes) == 1
+        assert len(run.state.cluster.nodes) == 1
         assert sizes(run) == [(200, True), (200, True), (8000, False)]
 
 
@@ -71,9 +82,9 @@ def test_a_rollout_goes_on_after_an_export(kind):
         scenario(pool(nodes=4, min=4), timing=slow), workload("web", 4, "700m", kind=kind), until=0
     )
     do(engine, f"set resources {kind.lower()}/web --requests=cpu=300m")
-    engine.run_to(7)
+    run_to(engine, 7)
     assert {size for size, _ in sizes(engine)} == {300, 700}
-    again = reopened(present_setup(engine))
+    again = reopened(present_setup(engine.state))
     run_out(again)
     assert sizes(again) == [(300, True)] * 4
 
@@ -83,10 +94,10 @@ def test_a_paused_deployment_does_not_roll():
         scenario(pool(nodes=1)), workload("web", 2, "700m", outer={"paused": True}), until=0
     )
     do(engine, "set resources deployment/web --requests=cpu=300m")
-    engine.run_to(60)
+    run_to(engine, 60)
     assert sizes(engine) == [(700, True)] * 2
     do(engine, """patch deployment/web -p '{"spec":{"paused":false}}'""")
-    engine.run_to(120)
+    run_to(engine, 120)
     assert sizes(engine) == [(300, True)] * 2
 
 
@@ -98,7 +109,7 @@ def with_sidecar(cpu):
 
 def test_a_new_pod_gets_the_sidecar_that_its_siblings_have():
     engine = engine_of(*with_sidecar("1"), until=0)
-    for run in (engine, reopened(engine.setup)):
+    for run in (engine, reopened(engine.state.setup)):
         do(run, "scale deployment/acmeapi -n acmeshop --replicas=2")
         assert [size for size, _ in sizes(run)] == [1200, 1200, 1700]
 

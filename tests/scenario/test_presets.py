@@ -2,14 +2,14 @@
 
 import pytest
 
+from sandbox.cli.loading import played
 from sandbox.engine.engine import Engine
 from sandbox.scenario.export import present_setup
 from sandbox.scenario.load import load, load_text
 from sandbox.scenario.presets import description_of, shipped
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
-from sandbox.simulation.playing import play
-from tests.helpers import cli
+from tests.helpers import cli, run_to
 
 each_preset = pytest.mark.parametrize("name", shipped())
 
@@ -19,11 +19,13 @@ def test_it_meets_its_expectations(name):
     scenario = load(name)
     assert (scenario.setup.name, scenario.warnings) == (name, ())
     assert scenario.expectations
-    played = play(scenario, max(expectation.at_s for expectation in scenario.expectations))
+    simulation = played(scenario, max(expectation.at_s for expectation in scenario.expectations))
     assert [
-        (str(outcome.expectation), outcome.found) for outcome in played.outcomes if not outcome.met
+        (str(outcome.expectation), outcome.found)
+        for outcome in simulation.outcomes()
+        if not outcome.met
     ] == []
-    assert [event.message for event in played.events if event.kind == "Warning"] == []
+    assert [event.message for event in simulation.events if event.type == "Warning"] == []
 
 
 @each_preset
@@ -34,7 +36,7 @@ def test_it_is_read_back_as_written(name):
 
 
 def standing(engine):
-    cluster = engine.cluster
+    cluster = engine.state.cluster
     nodes = {
         node.name: (node.pool, node.ready, node.allocatable) for node in cluster.nodes.values()
     }
@@ -45,17 +47,17 @@ def standing(engine):
 
 @each_preset
 def test_an_export_starts_where_the_run_stands(name):
-    engine = play(load(name), 500).engine
+    engine = played(load(name), 500).history.engine
     while (
-        any(n.coming or n.leaving for n in engine.cluster.nodes.values())
-        or engine.cluster.layout.stopping
+        any(n.coming or n.leaving for n in engine.state.cluster.nodes.values())
+        or engine.state.cluster.layout.stopping
     ):
-        engine.run_to(engine.now + 7)
-    engine.run_to(engine.now + 1)
-    again = Engine(load_text(scenario_text(Scenario(present_setup(engine))), name).setup)
+        run_to(engine, engine.now + 7)
+    run_to(engine, engine.now + 1)
+    again = Engine(load_text(scenario_text(Scenario(present_setup(engine.state))), name).setup)
     assert standing(again) == standing(engine)
-    left = [at_s - engine.now for at_s, _ in engine.setup.timeline if at_s > engine.now]
-    assert [at_s for at_s, _ in again.setup.timeline if at_s] == left
+    left = [at_s - engine.now for at_s, _ in engine.state.setup.timeline if at_s > engine.now]
+    assert [at_s for at_s, _ in again.state.setup.timeline if at_s] == left
 
 
 def test_the_list_has_one_short_line_for_each():

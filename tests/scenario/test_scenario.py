@@ -2,6 +2,7 @@
 
 import pytest
 
+from sandbox.cli.loading import played
 from sandbox.documents.problems import BadInput
 from sandbox.engine.engine import Engine
 from sandbox.scenario.export import present_setup
@@ -9,7 +10,6 @@ from sandbox.scenario.load import load, load_text
 from sandbox.scenario.measures import MEASURES
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.workspace import scenario_text
-from sandbox.simulation.playing import play
 from tests.engine.chaos import random_history
 from tests.helpers import ROOT, cli, loaded, pool, scenario, workload
 
@@ -28,23 +28,27 @@ def test_every_field_is_written_back():
 
 
 def test_an_export_carries_on_the_loads_and_the_calendar():
-    engine = play(load(str(SAMPLE)), 400).engine
-    again = Engine(present_setup(engine))
-    for name, before in engine.loads.items():
+    engine = played(load(str(SAMPLE)), 400).history.engine
+    again = Engine(present_setup(engine.state))
+    for name, before in engine.state.loads.items():
         for later_s in (0, 100, 1000, 5000):
-            assert again.loads[name].at(later_s) == pytest.approx(before.at(400 + later_s), abs=1)
-    assert again.setup.calendar.isoformat() == "2026-01-05T07:06:40"
-    assert [(fault.kind, fault.until_s) for fault in again.faults] == [("delete-fails", 320)]
+            assert again.state.loads[name].at(later_s) == pytest.approx(
+                before.at(400 + later_s), abs=1
+            )
+    assert again.state.setup.calendar.isoformat() == "2026-01-05T07:06:40"
+    assert [(fault.kind, fault.until_s) for fault in again.state.faults] == [("delete-fails", 320)]
 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_any_moment_can_be_exported(seed):
     engine = random_history(seed)[1].engine
-    again = Engine(load_text(scenario_text(Scenario(present_setup(engine))), "export").setup)
+    again = Engine(load_text(scenario_text(Scenario(present_setup(engine.state))), "export").setup)
     staying = {
-        name for name, node in engine.cluster.nodes.items() if not (node.coming or node.leaving)
+        name
+        for name, node in engine.state.cluster.nodes.items()
+        if not (node.coming or node.leaving)
     }
-    assert staying <= set(again.cluster.nodes)
+    assert staying <= set(again.state.cluster.nodes)
 
 
 @pytest.mark.parametrize(
@@ -120,24 +124,24 @@ FOUND = {
 
 def judged(*expect):
     cluster = scenario(pool(nodes=1), admission="autopilot-2021", expect=expect)
-    return play(loaded(cluster, workload("web", 3, "1900m")), 70)
+    return played(loaded(cluster, workload("web", 3, "1900m")), 70)
 
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_each_measure(measure):
     subject, found = FOUND[measure]
     path = {"path": "spec.replicas"} if measure == "field" else {}
-    [outcome] = judged({measure: subject, "is": found} | path).outcomes
+    [outcome] = judged({measure: subject, "is": found} | path).outcomes()
     assert (outcome.found, outcome.met) == (found, True)
 
 
 def test_bounds_missing_subjects_and_moments():
-    played = judged(
+    simulation = judged(
         {"at": "30s", "pending": "all", "atLeast": 1, "atMost": 1},
         {"at": "2m", "pending": "all", "is": 0},
         {"nodes": "std", "atMost": 1},
         {"nodes": "nope", "is": 0},
         {"setting": "cores-total", "atLeast": 64},
     )
-    assert [outcome.met for outcome in played.outcomes] == [True, False, False, True]
-    assert [expectation.at_s for expectation in played.unreached] == [120]
+    assert [outcome.met for outcome in simulation.outcomes()] == [True, False, False, True]
+    assert [outcome.expectation.at_s for outcome in simulation.outcomes()] == [30, None, None, None]

@@ -2,17 +2,21 @@
 
 import pytest
 
+from sandbox.cli.loading import played
 from sandbox.documents.problems import BadInput
 from sandbox.kubectl.parsing import parse
 from sandbox.model.moments import Moment, Stage
 from sandbox.scenario.load import load, load_text
 from sandbox.scenario.workspace import scenario_text
-from sandbox.simulation.playing import play
 from sandbox.simulation.workspaces import open_history, workspace_text
 from tests.engine.chaos import go, random_history
 from tests.helpers import ROOT, cli, fingerprint
 
 SAMPLE = ROOT / "tests" / "samples" / "workspace-v1.yaml"
+
+
+def opened_history(scenario):
+    return open_history(scenario, keeps_all_events=False)
 
 
 def saved(start, history):
@@ -28,7 +32,7 @@ def test_save_and_open_is_the_identity(seed):
         go(history, Moment(history.engine.now + 70))
     text = saved(start, history)
     scenario = load_text(text, "saved")
-    opened = open_history(scenario)
+    opened = opened_history(scenario)
     assert (opened.branches, opened.current, opened.applied) == (
         history.branches,
         history.current,
@@ -38,14 +42,17 @@ def test_save_and_open_is_the_identity(seed):
     assert saved(scenario, opened) == text
     end = Moment(history.branch.reached.time_s + 60)
     go(history, end)
-    assert fingerprint(play(scenario, end.time_s).engine) == fingerprint(history.engine)
+    assert fingerprint(played(scenario, end.time_s).history.engine) == fingerprint(history.engine)
 
 
 def test_the_stored_sample_of_version_1_still_opens():
-    history = open_history(load(str(SAMPLE)))
+    history = opened_history(load(str(SAMPLE)))
     assert (history.current, history.engine.moment) == ("branch-1", Moment(110, Stage.PENDING))
-    assert (len(history.engine.cluster.nodes), len(history.engine.cluster.pods)) == (4, 12)
-    assert len(history.engine_of("main", Moment(600)).cluster.nodes) == 6
+    assert (len(history.state.cluster.nodes), len(history.state.cluster.pods)) == (
+        4,
+        12,
+    )
+    assert len(history.state_of("main", Moment(600)).cluster.nodes) == 6
 
 
 def test_run_plays_a_workspace():
@@ -79,7 +86,7 @@ def test_a_damaged_or_newer_file_gets_a_message_and_is_left_alone(tmp_path, old,
 
 def test_a_file_cut_short_before_its_last_object_is_noticed():
     start = load("spike")
-    lines = saved(start, open_history(start)).splitlines(keepends=True)
+    lines = saved(start, opened_history(start)).splitlines(keepends=True)
     for kept in range(1, lines.index("      containers:\n") + 2):
         with pytest.raises(BadInput):
-            open_history(load_text("".join(lines[:kept]), "cut"))
+            opened_history(load_text("".join(lines[:kept]), "cut"))

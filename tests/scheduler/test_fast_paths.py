@@ -15,7 +15,7 @@ from sandbox.engine import scheduling
 from sandbox.engine.engine import Engine
 from sandbox.engine.setup import Setup
 from sandbox.events import EventType
-from sandbox.kinds import Ref, Workload
+from sandbox.kinds import Deployment, Ref
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY
 from sandbox.scheduler.board import Board
@@ -23,7 +23,7 @@ from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.refusals import Refusal
 from sandbox.scheduler.scores import PlainChooser, Scoring
 from sandbox.scheduler.shortlist import Shortlist
-from tests.helpers import fingerprint
+from tests.helpers import fingerprint, run_to
 from tests.scheduler.clusters import random_layout, random_node, random_run, random_shape
 
 
@@ -120,15 +120,14 @@ def test_a_whole_run_is_the_same_with_and_without_the_shortlist(monkeypatch):
             template = shape.template._replace(
                 spec=shape.spec._replace(priority=number // 4 * shape.priority)
             )
-            objects.append(
-                Workload(Ref("Deployment", "default", f"app{number}"), template, rng.randint(1, 12))
-            )
+            ref = Ref("Deployment", "default", f"app{number}")
+            objects.append(Deployment(ref, template, replicas=rng.randint(1, 12)))
         ends = []
         for pairs in (0, 10**9):
             monkeypatch.setattr(scheduling, "FAST_FROM_PAIRS", pairs)
             engine = Engine(Setup("random", objects=tuple(objects[:12])))
             engine.submit([Apply(later) for later in objects[12:]])
-            engine.run_to(60)
+            run_to(engine, 60)
             ends.append(fingerprint(engine))
         assert ends[0] == ends[1], seed
         preempted += engine.state.log.counts.get(EventType.PREEMPTED, 0)

@@ -1,4 +1,5 @@
-from sandbox.cli.main import COMMANDS, parser_for
+from sandbox.cli.commands import COMMANDS
+from sandbox.cli.main import parser_for
 from tests.manual import markdown_table
 
 

@@ -131,7 +131,7 @@ def test_scaling_to_nothing_is_no_solution_in_any_words():
     assert verdict_after(path, """patch deployment/web -p '{"spec":{"replicas":0}}'""").shortcut
     lesson = load_lesson(path)
     simulation = Simulation(lesson.scenario)
-    simulation.submit([Apply(simulation.find(web)._replace(replicas=0))])
+    simulation.submit([Apply(simulation.find(web).with_pod_count(0))])
     assert examine(lesson, simulation).shortcut
 
 

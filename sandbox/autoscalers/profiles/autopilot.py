@@ -5,7 +5,7 @@ from sandbox.autoscalers.rules import Profile
 from sandbox.autoscalers.scale_in import node_rules
 from sandbox.autoscalers.scale_out import provisioning
 from sandbox.autoscalers.settings import SETTINGS
-from sandbox.kinds import Ref, Workload
+from sandbox.kinds import DAEMON_SET, DaemonSet, Ref
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container, PodSpec, Template
@@ -21,8 +21,8 @@ _AGENTS_POD = PodSpec(
     priority_class="system-node-critical",
 )
 _AGENT_LABELS = FrozenMap({keys.MANAGED: "true", "app": "gke-agents"})
-NODE_AGENTS = Workload(
-    Ref("DaemonSet", keys.KUBE_SYSTEM, "gke-agents"),
+NODE_AGENTS = DaemonSet(
+    Ref(DAEMON_SET.name, keys.KUBE_SYSTEM, "gke-agents"),
     Template(_AGENTS_POD, _AGENT_LABELS),
     selector=Selector.of(_AGENT_LABELS),
 )

@@ -7,8 +7,7 @@ from sandbox.autoscalers.allocation import Reading
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
 from sandbox.autoscalers.rules import Situation
 from sandbox.cluster.layout import NodeState
-from sandbox.kinds import Node
-from sandbox.kinds.pool import Pool
+from sandbox.kinds import Node, Pool
 from sandbox.model import keys
 
 _AT_MINIMUM = Blocker(Reason.MIN_SIZE)

@@ -8,10 +8,7 @@ from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
 from sandbox.autoscalers.rules import DisruptionsLeft, Situation, Verdict
 from sandbox.autoscalers.settings import Settings
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.kinds import SCALABLE
 from sandbox.model import keys
-
-BUILT_IN_CONTROLLERS = (*SCALABLE, "Job", "CronJob")
 
 NO_OBJECTION = Verdict()
 EVICTABLE = Verdict(final=True)
@@ -23,7 +20,7 @@ def blocks(reason: Reason, pod: Pod, circumstance: Circumstance | None = None) -
 
 def not_replicated(situation: Situation, pod: Pod, left: DisruptionsLeft) -> Verdict:
     """Nothing that the autoscaler trusts would make the pod again."""
-    if pod.owner and (pod.owner.kind in BUILT_IN_CONTROLLERS or not situation.settings.skip_custom):
+    if pod.owner and (pod.owner.row.controller or not situation.settings.skip_custom):
         return NO_OBJECTION
     if _is_marked_safe(pod):
         return NO_OBJECTION

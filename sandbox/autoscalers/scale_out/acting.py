@@ -20,8 +20,8 @@ from sandbox.autoscalers.scale_out.orders import (
 from sandbox.autoscalers.scale_out.planner import plan_scale_out
 from sandbox.autoscalers.scratch import Scratch
 from sandbox.autoscalers.state import EVERY_SPEC
-from sandbox.kinds import Life, Node, Ref
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Life, Node, Pool, Ref
+from sandbox.kinds.pool import Spec
 
 
 def scale_out(host: Host, situation: Situation, scratch: Scratch) -> facts.ScaleOutFindings:

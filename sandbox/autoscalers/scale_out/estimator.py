@@ -13,7 +13,8 @@ from sandbox.autoscalers.rules import Group, Option, Packing, Situation
 from sandbox.autoscalers.scratch import open_node
 from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Pool
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.quantity import CPU, MEMORY

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sandbox.autoscalers.health import too_many_unavailable
 from sandbox.autoscalers.reasons import Limit, LimitKind, Refusal, RefusalKind
 from sandbox.autoscalers.rules import Headroom, LimitRule, Situation
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Pool
+from sandbox.kinds.pool import Spec
 from sandbox.model.quantity import GI
 
 # Raising the others would not help: they only slow a scale-out down, or are not the user's.

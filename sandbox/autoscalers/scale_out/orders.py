@@ -6,7 +6,8 @@ from typing import NamedTuple
 from sandbox.autoscalers.reasons import Limit, Refusal
 from sandbox.autoscalers.scale_out.expanders import Judgement
 from sandbox.cluster.pods import Pod
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Pool
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 
 

@@ -21,7 +21,8 @@ from sandbox.autoscalers.scale_out.orders import (
 )
 from sandbox.autoscalers.scratch import Scratch
 from sandbox.cluster.pods import Shape
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Pool
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.selectors import NodeTerm
 from sandbox.scheduler.misfits import misfit

@@ -8,8 +8,8 @@ from sandbox.autoscalers.rules import Situation
 from sandbox.autoscalers.scale_out import limits
 from sandbox.autoscalers.scale_out.orders import Cut, Motive, NewNode, Order, RateAbove
 from sandbox.cluster.layout import NodeState
-from sandbox.kinds import Life
-from sandbox.kinds.pool import Pool, Rule
+from sandbox.kinds import Life, Pool
+from sandbox.kinds.pool import Rule
 from sandbox.model.cron import next_firing_s
 from sandbox.model.quantity import CPU
 

@@ -9,7 +9,8 @@ from sandbox.autoscalers.scale_out.estimator import asked_of
 from sandbox.catalog.machines import GKE_MACHINES, machine_named
 from sandbox.catalog.prices import LIST_PRICES
 from sandbox.cluster.pods import Shape
-from sandbox.kinds.pool import Pool, Spec
+from sandbox.kinds import Pool
+from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import PodSpec, is_own_key

@@ -129,9 +129,8 @@ class _Adviser:
     def _try(self, size: Size) -> _Trial | None:
         """What asking for this size would save, or None if it would be denied."""
         containers = self._containers_asking_for(size)
-        template = self.workload.template
-        template = template._replace(spec=template.spec._replace(containers=containers))
-        outcome = admit(self.workload._replace(template=template), self.rules)
+        spec = self.workload.template.spec._replace(containers=containers)
+        outcome = admit(self.workload.with_spec(spec), self.rules)
         if outcome.violations or not outcome.template:
             return None
         before = hourly(self.admitted_spec, self.prices)

@@ -11,8 +11,7 @@ from sandbox.documents.fields import path_text
 from sandbox.explain.cost.advice import Advice, advise
 from sandbox.explain.cost.bill import Biller, Cost, Terms
 from sandbox.kinds import Workload
-from sandbox.kinds.read import Item
-from sandbox.kinds.read_workload import template_path
+from sandbox.kinds.reading import Item
 from sandbox.model.pod import PodSpec
 
 # Advice costs two or three more admissions a workload, and nobody reads thousands of details.
@@ -41,7 +40,7 @@ class Entry(NamedTuple):
         """The field at fault, and its line."""
         path = violation.path
         if not violation.of_object:
-            path = (*template_path(self.item.object.ref.kind), *path)
+            path = (*self.item.object.ref.row.template_path, *path)
         document = self.item.document
         path = document.indexed(path)
         return Place(path_text(path), document.line_of(path))

@@ -12,7 +12,7 @@ from sandbox.explain.admission_steps import step_text
 from sandbox.explain.cost.advice import Advice
 from sandbox.explain.cost.audit import Audit, Entry
 from sandbox.explain.cost.bill import Cost
-from sandbox.kinds.write import amounts_data
+from sandbox.kinds.pod_spec.amounts import amounts_data
 from sandbox.model.pod import Container, PodSpec
 from sandbox.model.quantity import format_amount
 

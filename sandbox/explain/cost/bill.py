@@ -6,7 +6,21 @@ from typing import NamedTuple
 
 from sandbox.admission.result import Admitted
 from sandbox.catalog.prices import LIST_PRICES, MONTH_HOURS, Prices
-from sandbox.kinds import Hpa, Object, Ref, Workload
+from sandbox.kinds import (
+    DEPLOYMENT,
+    REPLICA_SET,
+    Batch,
+    Concurrency,
+    CronJob,
+    DaemonSet,
+    Hpa,
+    Job,
+    Object,
+    PodObject,
+    Ref,
+    Replicated,
+    Workload,
+)
 from sandbox.model import keys
 from sandbox.model.cron import firings_a_month
 from sandbox.model.pod import PodSpec
@@ -150,7 +164,7 @@ class Biller:
 
     def _extent(self, workload: Workload) -> tuple[Basis, float]:
         """What it is billed as, and for how many pod hours."""
-        if workload.finished:
+        if isinstance(workload, Job | PodObject) and workload.finished:
             return Basis(BilledAs.FINISHED), 0
         if id(workload) in self._replaced:
             return Basis(BilledAs.REPLACED), 0
@@ -158,7 +172,7 @@ class Biller:
             return Basis(BilledAs.PART_OF_OWNER), 0
         if workload.one_off:
             return self._job_extent(workload)
-        if workload.ref.kind == "CronJob":
+        if isinstance(workload, CronJob):
             return self._cron_extent(workload)
         basis = self._steady_basis(workload)
         return basis, basis.number * MONTH_HOURS
@@ -169,37 +183,37 @@ class Biller:
         if owner is None:
             return False
         payer = self._latest.get(owner)
-        if payer is None and owner.kind == "ReplicaSet":
+        if payer is None and owner.is_a(REPLICA_SET):
             # A Deployment pays even if its ReplicaSets, which are named after it, were left out.
             name = owner.name.rpartition("-")[0]
-            payer = self._latest.get(Ref("Deployment", owner.namespace, name))
+            payer = self._latest.get(Ref(DEPLOYMENT.name, owner.namespace, name))
         return isinstance(payer, Workload)
 
     def _steady_basis(self, workload: Workload) -> Basis:
         """For a workload that runs all month."""
         terms = self.terms
-        if workload.ref.kind == "DaemonSet":
+        if isinstance(workload, DaemonSet):
             return Basis(BilledAs.NODES, terms.nodes)
-        if workload.ref.kind != "Pod" and terms.replicas is not None:
+        if isinstance(workload, Replicated) and terms.replicas is not None:
             return Basis(BilledAs.PODS, terms.replicas)
         if hpa := self._hpas.get(workload.ref):
             pods = hpa.min_replicas if terms.hpa == HpaEnd.MIN else hpa.max_replicas
             return Basis(BilledAs.HPA_PODS, pods, hpa_range=(hpa.min_replicas, hpa.max_replicas))
-        return Basis(BilledAs.PODS, workload.replicas)
+        return Basis(BilledAs.PODS, workload.pod_count)
 
     def _job_extent(self, job: Workload) -> tuple[Basis, float]:
         run_s = _run_time_s(job, assumed_s=self.terms.job_s)
         pods = _pods_a_run(job)
         return Basis(BilledAs.JOB_PODS, pods, run_s), pods * run_s / HOUR_S
 
-    def _cron_extent(self, cron_job: Workload) -> tuple[Basis, float]:
+    def _cron_extent(self, cron_job: CronJob) -> tuple[Basis, float]:
         if cron_job.suspended:
             return Basis(BilledAs.SUSPENDED), 0
         run_s = _run_time_s(cron_job, assumed_s=self.terms.cron_s)
         pods = _pods_a_run(cron_job)
         runs = firings_a_month(cron_job.schedule)
         hours = runs * run_s / HOUR_S
-        if cron_job.concurrency != "Allow" and hours > MONTH_HOURS:
+        if cron_job.concurrency is not Concurrency.ALLOW and hours > MONTH_HOURS:
             return Basis(BilledAs.BACK_TO_BACK), pods * MONTH_HOURS
         if runs >= 1:
             runs = round(runs)
@@ -213,6 +227,6 @@ def _run_time_s(workload: Workload, assumed_s: int) -> int:
 
 
 def _pods_a_run(workload: Workload) -> int:
-    if workload.completions is None:
-        return workload.replicas
-    return workload.completions
+    if isinstance(workload, Batch) and workload.completions is not None:
+        return workload.completions
+    return workload.pod_count

@@ -7,9 +7,7 @@ from sandbox.admission.admit import admit
 from sandbox.admission.rules import TODAYS_RULES
 from sandbox.catalog.prices import MONTH_HOURS, Prices
 from sandbox.cluster.pods import Pod, Shape
-from sandbox.engine.lookup import as_object
 from sandbox.engine.meter import is_billed
-from sandbox.engine.pods import subject
 from sandbox.engine.state import State
 from sandbox.explain.lines import Line, Tone
 from sandbox.kinds import Ref
@@ -79,7 +77,7 @@ def on_autopilot(state: State, rules: str = TODAYS_RULES) -> OnAutopilot:
         verdict = verdicts[kind]
         hourly += verdict.hourly
         if verdict.refusal:
-            refused[subject(pod)] = verdict.refusal
+            refused[pod.subject] = verdict.refusal
 
     node_prices = [prices.node(node) for node in state.cluster.nodes.values()]
     return OnAutopilot(
@@ -92,7 +90,7 @@ def on_autopilot(state: State, rules: str = TODAYS_RULES) -> OnAutopilot:
 
 
 def _verdict(pod: Pod, rules: str, prices: Prices) -> _Verdict:
-    result = admit(as_object(pod), rules)
+    result = admit(pod.as_object(), rules)
     if result.violations:
         return _Verdict(refusal=result.violations[0].message)
     assert result.template

@@ -11,11 +11,10 @@ from typing import NamedTuple
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
-from sandbox.engine.pods import subject
 from sandbox.explain.diagnosis import changes
 from sandbox.explain.diagnosis.changes import BlockedNode, Change
 from sandbox.explain.view import View
-from sandbox.kinds import Life, Node, Ref, pool_ref
+from sandbox.kinds import NODE, Life, Node, Ref, pool_ref
 from sandbox.scheduler.filters import awaited_elsewhere, missing_claim
 from sandbox.scheduler.refusals import EarlyRefusal, Refusal
 
@@ -73,7 +72,7 @@ class Cause(NamedTuple):
         return self.culprit.kind
 
     def concerns(self, ref: Ref) -> bool:
-        if ref.kind == "Node":
+        if ref.is_a(NODE):
             return ref.name in self.nodes
         return ref in self.about
 
@@ -136,7 +135,7 @@ def _culprit(view: View, node: Node, blocker: Blocker) -> Culprit | None:
         case Reason.BUDGET:
             return Culprit(CauseKind.BUDGET, blocker.budget)
         case Reason.NO_PLACE if pod and (tie := _tie(view, pod)):
-            return Culprit(tie, subject(pod))
+            return Culprit(tie, pod.subject)
         case Reason.NO_PLACE:
             return Culprit(CauseKind.NO_ROOM)
         case Reason.NOT_REPLICATED if pod and pod.owner:
@@ -144,7 +143,7 @@ def _culprit(view: View, node: Node, blocker: Blocker) -> Culprit | None:
         case Reason.NOT_REPLICATED if pod:
             return Culprit(CauseKind.UNMANAGED_POD, pod.ref)
         case reason if pod and reason in _BLAMED_ON_THE_WORKLOAD:
-            return Culprit(_BLAMED_ON_THE_WORKLOAD[reason], subject(pod))
+            return Culprit(_BLAMED_ON_THE_WORKLOAD[reason], pod.subject)
     return None
 
 
@@ -186,7 +185,7 @@ def _monthly_cost(view: View, nodes: Iterable[Node]) -> float:
 def _concerned(view: View, case: BlockedNode) -> Iterator[Ref]:
     if pod := view.cluster.pods.get(case.blocker.pod):
         yield pod.ref
-        yield subject(pod)
+        yield pod.subject
     if case.blocker.budget:
         yield case.blocker.budget
     yield pool_ref(case.node.pool)
@@ -221,7 +220,7 @@ def _pending_causes(view: View) -> list[Cause]:
     """One for each workload with pods that no node is coming for, the most pods first."""
     by_workload: dict[Ref, list[Pod]] = {}
     for pod in view.unserved_pods():
-        by_workload.setdefault(subject(pod), []).append(pod)
+        by_workload.setdefault(pod.subject, []).append(pod)
     causes = [
         Cause(
             Culprit(_pending_kind(view, pods[0]), workload),

@@ -14,10 +14,20 @@ from sandbox.autoscalers.reasons import Blocker, Circumstance, Limit, LimitKind,
 from sandbox.autoscalers.scale_in.pod_rules import local_volumes
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod
-from sandbox.commands import Command
-from sandbox.engine.pods import subject
+from sandbox.commands import Command, MarkField
 from sandbox.explain.view import View
-from sandbox.kinds import SCALABLE, Budget, Node, Portion, Ref, Workload
+from sandbox.kinds import (
+    Budget,
+    DaemonSet,
+    Deployment,
+    InferredOwner,
+    Node,
+    Portion,
+    Ref,
+    StatefulSet,
+    Strategy,
+    Workload,
+)
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container
@@ -25,7 +35,6 @@ from sandbox.model.quantity import CPU, MEMORY, MI
 from sandbox.model.selectors import Selector
 from sandbox.scheduler.filters import node_refusal
 
-_ROLLING = ("Deployment", "StatefulSet")
 _PER_POD_LABELS = (*keys.CONTROLLER_LABELS, "statefulset.kubernetes.io/", "apps.kubernetes.io/")
 _THRESHOLD = "scale-down-utilization-threshold"
 # A smaller request is rounded down to these, so that it looks like one that a person would write.
@@ -82,22 +91,20 @@ def _patch(ref: Ref, spec: dict[str, Any]) -> Command:
     return commands.Patch(ref, json.dumps({"spec": spec}, separators=(",", ":")))
 
 
-def _owner(view: View, pod: Pod) -> Workload | None:
-    if not pod.owner:
-        return None
-    return view.cluster.workloads.get(pod.owner)
-
-
 def _rolls(owner: Workload | None) -> bool:
     """Whether a change of its template reaches its running pods."""
-    if not owner or owner.ref.kind not in _ROLLING:
+    if isinstance(owner, InferredOwner):
+        owner = owner.declared()
+    if not isinstance(owner, Deployment | StatefulSet):
         return False
-    return owner.strategy != "OnDelete" and not owner.suspended
+    if isinstance(owner, Deployment) and owner.paused:
+        return False
+    return owner.rollout.strategy is not Strategy.ON_DELETE
 
 
 def _noting_operator(view: View, pod: Pod, changes: Iterable[Change]) -> list[Change]:
     """Adds to the risk of each change that edits a workload which an operator owns."""
-    owner = _owner(view, pod)
+    owner = view.cluster.owner_of(pod)
     noted = []
     for change in changes:
         if owner and owner.owner and any(_edits(step, owner.ref) for step in change.commands):
@@ -188,9 +195,9 @@ def _marking(
     view: View, pods: list[Pod], *, key: str, value: str | None, label: bool = False
 ) -> list[Command]:
     """Sets or removes a mark, on the template if possible, since a mark on a pod dies with it."""
-    field = "labels" if label else "annotations"
-    owner = _owner(view, pods[0])
-    if owner and not owner.inferred and _rolls(owner):
+    field: MarkField = "labels" if label else "annotations"
+    owner = view.cluster.owner_of(pods[0])
+    if isinstance(owner, Deployment | StatefulSet) and _rolls(owner):
         written = owner.template.labels if label else owner.template.annotations
         takes_effect = value is not None or key in written
         selector = owner.selector or Selector()
@@ -215,14 +222,14 @@ def _for_system_pods(view: View, blocker: Blocker, pods: list[Pod]) -> Iterator[
         if not key.startswith(_PER_POD_LABELS)
     }
     if labels and view.state.rules == "none":  # Autopilot keeps users out of kube-system
-        ref = Ref("PodDisruptionBudget", keys.KUBE_SYSTEM, subject(first).name)
+        ref = Ref("PodDisruptionBudget", keys.KUBE_SYSTEM, first.subject.name)
         budget = Budget(ref, Selector.of(labels), min_available=None, max_unavailable=Portion(1))
         yield _change(RiskKind.ONE_POD_DOWN, commands.Apply(budget))
 
 
 def failing_pods(view: View, pod: Pod) -> list[Pod]:
     """Those of its workload that the input shows as running and not Ready."""
-    siblings = view.cluster.pods_of(subject(pod))
+    siblings = view.cluster.pods_of(pod.subject)
     return [other for other in siblings if other.node and other.ready_s is None]
 
 
@@ -230,14 +237,14 @@ def _for_budget(view: View, ref: Ref, pod: Pod) -> Iterator[Change]:
     budget = view.cluster.objects[ref.kind][ref]
     assert isinstance(budget, Budget)
     allowance = view.cluster.allowance(budget, view.state.now)
-    owner = _owner(view, pod)
+    owner = view.cluster.owner_of(pod)
     failing = failing_pods(view, pod)
 
     # More pods help only against a fixed minimum, and only if they would not fail as well.
     fixed_minimum = budget.min_available and not budget.min_available.is_percent
     if fixed_minimum and not failing and owner and _can_add_replicas(owner):
         more = max(1, allowance.needed + 1 - allowance.healthy)
-        yield _change(RiskKind.MORE_REPLICAS, commands.Scale(owner.ref, owner.replicas + more))
+        yield _change(RiskKind.MORE_REPLICAS, commands.Scale(owner.ref, owner.pod_count + more))
 
     risk = Risk(RiskKind.ONE_POD_DOWN)
     if failing:
@@ -250,7 +257,7 @@ def _can_add_replicas(owner: Workload) -> bool:
     """A claim in the template is one disk, which a second pod may be unable to mount."""
     volumes = owner.template.spec.volumes
     shares_a_claim = any(volume.type == "persistentVolumeClaim" for volume in volumes)
-    return owner.ref.kind in SCALABLE and not shares_a_claim
+    return owner.ref.row.scalable and not shares_a_claim
 
 
 # Pods that fit nowhere
@@ -263,7 +270,7 @@ class _Room(NamedTuple):
 
 def _smaller_request(view: View, pod: Pod, homes: Iterable[NodeState]) -> Iterator[Change]:
     """Cuts the pod's largest container to fit the roomiest home, but never by more than half."""
-    owner = _owner(view, pod)
+    owner = view.cluster.owner_of(pod)
     if pod.owner and not _rolls(owner):
         return
     container = _largest_own_container(pod, owner)
@@ -285,7 +292,7 @@ def _smaller_request(view: View, pod: Pod, homes: Iterable[NodeState]) -> Iterat
             return
         requests[resource] = after
     if requests:
-        resize = commands.SetResources(subject(pod), FrozenMap(requests), container=container.name)
+        resize = commands.SetResources(pod.subject, FrozenMap(requests), container=container.name)
         yield _change(RiskKind.SMALLER_REQUEST, resize)
 
 
@@ -329,8 +336,8 @@ def for_pending(view: View, pods: list[Pod]) -> list[Change]:
 
 def _for_daemon_set_pod(view: View, pod: Pod) -> Iterator[Change]:
     """No new node can help it, so it must push other pods off its own."""
-    owner = _owner(view, pod)
-    if owner and not owner.inferred:
+    owner = view.cluster.owner_of(pod)
+    if isinstance(owner, DaemonSet):
         critical = {"template": {"spec": {"priorityClassName": "system-node-critical"}}}
         yield _change(RiskKind.PREEMPTS, _patch(owner.ref, critical))
 

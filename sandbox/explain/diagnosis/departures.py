@@ -9,18 +9,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
-from sandbox.engine.pods import subject
 from sandbox.engine.state import State
-from sandbox.kinds import Node, Workload
+from sandbox.kinds import Node, PodObject
 from sandbox.model.text import count, listing
 
 
 class _Dump(NamedTuple):
     nodes: list[Node]
-    pods: list[Workload]
+    pods: list[PodObject]
 
     @property
-    def pending(self) -> list[Workload]:
+    def pending(self) -> list[PodObject]:
         return [pod for pod in self.pods if not pod.node_name]
 
 
@@ -31,7 +30,7 @@ def _dump_of(state: State) -> _Dump | None:
         return None
     objects = state.setup.objects
     nodes = [item for item in objects if isinstance(item, Node)]
-    pods = [item for item in objects if isinstance(item, Workload) and item.ref.kind == "Pod"]
+    pods = [item for item in objects if isinstance(item, PodObject)]
     if not (nodes and pods):
         return None
     return _Dump(nodes, pods)
@@ -68,7 +67,7 @@ def departures(state: State) -> Iterator[str]:
         )
 
     given = {pod.ref.key for pod in dump.pods}
-    created = Counter(subject(pod) for key, pod in cluster.pods.items() if key not in given)
+    created = Counter(pod.subject for key, pod in cluster.pods.items() if key not in given)
     if created:
         workloads = listing([str(ref) for ref in created])
         yield (

@@ -65,10 +65,6 @@ class Finding(NamedTuple):
     tried: bool = True
     also: tuple[Cause, ...] = ()  # the other causes that block every one of its nodes
 
-    @property
-    def hold(self) -> Cause:  # TEMPORARY: use cause
-        return self.cause
-
 
 class Diagnosis(NamedTuple):
     forecast: Forecast  # of the run left alone

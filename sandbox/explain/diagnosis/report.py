@@ -3,7 +3,6 @@
 from typing import Any
 
 from sandbox.engine.state import State
-from sandbox.explain.diagnosis.autopilot import on_autopilot as on_autopilot  # TEMPORARY
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
 from sandbox.explain.diagnosis.wording import cause_text, outcome_text, risk_text
 from sandbox.explain.forecast import Forecast

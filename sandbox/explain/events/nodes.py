@@ -9,7 +9,7 @@ from sandbox.autoscalers.scale_in.facts import (
     ScaleInFailed,
 )
 from sandbox.autoscalers.scale_out.facts import NodeNeverRegistered, ScaledOut
-from sandbox.commands import FAULTS
+from sandbox.commands import FaultKind
 from sandbox.engine.node_facts import (
     DrainFailed,
     EmptyPoolDeleted,
@@ -23,6 +23,16 @@ from sandbox.explain.events.autoscaler import gke_field
 from sandbox.explain.events.wording import Told, told
 from sandbox.kinds import pod_ref
 from sandbox.model.times import length, moment
+
+FAULT_WORDS = {
+    FaultKind.NODE_DOWN: "the node is unavailable",
+    FaultKind.ZONE_DOWN: "every node in the zone is unavailable, and none can be added",
+    FaultKind.SPOT_RECLAIM: "the node is taken away, as a Spot node may be",
+    FaultKind.SOLD_OUT: "the provider has no such machines",
+    FaultKind.OVER_QUOTA: "the account's quota allows no more nodes",
+    FaultKind.NEVER_REGISTERS: "new nodes never become Ready",
+    FaultKind.DELETE_FAILS: "a removal is refused as it starts",
+}
 
 _ABOUT_ONE_NODE = (
     NodeNeverRegistered,
@@ -78,7 +88,7 @@ def _drain_failed(fact: DrainFailed) -> Told:
 @told.register
 def _fault_started(fact: FaultStarted) -> Told:
     fault = fact.fault
-    message = f"{fault}: {FAULTS[fault.kind]}"
+    message = f"{fault}: {FAULT_WORDS[fault.kind]}"
     if fault.until_s:
         message += f", until {moment(fault.until_s)}"
     return Told(message, data={"fault": fault.kind})

@@ -1,1 +1,58 @@
 """What controllers do to pods, in words."""
+
+from sandbox.engine.controllers import facts
+from sandbox.engine.pods import Evicted, Eviction
+from sandbox.explain.events.wording import Told, told
+from sandbox.kinds import Strategy, pod_ref
+from sandbox.model.text import count, listing
+
+_MOST_NAMED = 2
+
+
+@told.register
+def _created(fact: facts.PodsCreated) -> Told:
+    return _changed(fact, "creates")
+
+
+@told.register
+def _deleted(fact: facts.PodsDeleted) -> Told:
+    return _changed(fact, "deletes")
+
+
+def _changed(fact: facts.PodsChanged, verb: str) -> Told:
+    pods = count(len(fact.pods), "pod")
+    if len(fact.pods) <= _MOST_NAMED:
+        pods = listing([pod_ref(key).name for key in fact.pods])
+
+    message = f"{fact.workload.short} {verb} {pods}"
+    if fact.rollout is Strategy.RECREATE:
+        message += " (to recreate them)"
+    elif fact.rollout:
+        message += " (rolling update)"
+    return Told(message, data={"workload": str(fact.workload), "count": len(fact.pods)})
+
+
+@told.register
+def _finished(fact: facts.PodsFinished) -> Told:
+    names = [pod_ref(key).short for key in fact.pods]
+    return Told(f"{listing(names)} finished", data={"count": len(names)})
+
+
+@told.register
+def _job_started(fact: facts.JobStarted) -> Told:
+    message = f'{fact.cron_job.short} starts {fact.job} on "{fact.schedule}"'
+    return Told(message, data={"workload": str(fact.cron_job)})
+
+
+@told.register
+def _evicted(fact: Evicted) -> Told:
+    why = {
+        Eviction.DRAIN: "its node is being drained",
+        Eviction.NODE_GONE: "its node is gone",
+        Eviction.NODE_RECLAIMED: "its node is reclaimed",
+        Eviction.TOLERATION_OVER: f"its toleration of {fact.taint_key} ran out",
+    }[fact.why]
+    message = f"{fact.pod.short} evicted from {fact.node}: {why}"
+    if not fact.has_controller:
+        message += "; nothing will replace it"
+    return Told(message, data={"pod": fact.pod.key, "node": fact.node})

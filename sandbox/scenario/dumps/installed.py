@@ -7,9 +7,24 @@ from typing import NamedTuple
 
 from sandbox.autoscalers.settings import SETTINGS, check_setting
 from sandbox.documents.fields import Fields
+from sandbox.documents.store import Document, field_at
 from sandbox.kinds import MOST_NODES, Workload
-from sandbox.kinds.read_workload import template_path
 from sandbox.model.text import count, listing
+
+_FLAG = re.compile(r"--?(?P<name>[a-z][-a-z0-9]*)(?:=(?P<value>.*))?")
+_NODE_GROUP = re.compile(r"(?P<least>[0-9]{1,5}):(?P<most>[0-9]{1,5}):(?P<name>.+)")
+
+
+class Limits(NamedTuple):
+    least: int
+    most: int
+
+    @staticmethod
+    def within_ours(least: int, most: int) -> "Limits":
+        return Limits(min(least, MOST_NODES), min(max(least, most), MOST_NODES))
+
+    def __str__(self) -> str:
+        return f"{self.least}:{self.most}"
 
 
 class Installed(NamedTuple):
@@ -18,104 +33,121 @@ class Installed(NamedTuple):
     name: str
     minor: int | None
     settings: dict[str, str]
-    limits: dict[str, tuple[int, int]]  # by node group
-    unread: tuple[str, ...] = ()  # the names of its other flags
-    unreadable: tuple[str, ...] = ()  # those that matter, but whose value is such as $(VARIABLE)
+    limits: dict[str, Limits]  # by node group
+    unread: tuple[str, ...]  # the names of its other flags
+    unreadable: tuple[str, ...]  # those that matter, but whose value is such as $(VARIABLE)
 
 
 def installed_autoscaler(workload: Workload, document: Fields) -> Installed | None:
     for index, container in enumerate(workload.template.spec.containers):
         if "cluster-autoscaler" in container.image.rpartition("/")[2]:
-            data = document.data
-            for step in template_path(workload.ref.kind):
-                data = data[str(step)]
-            written = data["spec"]["containers"][index]
-            lists = (written.get(key) for key in ("command", "args"))
-            version = re.search(r":v?1\.([0-9]{1,3})", container.image)
-            flags = _flags(
-                [str(word) for words in lists if isinstance(words, list) for word in words]
-            )
-            return _sorted_flags(
-                Installed(str(workload.ref), int(version[1]) if version else None, {}, {}), flags
-            )
+            path = (*workload.ref.row.template_path, "spec", "containers")
+            return _installed(str(workload.ref), field_at(document.data, *path)[index])
     return None
 
 
-def _flags(words: list[str]) -> list[tuple[str, str]]:
-    try:
-        words = [
-            part for word in words for part in (shlex.split(word) if " --" in word else [word])
-        ]
-    except ValueError:
-        return []
-    flags = []
-    for word, following in zip(words, [*words[1:], "-"], strict=False):
-        if match := re.fullmatch(r"--?([a-z][-a-z0-9]*)(?:=(.*))?", word):
-            name, value = match.groups()
-            if value is None:
-                value = "true" if following.startswith("-") else following
-            flags.append((name, value))
-    return flags
+def _installed(name: str, container: Document) -> Installed:
+    settings = {}
+    limits = {}
+    unread: dict[str, None] = {}
+    unreadable: dict[str, None] = {}
+    for flag, value in _flags(_command_line(container)):
+        if flag == "nodes" and (group := _NODE_GROUP.fullmatch(value)):
+            limits[group["name"]] = Limits.within_ours(int(group["least"]), int(group["most"]))
+        elif flag in SETTINGS and _is_valid(flag, value):
+            settings[flag] = value
+        elif flag in SETTINGS or flag == "nodes":
+            unreadable[flag] = None
+        else:
+            unread[flag] = None
 
-
-def _sorted_flags(installed: Installed, flags: list[tuple[str, str]]) -> Installed:
-    unread: list[str] = []
-    unreadable: list[str] = []
-    for name, value in flags:
-        if name == "nodes" and (match := re.fullmatch(r"([0-9]{1,5}):([0-9]{1,5}):(.+)", value)):
-            installed.limits[match[3]] = (
-                min(int(match[1]), MOST_NODES),
-                min(max(int(match[1]), int(match[2])), MOST_NODES),
-            )
-            continue
-        try:
-            check_setting(name, value)
-            installed.settings[SETTINGS[name].name] = value
-        except (ValueError, KeyError):
-            (unreadable if name in SETTINGS or name == "nodes" else unread).append(name)
-    return installed._replace(
-        unread=tuple(dict.fromkeys(unread)), unreadable=tuple(dict.fromkeys(unreadable))
+    version = re.search(r":v?1\.([0-9]{1,3})", container["image"])
+    return Installed(
+        name,
+        minor=int(version[1]) if version else None,
+        settings=settings,
+        limits=limits,
+        unread=tuple(unread),
+        unreadable=tuple(unreadable),
     )
+
+
+def _is_valid(flag: str, value: str) -> bool:
+    try:
+        check_setting(flag, value)
+    except ValueError:
+        return False
+    return True
+
+
+def _command_line(container: Document) -> list[str]:
+    given = [container.get("command"), container.get("args")]
+    words = []
+    for word in (str(word) for part in given if isinstance(part, list) for word in part):
+        if " --" not in word:
+            words.append(word)
+            continue
+        try:  # the whole line is one argument of `sh -c`
+            words += shlex.split(word)
+        except ValueError:
+            return []
+    return words
+
+
+def _flags(words: list[str]) -> Iterator[tuple[str, str]]:
+    for word, following in zip(words, [*words[1:], "-"], strict=False):
+        flag = _FLAG.fullmatch(word)
+        if not flag:
+            continue
+        if flag["value"] is not None:
+            yield flag["name"], flag["value"]
+        elif following.startswith("-"):
+            yield flag["name"], "true"
+        else:
+            yield flag["name"], following
 
 
 def groups_of(pool: str, installed: Installed) -> list[str]:
     """A cloud's node groups carry the pool's name inside a longer one."""
     if pool in installed.limits:
         return [pool]
-    return [
-        group for group in installed.limits if re.search(rf"(^|[-/]){re.escape(pool)}(-|$)", group)
-    ]
+    within = re.compile(rf"(^|[-/]){re.escape(pool)}(-|$)")
+    return [group for group in installed.limits if within.search(group)]
 
 
-def limits_of(pool: str, installed: Installed) -> tuple[int, int] | None:
+def limits_of(pool: str, installed: Installed) -> Limits | None:
     """Zonal groups of one pool add up."""
     found = [installed.limits[group] for group in groups_of(pool, installed)]
     if not found:
         return None
-    return min(sum(least for least, _ in found), MOST_NODES), min(
-        sum(most for _, most in found), MOST_NODES
-    )
+    return Limits.within_ours(sum(each.least for each in found), sum(each.most for each in found))
 
 
 def installed_notes(installed: Installed, pools: list[str]) -> Iterator[str]:
     flags = listing([f"{name}={value}" for name, value in installed.settings.items()], 12)
-    yield f"settings come from {installed.name}: {flags or 'it leaves them at their defaults'} (--set)"
-    if known := [
-        f"{pool} {limits[0]}:{limits[1]}"
-        for pool in pools
-        if (limits := limits_of(pool, installed))
-    ]:
-        yield f"its --nodes flags give the limits of {listing(known, 8)} (--pool NAME=MIN:MAX)"
-    if loose := installed.limits.keys() - {
-        group for pool in pools for group in groups_of(pool, installed)
-    }:
-        limits_text = listing(
-            [f"{least}:{most}" for g, (least, most) in installed.limits.items() if g in loose]
-        )
-        yield f"{count(len(loose), 'group')} of its --nodes flags ({limits_text}) matched no pool's name (--pool)"
+    flags = flags or "it leaves them at their defaults"
+    yield f"settings come from {installed.name}: {flags} (--set)"
+    yield from _notes_on_groups(installed, pools)
+
     if installed.unreadable:
-        yield f"the values of {listing(installed.unreadable, 8)} could not be read; defaults stand in (--set, --pool)"
+        names = listing(installed.unreadable, 8)
+        yield f"the values of {names} could not be read; defaults stand in (--set, --pool)"
     if "priority" in installed.settings.get("expander", "").split(","):
-        yield "its priority expander's ConfigMap is not read, so all pools rank alike (a Scenario's nodePools)"
+        yield (
+            "its priority expander's ConfigMap is not read, so all pools rank alike "
+            "(a Scenario's nodePools)"
+        )
     if installed.unread:
         yield f"its other flags have no effect here: {', '.join(installed.unread)}"
+
+
+def _notes_on_groups(installed: Installed, pools: list[str]) -> Iterator[str]:
+    limits = {pool: limits_of(pool, installed) for pool in pools}
+    if known := [f"{pool} {each}" for pool, each in limits.items() if each]:
+        yield f"its --nodes flags give the limits of {listing(known, 8)} (--pool NAME=MIN:MAX)"
+
+    matched = {group for pool in pools for group in groups_of(pool, installed)}
+    if unmatched := [str(each) for group, each in installed.limits.items() if group not in matched]:
+        groups = count(len(unmatched), "group")
+        flags = listing(unmatched)
+        yield f"{groups} of its --nodes flags ({flags}) matched no pool's name (--pool)"

@@ -1,22 +1,20 @@
-"""Makes sense of objects as a real cluster prints them: zones, pools, the profile, and why a pod waits."""
+"""Makes sense of a real cluster's nodes: zones, pools and the profile, and why a pod waits."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
+from sandbox.autoscalers.profiles import PROFILES
 from sandbox.documents.fields import Fields
-from sandbox.engine.applying import pool_like, pool_named_by
-from sandbox.kinds import Held, Node, PersistentVolume
-from sandbox.kinds.pool import Pool
-from sandbox.kinds.read import BULKY
+from sandbox.kinds import Node, Object, PersistentVolume, Pool
+from sandbox.kinds.pool import pool_like
 from sandbox.model import keys
-from sandbox.model.selectors import NodeTerm
+from sandbox.model.selectors import NodeTerm, Requirement
 from sandbox.scenario.dumps.installed import Installed
-from sandbox.scheduler.filters import UNBOUND
 
-# Never built while a cluster is read: they decide nothing, are most of a dump's bulk, and may hold secrets.
-# The command and arguments are wanted for the autoscaler's own flags.
-UNREAD = (BULKY - {"args", "command"}) | {"data", "stringData", "binaryData"}
+# The real scheduler's words, in a pending pod's conditions.
+_UNBOUND = "pod has unbound immediate PersistentVolumeClaims"
+_FIRST_MINOR_NEARER_TO_1_37 = 34
 
 
 def waits_for(document: Fields) -> str:
@@ -24,48 +22,52 @@ def waits_for(document: Fields) -> str:
     scheduler = str(document.child("spec").data.get("schedulerName") or "default-scheduler")
     if scheduler != "default-scheduler" and not scheduler.startswith("gke.io/"):
         return "scheduler"
-    return "volume" if UNBOUND in str(document.child("status").data.get("conditions")) else ""
+    if _UNBOUND in str(document.child("status").data.get("conditions")):
+        return "volume"
+    return ""
 
 
-def with_common_zones(items: list[Held]) -> list[Held]:
-    """A disk driver ties its volumes to a zone label of its own, which a node that is yet to come has no value for."""
+def with_common_zones(items: list[Object]) -> list[Object]:
+    """A disk driver ties its volumes to a zone label of its own, which a new node lacks."""
     nodes = [item for item in items if isinstance(item, Node)]
-    named = {key for node in nodes for key in node.labels if key.endswith("/zone")}
-    same = {
+    zone_keys = {key for node in nodes for key in node.labels if key.endswith("/zone")}
+    synonyms = {
         key
-        for key in named
+        for key in zone_keys
         if all(node.labels.get(key) == node.labels.get(keys.ZONE) for node in nodes)
     }
 
-    def common(term: NodeTerm) -> NodeTerm:
-        rules = (
-            rule._replace(key=keys.ZONE) if rule.key in same else rule for rule in term.expressions
-        )
-        return term._replace(expressions=tuple(rules))
+    def requirement(given: Requirement) -> Requirement:
+        if given.key in synonyms:
+            return given._replace(key=keys.ZONE)
+        return given
 
-    return [
-        item._replace(nodes=tuple(map(common, item.nodes)))
-        if isinstance(item, PersistentVolume)
-        else item
-        for item in items
-    ]
+    def term(given: NodeTerm) -> NodeTerm:
+        return given._replace(expressions=tuple(map(requirement, given.expressions)))
 
+    def volume(item: Object) -> Object:
+        if isinstance(item, PersistentVolume):
+            return item._replace(nodes=tuple(map(term, item.nodes)))
+        return item
 
-def with_pool_label(node: Node, label: str) -> Node:
-    return (
-        node._replace(labels=node.labels.changed({keys.POOL: node.labels[label]}))
-        if node.labels.get(label)
-        else node
-    )
+    return list(map(volume, items))
 
 
-def pools_found(nodes: Iterable[Node], declared: Iterable[str], provisioned: bool) -> list[Pool]:
+def with_pool_label(item: Object, label: str) -> Object:
+    """A node is put in the pool that this label of its own names."""
+    if isinstance(item, Node) and item.labels.get(label):
+        return item._replace(labels=item.labels.changed({keys.POOL: item.labels[label]}))
+    return item
+
+
+def pools_found(nodes: Iterable[Node], declared: Iterable[str], profile: str) -> list[Pool]:
+    """The pools that the nodes name, but for those that a Scenario declares."""
     members: dict[str, list[Node]] = {}
     for node in nodes:
-        members.setdefault(pool_named_by(node), []).append(node)
+        members.setdefault(node.labelled_pool, []).append(node)
     known = {"", *declared}
     return [
-        pool_like(name, group)._replace(provisioned=provisioned)
+        pool_like(name, group)._replace(provisioned=PROFILES[profile].provisions)
         for name, group in members.items()
         if name not in known
     ]
@@ -73,22 +75,33 @@ def pools_found(nodes: Iterable[Node], declared: Iterable[str], provisioned: boo
 
 def profile_for(nodes: list[Node], installed: Installed | None) -> tuple[str, str]:
     """The profile, and why."""
-    if any(key.startswith("cce.cloud.com/") for node in nodes for key in node.labels):
+    if any(_has_label_under(node, "cce.cloud.com/") for node in nodes):
         return "cce", "the nodes are CCE's"
-    if any(
-        node.name.startswith("gk3-")
-        or any(key.startswith("autopilot.gke.io/") for key in node.labels)
-        for node in nodes
-    ):
+    if any(map(_is_autopilots, nodes)):
         return "autopilot", "the nodes are Autopilot's"
-    minors = Counter(
-        int(match[1]) for node in nodes if (match := re.match(r"v?1\.([0-9]{1,3})", node.kubelet))
-    )
+
+    minor: int | None
     if installed and installed.minor:
-        minor, why = installed.minor, f"{installed.name} runs 1.{installed.minor}"
-    elif minors:
-        minor = minors.most_common(1)[0][0]
+        minor = installed.minor
+        why = f"{installed.name} runs 1.{minor}"
+    elif (minor := _commonest_minor(nodes)) is not None:
         why = f"the nodes run Kubernetes 1.{minor}"
     else:
         return "upstream-1.31", "the nodes give no version"
-    return "upstream-1.37" if minor >= 34 else "upstream-1.31", f"{why}, and this is the nearest"
+
+    profile = "upstream-1.37" if minor >= _FIRST_MINOR_NEARER_TO_1_37 else "upstream-1.31"
+    return profile, f"{why}, and this is the nearest"
+
+
+def _has_label_under(node: Node, prefix: str) -> bool:
+    return any(key.startswith(prefix) for key in node.labels)
+
+
+def _is_autopilots(node: Node) -> bool:
+    return node.name.startswith("gk3-") or _has_label_under(node, "autopilot.gke.io/")
+
+
+def _commonest_minor(nodes: list[Node]) -> int | None:
+    versions = (re.match(r"v?1\.([0-9]{1,3})", node.kubelet) for node in nodes)
+    minors = Counter(int(version[1]) for version in versions if version)
+    return max(minors, key=minors.__getitem__, default=None)

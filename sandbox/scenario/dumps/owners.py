@@ -1,128 +1,154 @@
-"""Ties a dump's pods to their controllers, and learns from them what those controllers' next pods will be like."""
+"""Ties a dump's pods to their controllers, and learns from them what the next pods will be like."""
 
-from sandbox.kinds import Held, Ref, Workload
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sandbox.kinds import DEPLOYMENT, REPLICA_SET, Object, PodObject, Ref, ReplicaSet, Workload
 from sandbox.model import keys
 from sandbox.model.pod import Container
 
 
-def link_owners(items: list[Held]) -> list[Held]:
-    """A Deployment's pods become its own, and its ReplicaSets go: the sandbox has no use for the middle step."""
-    workloads = {
-        item.ref: item for item in items if isinstance(item, Workload) and item.ref.kind != "Pod"
+def link_owners(items: Sequence[Object]) -> list[Object]:
+    """Hands a Deployment its pods directly, with the outdated ones marked. Finished pods go.
+
+    Its ReplicaSets go too. The Deployment makes them again from those pods, under the same names,
+    so an input that lacks them gives the same cluster as one that has them.
+    """
+    controllers = {
+        item.ref: item
+        for item in items
+        if isinstance(item, Workload) and not isinstance(item, PodObject)
     }
-    above = {
-        ref: w.owner
-        for ref, w in workloads.items()
-        if ref.kind == "ReplicaSet" and w.owner and w.owner.kind == "Deployment"
+    deployments = {  # by their ReplicaSets
+        ref: item.owner
+        for ref, item in controllers.items()
+        if isinstance(item, ReplicaSet) and item.owner and item.owner.is_a(DEPLOYMENT)
     }
-    middle = set(above)
-    samples: dict[Ref, Workload] = {}  # a pod of each ReplicaSet
-    for pod in items:
-        if (
-            isinstance(pod, Workload)
-            and pod.ref.kind == "Pod"
-            and pod.owner
-            and pod.owner not in samples
-        ):
-            samples[pod.owner] = pod
-            if pod.owner not in workloads and (deployment := _deployment_of(pod)):
-                above[pod.owner] = deployment
-    outdated = _outdated_sets(above, workloads, samples)
-    linked: list[Held] = []
+    given_sets = set(deployments)
+
+    samples = _first_pods(items)
+    for owner, pod in samples.items():
+        if owner not in controllers and (deployment := _deployment_of(pod)):
+            deployments[owner] = deployment
+    outdated = _outdated_sets(deployments, controllers, samples)
+
+    linked: list[Object] = []
     for item in items:
-        if not isinstance(item, Workload) or item.ref.kind != "Pod":
-            linked += [item] * (item.ref not in middle)
+        if not isinstance(item, PodObject):
+            if item.ref not in given_sets:
+                linked.append(item)
         elif not item.finished:
-            pod = marked(item, keys.OUTDATED, "true") if item.owner in outdated else item
-            linked.append(
-                pod._replace(owner=above[pod.owner]) if pod.owner in above and pod.owner else pod
-            )
+            linked.append(_linked(item, deployments, outdated))
     return linked
 
 
-def marked(pod: Workload, key: str, value: str) -> Workload:
-    return pod._replace(
-        template=pod.template._replace(annotations=pod.template.annotations.changed({key: value}))
-    )
+def _first_pods(items: Sequence[Object], with_outdated: bool = True) -> dict[Ref, PodObject]:
+    """One pod of each owner."""
+    samples: dict[Ref, PodObject] = {}
+    for item in items:
+        if isinstance(item, PodObject) and item.owner and (with_outdated or not item.outdated):
+            samples.setdefault(item.owner, item)
+    return samples
 
 
-def _deployment_of(pod: Workload) -> Ref | None:
+def _linked(pod: PodObject, deployments: dict[Ref, Ref], outdated: set[Ref]) -> PodObject:
+    if pod.owner is None or pod.owner not in deployments:
+        return pod
+    linked = replace(pod, owner=deployments[pod.owner])
+    if pod.owner in outdated:
+        return linked.annotated(keys.OUTDATED, "true")
+    return linked
+
+
+def _deployment_of(pod: PodObject) -> Ref | None:
     """A Deployment names its ReplicaSets after itself and the hash that their pods carry."""
-    owner, suffix = pod.owner, "-" + pod.template.labels.get(keys.TEMPLATE_HASH, "")
-    if owner and owner.kind == "ReplicaSet" and len(suffix) > 1 and owner.name.endswith(suffix):
-        return Ref("Deployment", owner.namespace, owner.name.removesuffix(suffix))
-    return None
+    owner = pod.owner
+    template_hash = pod.template.labels.get(keys.TEMPLATE_HASH)
+    if not owner or not owner.is_a(REPLICA_SET) or not template_hash:
+        return None
+    name = owner.name.removesuffix(f"-{template_hash}")
+    if name == owner.name:
+        return None
+    return Ref(DEPLOYMENT.name, owner.namespace, name)
 
 
 def _outdated_sets(
-    above: dict[Ref, Ref], workloads: dict[Ref, Workload], samples: dict[Ref, Workload]
+    deployments: dict[Ref, Ref], controllers: dict[Ref, Workload], samples: dict[Ref, PodObject]
 ) -> set[Ref]:
-    """The ReplicaSets of a lower revision than a sibling or, where no revision is given, less like their Deployment."""
+    """Those of a lower revision than a sibling or, failing that, less like their Deployment."""
     ranks: dict[Ref, tuple[int, bool]] = {}
-    newest: dict[Ref, tuple[int, bool]] = {}
-    for ref, owner in above.items():
-        if deployment := workloads.get(owner):
-            known = workloads.get(ref) or samples[ref]
-            revision = known.annotations.get(keys.REVISION, "")
-            asked = {_essence(container) for container in deployment.template.spec.containers}
-            alike = asked.issubset(map(_essence, known.template.spec.containers))
-            ranks[ref] = int(revision[:9]) if revision.isdecimal() else 0, alike
-            newest[owner] = max(newest.get(owner, ranks[ref]), ranks[ref])
-    return {ref for ref, rank in ranks.items() if rank < newest[above[ref]]}
+    highest: dict[Ref, tuple[int, bool]] = {}
+    for ref, owner in deployments.items():
+        if deployment := controllers.get(owner):
+            rank = _rank(controllers.get(ref) or samples[ref], deployment)
+            ranks[ref] = rank
+            highest[owner] = max(highest.get(owner, rank), rank)
+    return {ref for ref, rank in ranks.items() if rank < highest[deployments[ref]]}
+
+
+def _rank(set_or_pod: Workload, deployment: Workload) -> tuple[int, bool]:
+    revision = set_or_pod.annotations.get(keys.REVISION, "")
+    number = int(revision[:9]) if revision.isdecimal() else 0
+    asked = set(map(_essence, deployment.template.spec.containers))
+    return number, asked.issubset(map(_essence, set_or_pod.template.spec.containers))
 
 
 def _essence(container: Container) -> object:
     return container.name, container.image, frozenset(container.effective_requests.items())
 
 
-def as_their_pods(items: list[Held]) -> tuple[list[Held], list[Ref]]:
-    """Gives each template what webhooks added to its pods, such as a mesh's sidecar. Also says which ones changed."""
-    samples: dict[Ref, Workload] = {}
-    for pod in items:
-        if isinstance(pod, Workload) and pod.ref.kind == "Pod" and pod.owner and not pod.outdated:
-            samples.setdefault(pod.owner, pod)
-    found = [
-        _as_its_pod(w, samples[w.ref]) if w.ref in samples and isinstance(w, Workload) else w
-        for w in items
-    ]
-    return found, [new.ref for old, new in zip(items, found, strict=True) if new is not old]
+def as_their_pods(items: Sequence[Object]) -> tuple[list[Object], int]:
+    """Gives each template what webhooks added to its pods, such as a mesh's sidecar.
+
+    Also says how many changed.
+    """
+    samples = _first_pods(items, with_outdated=False)
+    found = list(items)
+    changed = 0
+    for position, item in enumerate(items):
+        if isinstance(item, Workload) and item.ref in samples:
+            found[position] = _as_its_pod(item, samples[item.ref])
+            changed += found[position] is not item
+    return found, changed
 
 
-def _as_its_pod(workload: Workload, pod: Workload) -> Workload:
-    spec, real = workload.template.spec, pod.template.spec
-    written = {container.name: container for container in spec.containers + spec.init_containers}
-    running = {container.name: container for container in real.containers + real.init_containers}
+def _as_its_pod(workload: Workload, pod: PodObject) -> Workload:
+    spec = workload.template.spec
+    real = pod.template.spec
+    written = {container.name: container for container in spec.all_containers}
+    running = {container.name: container for container in real.all_containers}
     if not written.keys() <= running.keys():
         return workload
-    # With another image it may be of an older template, so its sizes say nothing.
-    differing = {
-        name: container
-        for name, container in running.items()
-        if name not in written
-        or (
-            container.image == written[name].image
-            and _essence(container) != _essence(written[name])
-        )
-    }
-    names = {volume.name for volume in spec.volumes}
-    volumes = tuple(
-        v for v in real.volumes if v.name not in names and v.type in ("emptyDir", "hostPath")
+
+    differing = {name: each for name, each in running.items() if _differs(each, written.get(name))}
+    volume_names = {volume.name for volume in spec.volumes}
+    added_volumes = tuple(
+        volume
+        for volume in real.volumes
+        if volume.name not in volume_names and volume.type in ("emptyDir", "hostPath")
     )
-    if not (differing or volumes or real.overhead != spec.overhead):
+    if not differing and not added_volumes and real.overhead == spec.overhead:
         return workload
+
     merged = written | differing
     spec = spec._replace(
         containers=tuple(merged[container.name] for container in real.containers),
         init_containers=tuple(merged[container.name] for container in real.init_containers),
-        volumes=spec.volumes + volumes,
+        volumes=spec.volumes + added_volumes,
         overhead=real.overhead,
     )
-    overridden = (
+    # A fix must not suggest resizing these: the webhook would have the last word.
+    injected = [
         name
         for name, container in differing.items()
         if name not in written or not written[name].requests.items() <= container.requests.items()
-    )
-    annotations = workload.annotations.changed({keys.INJECTED: ",".join(overridden) or None})
-    return workload._replace(
-        template=workload.template._replace(spec=spec), annotations=annotations
-    )
+    ]
+    annotations = workload.annotations.changed({keys.INJECTED: ",".join(injected) or None})
+    return replace(workload.with_spec(spec), annotations=annotations)
+
+
+def _differs(running: Container, written: Container | None) -> bool:
+    if written is None:
+        return True
+    # With another image it may be of an older template, so its sizes say nothing.
+    return running.image == written.image and _essence(running) != _essence(written)

@@ -6,9 +6,8 @@ from msgspec import Meta
 
 from sandbox.documents.fields import MOST_INT32, Fields
 from sandbox.kinds import MOST_NODES
-from sandbox.kinds.read import read_taints
-from sandbox.kinds.read_pod import read_amounts
-from sandbox.kinds.write import amounts_data, taints_data
+from sandbox.kinds.node import read_taints, taints_data
+from sandbox.kinds.pod_spec.amounts import amounts_data, read_amounts
 from sandbox.model.cron import valid_schedule
 from sandbox.model.frozen import EMPTY, Labels
 from sandbox.model.pod import Amounts

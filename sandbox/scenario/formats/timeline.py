@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from sandbox.commands import FAULTS
+from sandbox.commands import FAULT_NAMES
 from sandbox.documents.fields import Fields
 from sandbox.kinds import MOST_PODS
 from sandbox.scenario.formats.loads import Load
@@ -36,7 +36,7 @@ _MANIFEST = Form(
 _FAULT_NAME = Form(
     read=lambda holder, key, _default: holder.text(key),
     write=str,
-    schema=enum_schema(FAULTS),
+    schema=enum_schema(FAULT_NAMES),
 )
 
 Manifest = Annotated[dict[str, Any], _MANIFEST.meta()]

@@ -15,7 +15,6 @@ from sandbox.documents.problems import BadInput, Findings
 from sandbox.documents.sources import read_documents
 from sandbox.explain.lines import Line
 from sandbox.kinds import Ref
-from sandbox.kubectl.parsing import Words, parse
 from sandbox.model.text import hint
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs.completion import USAGE, complete
@@ -148,7 +147,7 @@ class CommandBar(LineBar[Errand]):
     def carry_out(self, line: str) -> None:
         simulation = self.session.simulation
         files = self.session.files
-        words = Words(line)
+        words = simulation.words(line)
         match words.verb:
             case "q" | "quit":
                 self.finish(Quit())
@@ -169,7 +168,7 @@ class CommandBar(LineBar[Errand]):
             case "apply":
                 self._edit(_commands_in_file(simulation, files, words.text("filename")), line)
             case verb if verb in USAGE:
-                self._edit(parse(line), line)
+                self._edit(simulation.parse(line), line)
             case verb:
                 raise ValueError(f"unknown command {verb!r}; {hint(verb, USAGE)}")
 
@@ -203,8 +202,9 @@ class WhatIfBar(LineBar[WhatIf]):
         super().__init__("What if…", session, text)
 
     def carry_out(self, line: str) -> None:
-        commands = [_felt_at_once(command) for command in parse(line)]
-        self.finish(WhatIf.of(self.session.simulation, commands))
+        simulation = self.session.simulation
+        commands = [_felt_at_once(command) for command in simulation.parse(line)]
+        self.finish(WhatIf.of(simulation, commands))
 
 
 def _felt_at_once(command: Command) -> Command:

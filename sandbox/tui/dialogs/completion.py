@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sandbox.admission.rules import RULE_SETS
 from sandbox.autoscalers.profiles import PROFILES
 from sandbox.autoscalers.settings import SETTINGS
-from sandbox.commands import FAULTS
-from sandbox.kinds import KINDS
+from sandbox.commands import FAULT_NAMES
+from sandbox.kinds import KINDS, POD
 from sandbox.kubectl import parsing
 from sandbox.model import keys
 from sandbox.scenario.presets import shipped
@@ -61,7 +61,7 @@ def _candidates(simulation: Simulation, words: list[str], typed: str) -> Iterabl
         case ["profile"]:
             return PROFILES
         case ["fault" | "recover"]:
-            return FAULTS
+            return FAULT_NAMES
         case ["pool"]:
             return state.cluster.pools
         case ["load"]:
@@ -98,5 +98,5 @@ def _objects(simulation: Simulation, typed: str) -> Iterator[str]:
         if typed.startswith(prefix):
             yield from map(str, simulation.refs_of(kind))
         # There may be 150,000 pods, so they are not listed just to see if there is one.
-        elif prefix.startswith(typed) and (kind == "Pod" or simulation.refs_of(kind)):
+        elif prefix.startswith(typed) and (kind == POD.name or simulation.refs_of(kind)):
             yield prefix

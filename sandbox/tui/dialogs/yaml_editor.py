@@ -11,10 +11,10 @@ from textual.widgets import TextArea
 from sandbox.commands import Apply, Command
 from sandbox.documents import files
 from sandbox.documents.problems import MOST_SHOWN, BadInput, Findings, Problem
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.preview import preview_lines
 from sandbox.kinds import Ref, Workload
-from sandbox.kinds.write import to_yaml
 from sandbox.model.text import count
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs.choice import Choice
@@ -40,7 +40,7 @@ class YamlEditor(Dialog[list[Command]]):
 
     def __init__(self, simulation: Simulation, ref: Ref, manifest: dict[str, Any]) -> None:
         hints = (Hint("ctrl+s", "apply"), Hint("ctrl+z", "undo typing"), CANCEL)
-        super().__init__(f"{ref}, as far as the sandbox models it", hints)
+        super().__init__(str(ref), hints)
         self._simulation = simulation
         self._first_text = to_yaml([manifest])
         self.editor = TextArea(

@@ -15,7 +15,7 @@ from sandbox.explain.diagnosis.findings import Proof
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.preview import rule_set_table
 from sandbox.explain.view import View
-from sandbox.kinds import Workload
+from sandbox.kinds import DAEMON_SET, Workload
 from sandbox.kubectl.wording import named, words_of
 from sandbox.model.moments import Moment
 from sandbox.model.text import count
@@ -57,7 +57,7 @@ class AskingKeys(BasePage):
     ]
 
     def action_about(self) -> None:
-        self.app.push_screen(About(self.session.simulation.scenario, self.session.view))
+        self.app.push_screen(About(self.session.simulation))
 
     def _answer_later(self, dialog: Screen[Any], work: Work[T], show: Callable[[T], None]) -> None:
         """The work belongs to the dialog, and so ends when that is closed."""
@@ -227,7 +227,7 @@ class AskingKeys(BasePage):
     def workload_to_compare(self) -> Workload | None:
         """The selected one, or else the first of the user's own."""
         workloads = self.session.cluster.workloads.values()
-        own = (one for one in workloads if not one.managed and one.ref.kind != "DaemonSet")
+        own = (one for one in workloads if not one.managed and not one.ref.is_a(DAEMON_SET))
         return self.selected_workload or next(own, None)
 
     def action_rule_sets(self) -> None:

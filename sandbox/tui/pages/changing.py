@@ -1,5 +1,6 @@
 """The keys that add, change and delete things, and undo that."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -7,7 +8,7 @@ from textual.binding import BindingType
 
 from sandbox.commands import Command, Delete, Dial, Edit, Refused
 from sandbox.explain.lines import Line, Tone
-from sandbox.kinds import SCALABLE, Workload
+from sandbox.kinds import PodObject, Workload
 from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
 from sandbox.kubectl.wording import words_of
@@ -113,7 +114,7 @@ class ChangingKeys(BasePage):
         elif workload := self._workload_or_advice(
             "Move to a workload, a pod or a pool to scale it"
         ):
-            self.app.push_screen(ScaleForm(view, workload.ref, workload.replicas))
+            self.app.push_screen(ScaleForm(view, workload.ref, workload.pod_count))
 
     def action_delete_object(self) -> None:
         selection = self.selection
@@ -134,7 +135,7 @@ class ChangingKeys(BasePage):
         workload = self._workload_or_advice("Move to a workload to give it an HPA")
         if workload is None:
             return
-        if workload.ref.kind in SCALABLE:
+        if workload.ref.row.scalable:
             self.app.push_screen(HpaForm(workload.ref))
         else:
             self.say(f"A {workload.ref.kind} cannot have an HPA.", Tone.WAIT)
@@ -201,7 +202,7 @@ class ChangingKeys(BasePage):
 
 
 def _manifest_to_edit(simulation: Simulation, workload: Workload) -> dict[str, Any]:
-    if workload.ref.kind == "Pod":
+    if isinstance(workload, PodObject):
         # Applying a pod makes it anew, and it should be scheduled anew.
-        return simulation.manifest_of(workload._replace(node_name=""))
+        return simulation.manifest_of(replace(workload, node_name=""))
     return simulation.manifest(workload.ref)

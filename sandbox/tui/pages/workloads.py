@@ -5,15 +5,16 @@ from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.explain.admission import change
 from sandbox.explain.describe import describe, title
 from sandbox.explain.hpa import load_in_words
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
 from sandbox.explain.workloads import summary_of
-from sandbox.kinds import KINDS, Budget, Hpa, Ref, Workload
+from sandbox.kinds import BUDGET, CLAIM, HPA, POD, PRIORITY_CLASS, Budget, Hpa, Ref, Workload
 from sandbox.kinds.load import Load
-from sandbox.kinds.write import spec_data, to_yaml
+from sandbox.kinds.pod_spec.spec import spec_data
 from sandbox.model.keys import KUBE_SYSTEM
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.text import money
@@ -26,12 +27,7 @@ from sandbox.tui.widgets.panel import Panel
 from sandbox.tui.widgets.pod_row import pod_spans
 from sandbox.tui.widgets.rows import Rows
 
-_OTHER_KINDS = (
-    "HorizontalPodAutoscaler",
-    "PodDisruptionBudget",
-    "PriorityClass",
-    "PersistentVolumeClaim",
-)
+_OTHER_KINDS = (HPA, BUDGET, PRIORITY_CLASS, CLAIM)
 _MOST_PODS = 500  # under one workload
 _NO_NOTE = Line("")
 _DENIED = Line("✗ denied", Tone.BAD)
@@ -130,7 +126,7 @@ class WorkloadsPage(Page):
         view = self.session.view
         refs = [load.ref for load in view.state.loads.values()]
         for kind in _OTHER_KINDS:
-            refs += view.cluster.objects[kind]
+            refs += view.cluster.objects[kind.name]
         return [ref for ref in refs if self.rows.matches(str(ref))]
 
     def _show_detail(self, ref: Ref | None) -> None:
@@ -162,7 +158,7 @@ class WorkloadsPage(Page):
     def _draw_row(self, ref: Ref, width: int) -> Spans:
         view = self.session.view
         pod = view.cluster.pods.get(ref.key)
-        if ref.kind == "Pod" and pod and pod.owner:
+        if ref.is_a(POD) and pod and pod.owner:
             return [*pod_spans(view, pod, width), (f"  {pod.node}", "dim")]
         match self.session.simulation.lookup(ref):
             case Workload() as workload:
@@ -212,10 +208,9 @@ def _in_order(view: View, refs: list[Ref], order: str) -> list[Ref]:
 
 
 def _short_name(ref: Ref) -> str:
-    kind = ref.kind
-    if kind in KINDS:
-        _, kind = KINDS[kind]
-    return f"{kind}/{ref.short}"
+    if ref.row.short:
+        return f"{ref.row.short}/{ref.short}"
+    return str(ref)
 
 
 def _name_width(width: int) -> int:

@@ -5,7 +5,7 @@ from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
 from sandbox.kubectl.wording import words_of
 from sandbox.model.times import length, moment
-from sandbox.scenario.scenario import Scenario
+from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs.reader import Reader
 
 _MOST_EVENTS = 30
@@ -14,14 +14,16 @@ _DISCLAIMER = "This is a model. It is not affiliated with Google or Huawei."
 
 
 class About(Reader[None]):
-    def __init__(self, scenario: Scenario, view: View) -> None:
+    def __init__(self, simulation: Simulation) -> None:
+        scenario = simulation.scenario
+        view = simulation.view
         lines = []
         if scenario.setup.description:
             lines += [Line(scenario.setup.description), Line("")]
         lines += _rule_lines(view)
         lines += _section("Events to come, which forecasts count on", _events_to_come(view))
         lines += _section("Assumed", [str(note) for note in scenario.assumptions], Tone.WAIT)
-        warnings = [str(warning) for warning in scenario.warnings[:_MOST_WARNINGS]]
+        warnings = [*simulation.lacks, *map(str, scenario.warnings[:_MOST_WARNINGS])]
         lines += _section("Warnings", warnings, Tone.WAIT)
         lines += [Line(""), Line(_DISCLAIMER, Tone.DIM)]
         super().__init__(scenario.setup.name, lines)

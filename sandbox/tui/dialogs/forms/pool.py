@@ -6,9 +6,9 @@ from itertools import count
 from sandbox.catalog.machines import machine_named
 from sandbox.commands import Command, SetPool
 from sandbox.kinds import MOST_NODES
+from sandbox.kinds.node import taints_data
 from sandbox.kinds.pool import Pool
-from sandbox.kinds.write import taints_data
-from sandbox.kubectl.parsing import parse_labels, whole_number
+from sandbox.kubectl.words import parse_labels, whole_number
 from sandbox.model.selectors import Taint, parse_taint
 from sandbox.scenario.pools import pool_data, read_pool
 from sandbox.simulation.simulation import Simulation

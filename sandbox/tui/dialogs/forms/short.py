@@ -5,8 +5,9 @@ from sandbox.commands import Command, Scale, SetPool
 from sandbox.explain.view import View
 from sandbox.kinds import Ref
 from sandbox.kinds.pool import Pool
-from sandbox.kubectl.parsing import parse, parse_setting, whole_number
+from sandbox.kubectl.parsing import parse, parse_setting
 from sandbox.kubectl.wording import named
+from sandbox.kubectl.words import whole_number
 from sandbox.model.moments import Moment
 from sandbox.model.times import moment, parse_moment
 from sandbox.tui.dialogs.form import EditForm, Entry, Form, Values

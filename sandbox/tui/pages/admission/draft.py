@@ -5,18 +5,18 @@ from enum import StrEnum
 from itertools import count
 
 from sandbox.explain.view import View
-from sandbox.kinds import Ref, Workload
+from sandbox.kinds import BUDGET, DAEMON_SET, DEPLOYMENT, JOB, POD, STATEFUL_SET, Ref, Workload
 from sandbox.model import keys
 from sandbox.model.pod import Container
 from sandbox.model.quantity import CPU, MEMORY, SIZED, format_amount
 
 THIRD_PARTY = "third-party"  # not a kind: pods whose owner is a controller that we do not model
 KIND_CHOICES = {
-    "Deployment": "Deployment",
-    "StatefulSet": "StatefulSet",
-    "DaemonSet": "DaemonSet",
-    "Job": "Job",
-    "Pod, no owner": "Pod",
+    "Deployment": DEPLOYMENT.name,
+    "StatefulSet": STATEFUL_SET.name,
+    "DaemonSet": DAEMON_SET.name,
+    "Job": JOB.name,
+    "Pod, no owner": POD.name,
     "Pod, third-party": THIRD_PARTY,
 }
 MOST_CONTAINERS = 12
@@ -86,7 +86,8 @@ def new_draft(view: View) -> Draft:
         name = f"app{next(numbers)}"
     # Its cpu is off Autopilot's step, so the form opens with something to show.
     container = ContainerDraft({"name": "main", CPU: "3100m", MEMORY: "4Gi"})
-    return Draft("Deployment", {"name": name, "namespace": "default", "replicas": "1"}, [container])
+    texts = {"name": name, "namespace": "default", "replicas": "1"}
+    return Draft(DEPLOYMENT.name, texts, [container])
 
 
 def draft_of(view: View, workload: Workload) -> Draft:
@@ -97,7 +98,7 @@ def draft_of(view: View, workload: Workload) -> Draft:
     containers += [_container_draft(container, init=True) for container in spec.init_containers]
     return Draft(
         kind=ref.kind,
-        texts={"name": ref.name, "namespace": ref.namespace, "replicas": str(workload.replicas)},
+        texts={"name": ref.name, "namespace": ref.namespace, "replicas": str(workload.pod_count)},
         containers=containers,
         traits=traits_of(view, workload),
         base=workload,
@@ -114,7 +115,7 @@ def _container_draft(container: Container, init: bool) -> ContainerDraft:
 
 def budget_ref(workload: Ref) -> Ref:
     """The form knows only the budget that has the workload's own name."""
-    return workload._replace(kind="PodDisruptionBudget")
+    return workload._replace(kind=BUDGET.name)
 
 
 def traits_of(view: View, workload: Workload) -> set[Trait]:

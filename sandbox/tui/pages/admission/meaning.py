@@ -4,13 +4,30 @@ What the form does not show is kept as it was. Nowhere else does the app make a 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from sandbox.commands import Apply, Command, Delete, Scale, SetResources
 from sandbox.documents.fields import valid_name
-from sandbox.kinds import SCALABLE, Budget, Portion, Ref, Workload
-from sandbox.kubectl.parsing import whole_number
+from sandbox.kinds import (
+    DAEMON_SET,
+    JOB,
+    POD,
+    STATEFUL_SET,
+    Budget,
+    DaemonSet,
+    Deployment,
+    InferredOwner,
+    Job,
+    PodObject,
+    Portion,
+    Ref,
+    Replicated,
+    StatefulSet,
+    Workload,
+)
+from sandbox.kubectl.words import whole_number
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts, Container, PodSpec, PodTerm, Template
@@ -94,18 +111,18 @@ class _DraftReader:
         texts = self._draft.texts
         name = self._parsed("name", texts["name"], valid_name)
         namespace = self._parsed("namespace", texts["namespace"], valid_name)
-        kind = "Pod" if self._draft.kind == THIRD_PARTY else self._draft.kind
+        kind = POD.name if self._draft.kind == THIRD_PARTY else self._draft.kind
         return Ref(kind, namespace or "", name or "")
 
     def _check_new_name(self, ref: Ref) -> None:
         cluster = self._view.cluster
         if len(ref.name) > _LONGEST_NAME:
             self.errors["name"] = f"a name has at most {_LONGEST_NAME} characters here"
-        elif ref in cluster.workloads or (ref.kind == "Pod" and ref.key in cluster.pods):
+        elif ref in cluster.workloads or (ref.is_a(POD) and ref.key in cluster.pods):
             self.errors["name"] = f"{ref} exists already"
 
     def _replicas(self) -> int:
-        if self._draft.kind in ("Pod", "DaemonSet"):
+        if self._draft.kind in (POD.name, DAEMON_SET.name):
             return 1
         least = 0
         most = self._view.state.setup.most_pods
@@ -145,15 +162,25 @@ class _DraftReader:
 def _blank_workload(ref: Ref) -> Workload:
     labels = FrozenMap({"app": ref.name})
     template = Template(PodSpec(()), labels)
-    if ref.kind in ("Pod", "Job"):
-        return Workload(ref, template)
-    return Workload(ref, template, selector=Selector.of(labels))
+    selector = Selector.of(labels)
+    match ref.kind:
+        case POD.name:
+            return PodObject(ref, template)
+        case JOB.name:
+            return Job(ref, template)
+        case DAEMON_SET.name:
+            return DaemonSet(ref, template, selector=selector)
+        case STATEFUL_SET.name:
+            return StatefulSet(ref, template, selector=selector)
+    return Deployment(ref, template, selector=selector)
 
 
 def _revised(old: Workload, template: Template, replicas: int) -> Workload:
-    workload = old._replace(template=template, replicas=replicas, inferred=False)
-    if old.ref.kind == "Pod":  # it is made anew, and scheduled anew
-        return workload._replace(node_name="", terminating=False, replicas=1)
+    if isinstance(old, InferredOwner):
+        old = old.declared()
+    workload = replace(old, template=template).with_pod_count(replicas)
+    if isinstance(workload, PodObject):  # it is made anew, and scheduled anew
+        return replace(workload, node_name="", terminating=False)
     return workload
 
 
@@ -193,26 +220,31 @@ def commands_for(draft: Draft, workload: Workload, simulation: Simulation) -> li
     budget = budget_ref(workload.ref)
     has_budget = simulation.lookup(budget) is not None
     if Trait.BUDGET in draft.traits and not has_budget:
-        selector = workload.selector or Selector.of(workload.template.labels)
-        commands.append(Apply(Budget(budget, selector, min_available=Portion(1))))
+        commands.append(Apply(Budget(budget, _selector(workload), min_available=Portion(1))))
     elif Trait.BUDGET not in draft.traits and has_budget and draft.base:
         commands.append(Delete(budget))
     return commands
+
+
+def _selector(workload: Workload) -> Selector:
+    if isinstance(workload, Replicated | DaemonSet) and workload.selector:
+        return workload.selector
+    return Selector.of(workload.template.labels)
 
 
 def _third_party_pods(pod: Workload, replicas: int) -> list[Command]:
     ref = pod.ref
     owner = ref._replace(kind="Widget")
     refs = [ref._replace(name=f"{ref.name}-{number}") for number in range(1, replicas + 1)]
-    return [Apply(pod._replace(ref=one, owner=owner)) for one in refs]
+    return [Apply(replace(pod, ref=one, owner=owner)) for one in refs]
 
 
 def _narrowest(simulation: Simulation, new: Workload) -> list[Command]:
     """The edit as `set resources` and `scale`, if those say all of it. The user sees them."""
     old = simulation.lookup(new.ref)
-    if not isinstance(old, Workload) or old.inferred:
+    if not isinstance(old, Workload) or isinstance(old, InferredOwner):
         return []
-    if old.ref.kind not in (*SCALABLE, "DaemonSet"):
+    if not old.ref.row.scalable and not isinstance(old, DaemonSet):
         return []
     commands: list[Command] = []
     containers = list(old.template.spec.containers)
@@ -224,10 +256,10 @@ def _narrowest(simulation: Simulation, new: Workload) -> list[Command]:
             commands.append(SetResources(new.ref, requests, container=name))
             containers[position] = was._replace(requests=was.requests.changed(requests))
             break  # a second would roll the workload twice
-    if new.replicas != old.replicas:
-        commands.append(Scale(new.ref, new.replicas))
+    if new.pod_count != old.pod_count:
+        commands.append(Scale(new.ref, new.pod_count))
     spec = old.template.spec._replace(containers=tuple(containers))
-    outcome = old._replace(template=old.template._replace(spec=spec), replicas=new.replicas)
+    outcome = old.with_spec(spec).with_pod_count(new.pod_count)
     return commands if outcome == new else []
 
 

@@ -12,7 +12,7 @@ from sandbox.admission.result import Admitted
 from sandbox.commands import Apply, Command
 from sandbox.explain.lines import Tone
 from sandbox.explain.preview import preview_lines, rule_set_lines
-from sandbox.kinds import Ref, Workload
+from sandbox.kinds import POD, Ref, Workload
 from sandbox.tui.dialogs.yaml_editor import YamlEditor
 from sandbox.tui.keys import Hint
 from sandbox.tui.look import Spans
@@ -197,6 +197,6 @@ class AdmissionPage(Page):
 def _heading(draft: Draft) -> str:
     if draft.base is None:
         return "Add a workload"
-    if draft.base.ref.kind == "Pod":
+    if draft.base.ref.is_a(POD):
         return f"Edit {draft.base.ref}: applying recreates it"
     return f"Edit {draft.base.ref}"

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from sandbox.commands import FAULTS, Command, Cordon, Drain, Fault, Mark, Recover, SetPool
+from sandbox.commands import Command, Cordon, Drain, Fault, FaultKind, Mark, Recover, SetPool
+from sandbox.explain.events.nodes import FAULT_WORDS
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
 from sandbox.kinds import Node
@@ -20,8 +21,13 @@ from sandbox.tui.messages import Edit
 from sandbox.tui.pages.page import Page
 from sandbox.tui.selection import SelectedNode, SelectedPool, Selection
 
-_NODE_FAULTS = ("node-down", "delete-fails", "spot-reclaim")
-_POOL_FAULTS = ("sold-out", "over-quota", "never-registers", "delete-fails")
+_NODE_FAULTS = (FaultKind.NODE_DOWN, FaultKind.DELETE_FAILS, FaultKind.SPOT_RECLAIM)
+_POOL_FAULTS = (
+    FaultKind.SOLD_OUT,
+    FaultKind.OVER_QUOTA,
+    FaultKind.NEVER_REGISTERS,
+    FaultKind.DELETE_FAILS,
+)
 _PRIORITY_STEP = 10
 
 key = partial(Key, topic=Topic.NODES)
@@ -87,7 +93,7 @@ class NodeKeys(Page):
         already = {(fault.kind, fault.target) for fault in active}
         for fault in _possible_faults(view, self.selection):
             if (fault.kind, fault.target) not in already:
-                options.append((f"{fault}: {FAULTS[fault.kind]}", [fault]))
+                options.append((f"{fault}: {FAULT_WORDS[fault.kind]}", [fault]))
         self.ask(Choice("Faults", options), self.submit)
 
     def action_shift_pool(self, places: int) -> None:
@@ -123,8 +129,10 @@ def _active_faults(view: View, selection: Selection) -> list[Fault]:
     if isinstance(selection, SelectedNode):
         node = selection.node
         # A node from a dump may be down with no fault of ours, and it can recover all the same.
-        if not node.ready and not view.state.fault_on(node, "node-down", "zone-down"):
-            active.append(Fault("node-down", node=node.name))
+        if not node.ready and not view.state.fault_on(
+            node, FaultKind.NODE_DOWN, FaultKind.ZONE_DOWN
+        ):
+            active.append(Fault(FaultKind.NODE_DOWN, node=node.name))
     return active
 
 
@@ -147,5 +155,5 @@ def _faults_of_node(node: Node) -> list[Fault]:
         return []
     faults = [Fault(kind, node=node.name) for kind in _NODE_FAULTS]
     if node.zone:
-        faults.append(Fault("zone-down", zone=node.zone))
+        faults.append(Fault(FaultKind.ZONE_DOWN, zone=node.zone))
     return faults

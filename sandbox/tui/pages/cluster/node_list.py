@@ -7,7 +7,7 @@ from enum import StrEnum
 from sandbox.explain import nodes
 from sandbox.explain.autoscaler.scale_in import LABELS
 from sandbox.explain.view import View
-from sandbox.kinds import MOST_NODES, Life, Node, Ref, pod_ref
+from sandbox.kinds import MOST_NODES, NODE, POD, POOL, Life, Node, Ref, pod_ref
 from sandbox.kinds.pool import Pool
 from sandbox.model.quantity import show_bytes
 from sandbox.model.text import count, percent
@@ -65,7 +65,7 @@ class NodeList(Rows[Item]):
         self._zone_width = 0
 
     def can_fold(self, item: Item) -> bool:
-        return not (isinstance(item, Ref) and item.kind == "Pod")
+        return not (isinstance(item, Ref) and item.is_a(POD))
 
     def toggle(self, item: Item) -> None:
         self._toggled ^= {item}
@@ -89,7 +89,7 @@ class NodeList(Rows[Item]):
         self._list_if_changed()
         self.place_cursor(0)
         for item in self.items:
-            if isinstance(item, Ref) and item.kind != "Pool":
+            if isinstance(item, Ref) and not item.is_a(POOL):
                 self.select(item)
                 return
 
@@ -167,11 +167,11 @@ class NodeList(Rows[Item]):
         view = self._session.view
         cluster = view.cluster
         match item:
-            case Ref(kind="Node", name=name) if name in cluster.nodes:
+            case Ref(kind=NODE.name, name=name) if name in cluster.nodes:
                 return self._node_spans(view, cluster.nodes[name], width)
-            case Ref(kind="Pod") if item.key in cluster.pods:
+            case Ref(kind=POD.name) if item.key in cluster.pods:
                 return pod_spans(view, cluster.pods[item.key], width)
-            case Ref(kind="Pool", name=name) if name in cluster.pools:
+            case Ref(kind=POOL.name, name=name) if name in cluster.pools:
                 return self._pool_spans(view, cluster.pools[name], width)
             case ReasonGroup(reason=reason):
                 sign = "▾" if item in self._toggled else "+"

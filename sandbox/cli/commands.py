@@ -1,0 +1,14 @@
+"""The commands. Each is the module of its name here, with `configure` and `execute`."""
+
+COMMANDS = {
+    "admit": "what Autopilot's admission does to manifests, and what they cost",
+    "run": "run scenarios without the app",
+    "why": "why nodes stay and pods wait, and what would change that",
+    "compare": "two runs side by side, or one setting over several values",
+    "export": "print manifests or a dump as one scenario file",
+    "presets": "list the scenarios that come with the sandbox",
+    "learn": "the course: ten checked lessons",
+    "demo": "play a demo script, or make its screenshots",
+    "serve": "the app in a browser, for a room",
+    "schema": "print the JSON Schema of scenario and lesson files",
+}

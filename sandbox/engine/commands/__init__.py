@@ -1,0 +1,1 @@
+"""Carries out commands. Each checks first, so that a refused one changes nothing."""

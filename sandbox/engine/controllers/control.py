@@ -1,0 +1,107 @@
+"""What every controller works with: its workload's pods, and the means to make and stop them."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sandbox.cluster.pods import Pod, Shape
+from sandbox.engine.controllers.facts import PodsCreated, PodsDeleted
+from sandbox.engine.edit_facts import admission_of
+from sandbox.engine.pods import create_pod, nodes_under, stop_pod
+from sandbox.engine.state import Progress, State
+from sandbox.kinds import DAEMON_SET, Strategy, Workload
+
+
+class PodControl:
+    """For one pass over one workload. Its lists are of the pods as the pass found them."""
+
+    def __init__(self, state: State, workload: Workload) -> None:
+        self.state = state
+        self.cluster = state.cluster
+        self.ref = workload.ref
+        self.shape = self.cluster.shapes.get(self.ref)  # None while its pods would be denied
+        self.pods = self.cluster.pods_of(self.ref)
+        self.live = [pod for pod in self.pods if pod.gone_s is None]
+
+        self.created: list[Pod] = []
+        self.stopped: list[Pod] = []
+        self.rollout: Strategy | None = None  # a controller sets it, for the log
+
+        self._node_name = workload.node_name
+        self._revision = ""
+        if current := self.cluster.revisions.current(self.ref):
+            self._revision = current.name
+
+    @property
+    def progress(self) -> Progress:
+        return self.state.progress.get(self.ref, Progress())
+
+    @progress.setter
+    def progress(self, progress: Progress) -> None:
+        self.state.progress[self.ref] = progress
+
+    @property
+    def outdated(self) -> list[Pod]:
+        return [pod for pod in self.live if pod.revision != self._revision]
+
+    def healthy(self, pod: Pod) -> bool:
+        return self.cluster.healthy(pod, self.state.now)
+
+    def create(
+        self,
+        *,
+        key: str = "",
+        shape: Shape | None = None,
+        revision: str = "",
+        pinned: str = "",
+        claims: tuple[str, ...] = (),
+    ) -> None:
+        """By default the next pod of the current revision. Nothing, if it could not be admitted."""
+        shape = shape or self.shape
+        if not shape or len(self.cluster.pods) >= self.state.setup.most_pods:
+            return
+        pod = create_pod(
+            self.state,
+            key or self.cluster.pod_key(self.ref),
+            shape,
+            owner=self.ref,
+            revision=revision or self._revision,
+            pinned=pinned or self._node_name,
+            claims=claims,
+        )
+        self.created.append(pod)
+
+    def stop(self, pods: Iterable[Pod]) -> None:
+        for pod in pods:
+            stop_pod(self.state, pod, lost=False)
+            self.stopped.append(pod)
+
+    def keep(
+        self, pods: list[Pod], wanted: int, *, shape: Shape | None = None, revision: str = ""
+    ) -> None:
+        """Makes or stops pods until so many of these are left. A ReplicaSet does no more."""
+        for _ in range(wanted - len(pods)):
+            self.create(shape=shape, revision=revision)
+        self.stop(self.least_missed(pods, len(pods) - wanted))
+
+    def least_missed(self, pods: list[Pod], number: int) -> list[Pod]:
+        """The ReplicaSet's choice: unplaced, then not Ready, then most crowded, then newest."""
+        if number <= 0:
+            return []
+        crowd: Counter[str] = Counter()
+        ranks = {}
+        for pod in sorted(pods, key=lambda pod: pod.serial):
+            crowd[pod.node] += 1
+            ranks[pod.key] = bool(pod.node), self.healthy(pod), -crowd[pod.node], -pod.serial
+        return sorted(pods, key=lambda pod: ranks[pod.key])[:number]
+
+    def report(self) -> None:
+        """One event for all that the pass made, and one for all that it stopped."""
+        ref = self.ref
+        if ref.is_a(DAEMON_SET):  # its pods come and go with their nodes, which have events
+            return
+        if self.created:
+            created = PodsCreated(ref, tuple([pod.key for pod in self.created]), self.rollout)
+            self.state.record(created, about=[ref], because=[ref, admission_of(ref)])
+        if self.stopped:
+            deleted = PodsDeleted(ref, tuple([pod.key for pod in self.stopped]), self.rollout)
+            self.state.record(deleted, about=[ref, *nodes_under(self.stopped)], because=[ref])

@@ -1,0 +1,35 @@
+"""Stands in for a controller that is not in the input: a lost pod comes back as it was."""
+
+from sandbox.cluster.pods import Pod
+from sandbox.engine.controllers.control import PodControl
+from sandbox.kinds import DAEMON_SET, STATEFUL_SET, InferredOwner
+
+
+def sync_inferred(control: PodControl, owner: InferredOwner) -> None:
+    cluster = control.cluster
+    keeps_names = owner.ref.is_a(STATEFUL_SET)
+
+    still_stopping = []
+    for pod in control.progress.lost:
+        # A copy that needs the same name, or the same node, waits for its original to go.
+        if (keeps_names or pod.pinned) and pod.key in cluster.pods:
+            still_stopping.append(pod)
+        elif _has_a_place(control, pod):
+            control.create(
+                key=pod.key if keeps_names else "",
+                shape=pod.shape,
+                pinned=pod.pinned,
+                claims=pod.claims[len(pod.shape.claims) :],
+            )
+    control.progress = control.progress._replace(lost=tuple(still_stopping))
+
+    if not owner.ref.is_a(DAEMON_SET):
+        wanted = max(0, owner.replicas - len(still_stopping))
+        control.keep(control.live + control.created, wanted)
+
+
+def _has_a_place(control: PodControl, pod: Pod) -> bool:
+    if not pod.pinned:
+        return True
+    node = control.cluster.nodes.get(pod.pinned)
+    return node is not None and not pod.shape.rules.barring(node)

@@ -1,0 +1,1 @@
+"""Objects in and out of a running cluster: applied, admitted, found, shown and deleted."""

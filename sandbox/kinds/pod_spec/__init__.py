@@ -1,0 +1,1 @@
+"""A pod's spec in and out, and its parts that other kinds have too."""

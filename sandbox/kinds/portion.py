@@ -1,0 +1,35 @@
+"""A number of pods or a percentage of them, as budgets, rollouts and HPAs give one."""
+
+import re
+from typing import NamedTuple
+
+
+class Portion(NamedTuple):
+    amount: int
+    is_percent: bool = False
+
+    def of(self, total: int, round_up: bool = True) -> int:
+        if not self.is_percent:
+            return self.amount
+        if round_up:
+            return (self.amount * total + 99) // 100
+        return self.amount * total // 100
+
+    def __str__(self) -> str:
+        if self.is_percent:
+            return f"{self.amount}%"
+        return str(self.amount)
+
+
+def parse_portion(text: str) -> Portion:
+    if not re.fullmatch(r"[0-9]{1,9}%?", text):
+        raise ValueError(f"{text!r} is neither a whole number nor a percentage such as 25%")
+    return Portion(int(text.rstrip("%")), is_percent=text.endswith("%"))
+
+
+def portion_data(portion: Portion | None) -> int | str | None:
+    if portion is None:
+        return None
+    if portion.is_percent:
+        return str(portion)
+    return portion.amount

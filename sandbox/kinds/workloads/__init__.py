@@ -1,0 +1,1 @@
+"""The kinds that carry a pod spec."""

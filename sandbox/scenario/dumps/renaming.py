@@ -1,0 +1,315 @@
+"""Gives every word that a user chose another, consistently, in every part of an object."""
+
+import re
+from dataclasses import replace
+from typing import TypeVar
+
+from sandbox.kinds import (
+    Budget,
+    Claim,
+    DaemonSet,
+    Hpa,
+    Metric,
+    Namespace,
+    Node,
+    Object,
+    PersistentVolume,
+    PodObject,
+    Pool,
+    PriorityClass,
+    Ref,
+    Replicated,
+    StatefulSet,
+    Workload,
+)
+from sandbox.kinds.pod_spec.amounts import is_extended
+from sandbox.model import keys
+from sandbox.model.frozen import FrozenMap, Labels
+from sandbox.model.pod import Container, PodSpec, PodTerm, Port, Spread, Template, Volume
+from sandbox.model.quantity import CPU, MEMORY
+from sandbox.model.resources import Resources
+from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration
+
+Amount = TypeVar("Amount")
+Keyed = TypeVar("Keyed", Taint, Toleration)
+
+# Keys whose values decide something by what they say, and say nothing about their owner.
+_PUBLIC_VALUES = (
+    keys.OS,
+    keys.ARCH,
+    keys.ZONE,
+    keys.REGION,
+    keys.OLD_ZONE,
+    keys.OLD_REGION,
+    keys.INSTANCE_TYPE,
+    keys.MACHINE_FAMILY,
+    keys.ACCELERATOR,
+    keys.OS_DISTRIBUTION,
+)
+_PUBLIC_PREFIX = re.compile(
+    r"(([a-z.-]+\.)?(kubernetes\.io|k8s\.io|gke\.io|karpenter\.sh)"
+    r"|cloud\.google\.com|nvidia\.com|autopilot-sandbox)/"
+)
+_PUBLIC_KEYS = (
+    *keys.POOL_LABELS,
+    *keys.CONTROLLER_LABELS,
+    keys.TO_BE_DELETED,
+    keys.DELETION_CANDIDATE,
+)
+# Under these prefixes the rest of a key is the user's own.
+_OWN_KEY = re.compile(r"(.*\.)?node-(role|restriction)\.kubernetes\.io/.*")
+_KEPT_WORDS = frozenset(
+    {"", "true", "false", "default", "Balanced", "Scale-Out", "Performance", "Accelerator"}
+    | {keys.KUBE_SYSTEM, "gke-gmp-system", "system-node-critical", "system-cluster-critical"}
+)
+_SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
+# The annotations whose values are lists of names.
+_NAMING_ANNOTATIONS = (
+    keys.SAFE_VOLUMES,
+    keys.PRIMARY_CONTAINER,
+    keys.MIRROR,
+    keys.HOST_PORT_ASSIGNMENT,
+    keys.INJECTED,
+)
+
+
+class Renamer:
+    """One table for every word: a name that is also a label's value stays equal to it."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+        self.compared: set[str] = set()  # the node labels that some pod compares as numbers
+        self._specs: dict[PodSpec, PodSpec] = {}
+
+    # Words
+
+    def word(self, text: str, stem: str = "x") -> str:
+        if text in _KEPT_WORDS or _SMALL_NUMBER.fullmatch(text):
+            return text
+        if text not in self.names:
+            self.names[text] = self._new_word(text, stem)
+        return self.names[text]
+
+    def _new_word(self, text: str, stem: str) -> str:
+        # Pods are found by their owner's name and a number, so that tie must last.
+        head, _, number = text.rpartition("-")
+        if head and _SMALL_NUMBER.fullmatch(number):
+            return f"{self.word(head, stem)}-{number}"
+        return f"{stem}{len(self.names) + 1}"
+
+    def key(self, key: str) -> str:
+        if _OWN_KEY.fullmatch(key):
+            return f"node-role.kubernetes.io/{self.word(key, 'key')}"
+        if _is_public(key):
+            return key
+        return self.word(key, "key")
+
+    def value(self, key: str, value: str) -> str:
+        if key in _PUBLIC_VALUES or (key in self.compared and value.isdecimal()):
+            return value
+        return self.word(value)
+
+    def ref(self, ref: Ref) -> Ref:
+        kind = ref.kind
+        stem = ref.row.short or kind.lower()
+        if not ref.row.modelled:
+            kind = self.word(kind, "kind").title()
+            stem = "app"
+        return Ref(kind, self.word(ref.namespace, "ns"), self.word(ref.name, stem))
+
+    # Objects
+
+    def item(self, item: Object) -> Object | None:
+        """None for a kind that is not known here, and so is safer left out."""
+        match item:
+            case Node():
+                return item._replace(
+                    name=self.word(item.name, "node"),
+                    labels=self._labels(item.labels),
+                    taints=tuple(map(self._keyed, item.taints)),
+                    capacity=self._resources(item.capacity),
+                    allocatable=self._resources(item.allocatable),
+                )
+            case Workload():
+                return self._workload(item)
+            case Budget():
+                return item._replace(ref=self.ref(item.ref), selector=self._selector(item.selector))
+            case Namespace():
+                return Namespace(self.ref(item.ref), self._labels(item.labels))
+            case Claim():
+                return Claim(self.ref(item.ref), self.word(item.volume, "pv"))
+            case PersistentVolume():
+                return PersistentVolume(self.ref(item.ref), tuple(map(self._node_term, item.nodes)))
+            case PriorityClass():
+                return item._replace(ref=self.ref(item.ref))
+            case Hpa():
+                metrics = tuple(map(self._metric, item.metrics))
+                return item._replace(
+                    ref=self.ref(item.ref), target=self.ref(item.target), metrics=metrics
+                )
+        return None
+
+    def pool(self, pool: Pool) -> Pool:
+        specs = tuple(
+            spec._replace(
+                capacity=self._resources(spec.capacity),
+                allocatable=self._resources(spec.allocatable),
+            )
+            for spec in pool.specs
+        )
+        return pool._replace(
+            name=self.word(pool.name, "pool"),
+            specs=specs,
+            labels=self._labels(pool.labels),
+            taints=tuple(map(self._keyed, pool.taints)),
+        )
+
+    def _workload(self, workload: Workload) -> Workload:
+        workload = replace(
+            workload,
+            ref=self.ref(workload.ref),
+            owner=workload.owner and self.ref(workload.owner),
+            template=self._template(workload.template),
+            labels=self._labels(workload.labels),
+            annotations=self._annotations(workload.annotations),
+            node_name=self.word(workload.node_name),
+        )
+        if isinstance(workload, Replicated):
+            workload = replace(workload, selector=self._selector(workload.selector))
+        match workload:
+            case DaemonSet():
+                return replace(workload, selector=self._selector(workload.selector))
+            case StatefulSet():
+                claims = tuple(map(self.word, workload.claim_templates))
+                return replace(workload, claim_templates=claims)
+            case PodObject():
+                return replace(workload, pinned=self.word(workload.pinned))
+        return workload
+
+    def _metric(self, metric: Metric) -> Metric:
+        if metric.name in (CPU, MEMORY):
+            return metric
+        return metric._replace(name=self.word(metric.name))
+
+    # The parts of a pod
+
+    def _template(self, template: Template) -> Template:
+        if template.spec not in self._specs:
+            self._specs[template.spec] = self._spec(template.spec)
+        return Template(
+            self._specs[template.spec],
+            self._labels(template.labels),
+            self._annotations(template.annotations),
+        )
+
+    def _spec(self, spec: PodSpec) -> PodSpec:
+        return spec._replace(
+            containers=tuple(map(self._container, spec.containers)),
+            init_containers=tuple(map(self._container, spec.init_containers)),
+            required_nodes=tuple(map(self._node_term, spec.required_nodes)),
+            preferred_nodes=tuple(map(self._node_term, spec.preferred_nodes)),
+            affinity=tuple(map(self._pod_term, spec.affinity)),
+            anti_affinity=tuple(map(self._pod_term, spec.anti_affinity)),
+            spread=tuple(map(self._spread, spec.spread)),
+            tolerations=tuple(map(self._keyed, spec.tolerations)),
+            node_selector=self._labels(spec.node_selector),
+            volumes=tuple(map(self._volume, spec.volumes)),
+            priority_class=self.word(spec.priority_class, "pc"),
+            gates=tuple(map(self.word, spec.gates)),
+            runtime_class=self._unless(spec.runtime_class, "gvisor"),
+        )
+
+    def _container(self, container: Container) -> Container:
+        return container._replace(
+            name=self.word(container.name, "c"),
+            image="app",
+            requests=self._amounts(container.requests),
+            limits=self._amounts(container.limits),
+            ports=tuple(map(self._port, container.ports)),
+            mounts=tuple(each._replace(volume=self.word(each.volume)) for each in container.mounts),
+        )
+
+    def _port(self, port: Port) -> Port:
+        return port._replace(host_ip=self._unless(port.host_ip, "0.0.0.0"))
+
+    def _unless(self, text: str, meaningful: str) -> str:
+        if text == meaningful:
+            return text
+        return self.word(text)
+
+    def _volume(self, volume: Volume) -> Volume:
+        name = self.word(volume.name)
+        detail = volume.detail
+        if volume.type == "persistentVolumeClaim":
+            detail = self.word(detail, "pvc")
+        elif volume.type == "hostPath":
+            # Autopilot allows only the logs, so a path must stay inside them or outside them.
+            in_logs = f"{detail}/".startswith("/var/log/") and ".." not in detail
+            folder = "/var/log/" if in_logs else "/"
+            detail = folder + self.word(detail)
+        return Volume(name, volume.type, detail)
+
+    def _pod_term(self, term: PodTerm) -> PodTerm:
+        return term._replace(
+            topology_key=self.key(term.topology_key),
+            selector=self._selector(term.selector),
+            namespaces=tuple(self.word(name, "ns") for name in term.namespaces),
+            namespace_selector=self._selector(term.namespace_selector),
+            match_label_keys=tuple(map(self.key, term.match_label_keys)),
+            mismatch_label_keys=tuple(map(self.key, term.mismatch_label_keys)),
+        )
+
+    def _spread(self, spread: Spread) -> Spread:
+        return spread._replace(
+            match_label_keys=tuple(map(self.key, spread.match_label_keys)),
+            topology_key=self.key(spread.topology_key),
+            selector=self._selector(spread.selector),
+        )
+
+    def _node_term(self, term: NodeTerm) -> NodeTerm:
+        return term._replace(
+            expressions=tuple(map(self._requirement, term.expressions)),
+            fields=tuple(map(self._requirement, term.fields)),
+        )
+
+    def _selector(self, selector: Selector | None) -> Selector | None:
+        if selector is None:
+            return None
+        return Selector(tuple(map(self._requirement, selector.requirements)))
+
+    def _requirement(self, requirement: Requirement) -> Requirement:
+        key, operator, values = requirement
+        if operator not in ("Gt", "Lt"):
+            values = tuple(self.value(key, value) for value in values)
+        if key != "metadata.name":
+            key = self.key(key)
+        return Requirement(key, operator, values)
+
+    def _keyed(self, part: Keyed) -> Keyed:
+        return part._replace(key=self.key(part.key), value=self.value(part.key, part.value))
+
+    def _labels(self, labels: Labels) -> Labels:
+        return FrozenMap({self.key(key): self.value(key, value) for key, value in labels.items()})
+
+    def _annotations(self, annotations: Labels) -> Labels:
+        renamed = {
+            key: ",".join(map(self.word, annotations[key].split(",")))
+            for key in _NAMING_ANNOTATIONS
+            if key in annotations
+        }
+        return annotations.changed(renamed)
+
+    def _resources(self, resources: Resources) -> Resources:
+        return resources._replace(extended=self._amounts(resources.extended))
+
+    def _amounts(self, amounts: FrozenMap[str, Amount]) -> FrozenMap[str, Amount]:
+        return FrozenMap({self._resource(name): amount for name, amount in amounts.items()})
+
+    def _resource(self, name: str) -> str:
+        if is_extended(name) and not _is_public(name):
+            return f"example.com/{self.word(name)}"
+        return name
+
+
+def _is_public(key: str) -> bool:
+    return key in _PUBLIC_KEYS or bool(_PUBLIC_PREFIX.match(key))
