@@ -4,9 +4,10 @@ Front ends make these, `kubectl` reads and writes them as command lines, and the
 them out. A workspace is a scenario and its commands, so a command must say all that it means.
 """
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
+
+from msgspec.structs import force_setattr
 
 from sandbox.documents.patches import PatchType
 from sandbox.documents.store import Document
@@ -17,6 +18,7 @@ from sandbox.model.moments import Moment, Stage
 from sandbox.model.pod import Amounts
 from sandbox.model.selectors import Taint
 from sandbox.model.text import hint
+from sandbox.model.value import Value
 
 
 class FaultKind(StrEnum):
@@ -52,55 +54,51 @@ class NotFound(Refused):
         self.ref = ref
 
 
-@dataclass(frozen=True)
-class Apply:
+class Apply(Value):
     """Creates an object, or replaces the one of its name."""
 
     item: Object
     # The document that `item` was read from. None for a pool or a load, which have none.
-    document: Document | None = field(default=None, hash=False)
+    document: Document | None = None
 
     def __post_init__(self) -> None:
         # A saved command is read back with a document, so one made from a value gets its own now.
         if self.document is None and self.item.ref.row.write:
-            object.__setattr__(self, "document", written(self.item))
+            force_setattr(self, "document", written(self.item))
+
+    def __hash__(self) -> int:
+        return hash(self.item)  # a document has none
 
 
-@dataclass(frozen=True)
-class Delete:
+class Delete(Value):
     ref: Ref
 
 
-@dataclass(frozen=True)
-class Finish:
+class Finish(Value):
     """The work of a pod, or of all a workload's pods, is done: they go, and are not replaced."""
 
     ref: Ref
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Value):
     ref: Ref
     replicas: int
 
 
-@dataclass(frozen=True)
-class SetResources:
+class SetResources(Value):
     ref: Ref
     requests: Amounts = EMPTY
     limits: Amounts = EMPTY
     container: str = ""  # every one but the init containers, if empty
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(Value):
     ref: Ref
     patch: str  # JSON, as it was typed
     type: PatchType = PatchType.MERGE
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Value):
     """Sets labels or annotations. None takes one away."""
 
     ref: Ref
@@ -108,34 +106,29 @@ class Mark:
     changes: FrozenMap[str, str | None]
 
 
-@dataclass(frozen=True)
-class SetTaints:
+class SetTaints(Value):
     node: str
     add: tuple[Taint, ...] = ()
     remove: tuple[Taint, ...] = ()  # by key, and by effect if it has one
 
 
-@dataclass(frozen=True)
-class Cordon:
+class Cordon(Value):
     node: str
     cordoned: bool = True
 
 
-@dataclass(frozen=True)
-class Drain:
+class Drain(Value):
     node: str
     force: bool = False
 
 
-@dataclass(frozen=True)
-class SetSetting:
+class SetSetting(Value):
     name: str
     value: str | None  # None goes back to the default
     pool: str = ""
 
 
-@dataclass(frozen=True)
-class SetPool:
+class SetPool(Value):
     """What is None stays as it is."""
 
     name: str
@@ -145,27 +138,23 @@ class SetPool:
     nodes: int | None = None  # resizes it by hand
 
 
-@dataclass(frozen=True)
-class SetRules:
+class SetRules(Value):
     name: str
     recreate: bool = False  # running pods too, and not only those to come
 
 
-@dataclass(frozen=True)
-class SetProfile:
+class SetProfile(Value):
     name: str
 
 
-@dataclass(frozen=True)
-class Dial:
+class Dial(Value):
     """Turns a load up or down."""
 
     load: str
     percent: int
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(Value):
     """It strikes the nodes that match every field given."""
 
     kind: FaultKind
@@ -187,8 +176,7 @@ class Fault:
         return f"{self.kind} in {' '.join(filter(None, self.target)) or 'every pool'}"
 
 
-@dataclass(frozen=True)
-class Recover:
+class Recover(Value):
     fault: Fault
 
 

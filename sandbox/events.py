@@ -1,11 +1,11 @@
 """The event log. An event holds a fact, never a sentence, and names the events that caused it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from sandbox.kinds import Ref
+from sandbox.model.value import Value
 
 MOST_EVENTS = 60_000  # beyond this the oldest third is dropped
 
@@ -67,8 +67,7 @@ DECISIONS = ACTIONS | {
 }
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(Value):
     """What happened, with its numbers. Each kind of fact is a subclass, and `explain` words it."""
 
     type: ClassVar[EventType]

@@ -62,7 +62,7 @@ class Gauge(NamedTuple):
         numerator, denominator = settings.threshold.as_integer_ratio()
         cpu_excess = state.cpu * denominator - numerator * room.cpu_milli
         memory_excess = state.memory * denominator - numerator * room.memory_bytes
-        return self._is_high(max(cpu_excess, memory_excess))
+        return self._is_high(cpu_excess) or self._is_high(memory_excess)
 
     def _is_high(self, excess: int) -> bool:
         return excess > 0 or (excess == 0 and not self.threshold_is_low)

@@ -1,7 +1,6 @@
 """Whether enough nodes are available for the autoscaler to act at all."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sandbox.autoscalers.protocol import Host
@@ -19,7 +18,6 @@ class HealthFindings(NamedTuple):
     unavailable: int
 
 
-@dataclass(frozen=True)
 class HealthChanged(Fact):
     type = EventType.HEALTH
 

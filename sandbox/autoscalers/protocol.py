@@ -5,7 +5,6 @@ to the host or the cluster between calls, so a copy of it can serve a copy of th
 """
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
 from sandbox.autoscalers.reasons import BackoffCause, Blocker, Ending
@@ -16,12 +15,12 @@ from sandbox.kinds import Node, Pool, Ref
 from sandbox.kinds.pool import Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.moments import Stage
+from sandbox.model.value import Value
 
 __all__ = ["Autoscaler", "BackoffCause", "Host", "PhaseReport", "ProviderRefusal"]
 
 
-@dataclass(frozen=True)
-class PhaseReport:
+class PhaseReport(Value):
     """What one phase of a scan examined."""
 
     phase: Stage

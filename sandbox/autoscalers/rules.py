@@ -60,6 +60,11 @@ class Situation:
         return {name: len(cluster.members[name]) - leaving[name] for name in cluster.pools}
 
     @cached_property
+    def pool_minimums(self) -> dict[str, int]:
+        minimum = self.profile.scale_in.minimum
+        return {name: minimum(pool) for name, pool in self.cluster.pools.items()}
+
+    @cached_property
     def fixed_specs(self) -> set[tuple[str, str]]:
         """The pool and name of each specification that has autoscaling off."""
         return {

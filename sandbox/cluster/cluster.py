@@ -180,6 +180,19 @@ class Cluster:
             self.pending[key] = None
         self.version += 1
 
+    def add_twins(self, first: Pod, count: int) -> list[Pod]:
+        """put_pod for many: more pods like a pending one, numbered by its owner."""
+        owner = first.owner
+        assert owner and not first.node
+        twins = [first.twin(self.pod_key(owner), self.next_serial()) for _ in range(count)]
+        by_key = {pod.key: pod for pod in twins}
+        keys = dict.fromkeys(by_key)
+        self.pods.update(by_key)
+        self.pending.update(keys)
+        self.owned.put_all(owner, keys)
+        self.version += 1
+        return twins
+
     def bind_run(self, pods: Sequence[Pod], nodes: Sequence[str], ready_s: int) -> list[Pod]:
         """put_pod for many: pending pods of one shape, without claims, each go to their node."""
         bound = [pod.bound(node, ready_s) for pod, node in zip(pods, nodes, strict=True)]

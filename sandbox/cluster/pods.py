@@ -249,6 +249,10 @@ class Pod(NamedTuple):
     def running(self, now_s: int) -> bool:
         return self.ready_s is not None and self.ready_s <= now_s and self.gone_s is None
 
+    def twin(self, key: str, serial: int) -> "Pod":
+        """The next pod of the same controller. As in `bound`, `_replace` would be too slow."""
+        return tuple.__new__(Pod, (key, self.shape, self.owner, self.node, serial, *self[5:]))
+
     def bound(self, node: str, ready_s: int) -> "Pod":
         """Spelt out, because `_replace` would take a third of the time of placing a pod."""
         key, shape, owner, _, serial, created_s, _, _, revision, pinned, claims, _ = self

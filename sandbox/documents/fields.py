@@ -14,8 +14,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from sandbox.documents.problems import Findings, Problem
-from sandbox.documents.yaml.errors import HELM
-from sandbox.documents.yaml.tree import Map
+from sandbox.documents.yaml.values import HELM, Map
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.text import closest, hint
 from sandbox.model.times import parse_duration

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 from sandbox.documents.fields import Fields
 from sandbox.documents.json_tree import NotJson, parse_json
 from sandbox.documents.problems import BadInput, Findings, Problem
-from sandbox.documents.yaml.errors import HELM
 from sandbox.documents.yaml.stream import read_yaml
+from sandbox.documents.yaml.values import HELM
 
 MOST_BYTES = 4 * 1024**3
 SUFFIXES = (".yaml", ".yml", ".json")

@@ -6,7 +6,8 @@ from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
 from sandbox.documents.problems import BadInput, Findings, Problem
-from sandbox.documents.yaml.tree import MOST_DEPTH, TOO_DEEP, parse_yaml
+from sandbox.documents.yaml.unusual import read_any
+from sandbox.documents.yaml.values import MOST_DEPTH, TOO_DEEP, Reading
 
 # Up to this size a value is read again as YAML, which finds its lines and its duplicate keys but
 # is ten times slower.
@@ -66,7 +67,7 @@ def _parse_small(text: str, file: str, findings: Findings) -> Iterator[tuple[Any
         line = lines.line_at(start)
         source = text[start:end]
         try:
-            with_lines = list(parse_yaml(source, file, findings, first_line=line))
+            with_lines = list(read_any(source, Reading(file, findings), first_line=line))
         except BadInput:
             if _too_deep(source):
                 raise

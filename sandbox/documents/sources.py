@@ -8,7 +8,7 @@ from typing import Any
 from sandbox.documents import files
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Findings, Problem
-from sandbox.documents.yaml.tree import MOST_DEPTH, TOO_DEEP
+from sandbox.documents.yaml.values import MOST_DEPTH, TOO_DEEP
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 

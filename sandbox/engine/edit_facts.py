@@ -1,6 +1,5 @@
 """What the log says about edits, and about their admission."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from sandbox.admission.result import Resize, Violation
@@ -15,13 +14,11 @@ def admission_of(ref: Ref) -> Ref:
     return Ref("Admission", ref.namespace, f"{ref.kind}/{ref.name}")
 
 
-@dataclass(frozen=True)
 class Commanded(Fact):
     type: ClassVar = EventType.COMMAND
     command: Command
 
 
-@dataclass(frozen=True)
 class EditSkipped(Fact):
     """A command was refused where nobody is there to ask, and the run goes on without it."""
 
@@ -31,7 +28,6 @@ class EditSkipped(Fact):
     saved: bool = False  # it is a workspace's edit, and not the timeline's
 
 
-@dataclass(frozen=True)
 class Resized(Fact):
     type: ClassVar = EventType.ADMITTED
     workload: Ref
@@ -39,28 +35,24 @@ class Resized(Fact):
     steps: tuple[Step, ...]  # those that changed something
 
 
-@dataclass(frozen=True)
 class Denied(Fact):
     type: ClassVar = EventType.DENIED
     ref: Ref
     violations: tuple[Violation, ...]
 
 
-@dataclass(frozen=True)
 class PriorityClassMissing(Fact):
     type: ClassVar = EventType.DENIED
     workload: Ref
     priority_class: str
 
 
-@dataclass(frozen=True)
 class BarePodCreated(Fact):
     type: ClassVar = EventType.CREATED
     pod: Ref
     replaces: bool  # there was a pod of that name
 
 
-@dataclass(frozen=True)
 class NoRollout(Fact):
     """The template changed, in a kind that does not replace its running pods."""
 
@@ -68,7 +60,6 @@ class NoRollout(Fact):
     workload: Ref
 
 
-@dataclass(frozen=True)
 class AnnotationMisspelt(Fact):
     """It is kept, and decides nothing, but it looks like one that would."""
 
@@ -77,14 +68,12 @@ class AnnotationMisspelt(Fact):
     meant: str
 
 
-@dataclass(frozen=True)
 class SettingUnheeded(Fact):
     type: ClassVar = EventType.WARNING
     name: str
     profile: str
 
 
-@dataclass(frozen=True)
 class PoolAboveMaximum(Fact):
     type: ClassVar = EventType.WARNING
     pool: str

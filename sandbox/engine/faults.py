@@ -5,7 +5,6 @@ in `state.faults`, and is looked up when that happens.
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from sandbox.commands import Fault, FaultKind, Refused
 from sandbox.engine.node_facts import FaultEnded, FaultStarted
@@ -15,6 +14,7 @@ from sandbox.engine.state import State
 from sandbox.kinds import Node
 from sandbox.model.text import hint
 from sandbox.model.times import moment
+from sandbox.model.value import replace
 
 SPOT_NOTICE_S = 30
 _POOL_FAULTS = (FaultKind.SOLD_OUT, FaultKind.OVER_QUOTA, FaultKind.NEVER_REGISTERS)

@@ -5,7 +5,6 @@ last one, so `next_sync_s` lets the clock skip it.
 """
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import zip_longest
 
 from sandbox.cluster.pods import Pod, Shape
@@ -29,7 +28,6 @@ from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.times import on_grid
 
 
-@dataclass(frozen=True)
 class HpaScaled(Fact):
     type = EventType.HPA
 
@@ -38,7 +36,6 @@ class HpaScaled(Fact):
     calculation: Calculation  # it has the count before
 
 
-@dataclass(frozen=True)
 class LoadChanged(Fact):
     type = EventType.LOAD
 

@@ -1,12 +1,9 @@
 """What the life of a node, and a fault, leave in the log."""
 
-from dataclasses import dataclass
-
 from sandbox.commands import Fault
 from sandbox.events import EventType, Fact
 
 
-@dataclass(frozen=True)
 class NodeReady(Fact):
     type = EventType.NODE_READY
 
@@ -15,7 +12,6 @@ class NodeReady(Fact):
     fault: Fault | None = None  # with one, it has registered but is unavailable
 
 
-@dataclass(frozen=True)
 class NodeGone(Fact):
     type = EventType.NODE_GONE
 
@@ -23,14 +19,12 @@ class NodeGone(Fact):
     pool: str
 
 
-@dataclass(frozen=True)
 class EmptyPoolDeleted(Fact):
     type = EventType.POOL
 
     pool: str
 
 
-@dataclass(frozen=True)
 class DrainFailed(Fact):
     type = EventType.DRAIN_FAILED
 
@@ -41,14 +35,12 @@ class DrainFailed(Fact):
     on_gke: bool
 
 
-@dataclass(frozen=True)
 class FaultStarted(Fact):
     type = EventType.FAULT
 
     fault: Fault
 
 
-@dataclass(frozen=True)
 class FaultEnded(Fact):
     type = EventType.FAULT
 

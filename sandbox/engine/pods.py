@@ -1,7 +1,6 @@
 """A pod's birth and end."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import ClassVar
 
@@ -9,6 +8,7 @@ from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.state import Progress, State
 from sandbox.events import Cause, EventType, Fact
 from sandbox.kinds import DaemonSet, InferredOwner, Job, Ref, StatefulSet, Workload, node_ref
+from sandbox.model.value import replace
 
 
 class Eviction(Enum):
@@ -20,7 +20,6 @@ class Eviction(Enum):
     TOLERATION_OVER = auto()
 
 
-@dataclass(frozen=True)
 class Evicted(Fact):
     type: ClassVar = EventType.EVICTED
     pod: Ref

@@ -5,7 +5,6 @@ form a run, and share the work of filtering and scoring. Events are logged when 
 for each workload and not for each pod.
 """
 
-from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -32,7 +31,6 @@ FAST_FROM_NODES = 200
 _MOST_NODES_AS_CAUSES = 3
 
 
-@dataclass(frozen=True)
 class PodsScheduled(Fact):
     type = EventType.SCHEDULED
 
@@ -46,7 +44,6 @@ class PodsScheduled(Fact):
         return self.count
 
 
-@dataclass(frozen=True)
 class PodsUnschedulable(Fact):
     type = EventType.UNSCHEDULABLE
 
@@ -60,7 +57,6 @@ class PodsUnschedulable(Fact):
         return self.count
 
 
-@dataclass(frozen=True)
 class PodPreempted(Fact):
     type = EventType.PREEMPTED
 

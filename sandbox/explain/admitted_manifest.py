@@ -1,7 +1,6 @@
 """A manifest as admission leaves it, with every other field intact."""
 
 import json
-from dataclasses import replace
 
 from sandbox.admission.rules import RULE_SETS, RuleSet
 from sandbox.documents.store import Document, plain_copy
@@ -12,6 +11,7 @@ from sandbox.kinds.pod_spec.amounts import amounts_data
 from sandbox.kinds.writing import with_changes
 from sandbox.model import keys
 from sandbox.model.pod import Container, PodSpec
+from sandbox.model.value import replace
 
 ADJUSTMENT = "autopilot.gke.io/resource-adjustment"
 

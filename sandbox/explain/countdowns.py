@@ -5,7 +5,6 @@ taken.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import chain, islice
 
@@ -22,6 +21,7 @@ from sandbox.kinds import Life, Ref, node_ref, pool_ref
 from sandbox.kinds.hpa import DEFAULT_DOWN
 from sandbox.model.moments import Stage
 from sandbox.model.times import HOUR_S, MINUTE_S
+from sandbox.model.value import Value, replace
 
 MOST_OF_A_GROUP = 40
 # For a timer with no beginning worth showing, how long before its end its bar starts to shrink.
@@ -49,8 +49,7 @@ class CountdownKind(Enum):
     NEXT_SCAN = "next scan"
 
 
-@dataclass(frozen=True)
-class Countdown:
+class Countdown(Value):
     kind: CountdownKind
     subject: str  # the name of what it is about; empty for the whole cluster
     since_s: int

@@ -3,7 +3,6 @@
 A kind needs no row to be stored. A row gives it kubectl's short name, its scope and its columns.
 """
 
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
@@ -14,15 +13,14 @@ from sandbox.kinds.pod_spec.selectors import read_selector
 from sandbox.model import keys
 from sandbox.model.frozen import Labels
 from sandbox.model.selectors import Selector
+from sandbox.model.value import Value
 
 
-@dataclass(frozen=True)
-class Unmodelled:
+class Unmodelled(Value):
     ref: Ref
     labels: Labels
 
 
-@dataclass(frozen=True)
 class Service(Unmodelled):
     external_ips: bool
 
@@ -32,7 +30,6 @@ class Webhook(NamedTuple):
     excluded_namespaces: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class Webhooks(Unmodelled):
     """A mutating or validating webhook configuration."""
 

@@ -5,7 +5,6 @@ Each choice comes with a note for the user, which names the flag that overrides 
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from sandbox.admission.admit import admit
 from sandbox.admission.rules import DEFAULT_RULES
@@ -31,6 +30,7 @@ from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE
 from sandbox.model.resources import Resources
 from sandbox.model.text import count, listing
 from sandbox.model.times import length
+from sandbox.model.value import replace
 from sandbox.scenario.dumps.installed import Installed, installed_notes, limits_of
 from sandbox.scenario.dumps.nodes import pools_found, profile_for
 

@@ -4,7 +4,6 @@ Timers, cooldowns, booting nodes and a Deployment's empty ReplicaSets are not ke
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import timedelta
 
 from sandbox.autoscalers.profiles.autopilot import NODE_AGENTS
@@ -17,6 +16,7 @@ from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.kinds import InferredOwner, Life, Load, Node, Object, PodObject, Workload
 from sandbox.model import keys
+from sandbox.model.value import replace
 
 
 def present_setup(state: State) -> Setup:

@@ -1,6 +1,6 @@
 """The public `admit`, and the values that it returns.
 
-It needs no cluster, and so must not import the engine, msgspec or numpy.
+It needs no cluster, and so must not import the engine or numpy.
 """
 
 from collections.abc import Iterator, Mapping

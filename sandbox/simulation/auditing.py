@@ -1,6 +1,6 @@
 """From documents to an audit: what the `admit` command and the `admit` function share.
 
-The command must start quickly, so nothing here may import the engine, msgspec or numpy. It is
+The command must start quickly, so nothing here may import the engine or numpy. It is
 apart from the function's public values because even `dataclasses` would add a tenth to that time.
 """
 

@@ -1,44 +1,37 @@
 """What the cursor is on. A selection is looked up when a key asks for it, and is never kept."""
 
-from dataclasses import dataclass
-
 from sandbox.cluster.pods import Pod
 from sandbox.kinds import POD, Node, Ref, Workload
 from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
+from sandbox.model.value import Value
 from sandbox.simulation.simulation import Simulation
 
 Target = Ref | int  # an object, or an event by its id: what a row or a link can point at
 
 
-@dataclass(frozen=True)
-class SelectedEvent:
+class SelectedEvent(Value):
     id: int
 
 
-@dataclass(frozen=True)
-class SelectedObject:
+class SelectedObject(Value):
     """Any object. Those that have keys of their own are its subclasses."""
 
     ref: Ref
 
 
-@dataclass(frozen=True)
 class SelectedNode(SelectedObject):
     node: Node
 
 
-@dataclass(frozen=True)
 class SelectedPool(SelectedObject):
     pool: Pool
 
 
-@dataclass(frozen=True)
 class SelectedLoad(SelectedObject):
     load: Load
 
 
-@dataclass(frozen=True)
 class SelectedPod(SelectedObject):
     pod: Pod
 

@@ -1,6 +1,5 @@
 """What holds for every pod, under every rule set."""
 
-from dataclasses import replace
 from random import Random
 
 import pytest
@@ -13,6 +12,7 @@ from sandbox.explain.cost.advice import advise
 from sandbox.explain.cost.bill import hourly
 from sandbox.kinds.reading import read_object
 from sandbox.model.quantity import CPU, GI, MEMORY, MI, STORAGE
+from sandbox.model.value import replace
 from tests.admission.pods import admitted, random_workload
 
 AUTOPILOT = [name for name in RULE_SETS if name != "none"]

@@ -213,4 +213,4 @@ def test_admitting_loads_nothing_heavy():
     )
     loaded = set(done.stdout.split())
     assert "sandbox.admission" in loaded, done.stderr
-    assert not loaded & {"sandbox.engine", "msgspec", "numpy", "textual", "rich"}
+    assert not loaded & {"sandbox.engine", "numpy", "textual", "rich"}

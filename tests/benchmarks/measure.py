@@ -10,7 +10,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
-PRODUCT = (sys.executable, "-c", "import sys; from sandbox.cli.main import main; sys.exit(main())")
+_START = "import sys; from sandbox.cli.main import program; sys.exit(program())"
+PRODUCT = (sys.executable, "-c", _START)
 
 
 class Figure(NamedTuple):

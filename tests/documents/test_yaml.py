@@ -8,7 +8,8 @@ from sandbox.documents.problems import BadInput, Findings
 from sandbox.documents.yaml import stream
 from sandbox.documents.yaml.blocks import BlockReader
 from sandbox.documents.yaml.stream import read_yaml
-from sandbox.documents.yaml.tree import MOST_DEPTH, Builder, parse_yaml
+from sandbox.documents.yaml.unusual import read_any
+from sandbox.documents.yaml.values import MOST_DEPTH, Reading
 from sandbox.documents.yaml.writing import to_yaml
 
 SAMPLE = """\
@@ -95,6 +96,10 @@ def outcome(read, text, skip=()):
         return None
 
 
+def read_fully(text, file, findings, skip):
+    return read_any(text, Reading(file, findings, skip))
+
+
 def one(text):
     [(value, _)] = read_yaml(text, "f", Findings())
     return value
@@ -111,7 +116,7 @@ def test_the_fast_reader_equals_the_full_one():
                 indent + dice.choice([*LINES, lines[at].strip()])
             ]
         text, skip = "\n".join(lines), dice.choice([(), ("args", "labels", "note")])
-        full = outcome(parse_yaml, text, skip)
+        full = outcome(read_fully, text, skip)
         assert outcome(read_yaml, text, skip) == full, text
         accepted += full is not None
     assert accepted > 800
@@ -131,7 +136,7 @@ def test_what_kubectl_prints_needs_no_second_reading():
             }
         ]
     }
-    assert BlockReader(to_yaml([data]), 1, Builder("f", Findings())).read(1) == (data, 1)
+    assert BlockReader(to_yaml([data]), 1, Reading("f", Findings())).read(1) == (data, 1)
 
 
 @pytest.mark.parametrize("wrap", ["v: {}", "{{v: {}}}"])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sandbox.autoscalers.allocation import Reading
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
 from sandbox.autoscalers.rules import Situation
-from sandbox.autoscalers.scale_in.node_rules import NodeChecks, minimum_of
+from sandbox.autoscalers.scale_in.node_rules import NodeChecks
 from sandbox.autoscalers.scale_in.pod_rules import local_volumes
 from sandbox.autoscalers.scratch import Scratch
 from sandbox.cluster.budgets import Allowance
@@ -61,7 +61,7 @@ def gather(situation: Situation, scratch: Scratch, node: str, blocker: Blocker) 
     )
     match blocker.reason:
         case Reason.MIN_SIZE:
-            return evidence._replace(minimum=minimum_of(situation, state.node.pool))
+            return evidence._replace(minimum=situation.pool_minimums[state.node.pool])
         case Reason.BUSY:
             return evidence._replace(reading=NodeChecks(situation).reading(state))
         case Reason.LOCAL_STORAGE if pod:

@@ -3,7 +3,6 @@
 `on_gke` says that GKE would have logged the event too, under an id of its own.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sandbox.autoscalers.allocation import Reading
@@ -13,7 +12,6 @@ from sandbox.events import EventType, Fact
 from sandbox.model.frozen import FrozenMap
 
 
-@dataclass(frozen=True)
 class FoundUnneeded(Fact):
     type = EventType.UNNEEDED
 
@@ -24,7 +22,6 @@ class FoundUnneeded(Fact):
     due_s: int | None
 
 
-@dataclass(frozen=True)
 class FoundBlocked(Fact):
     type = EventType.BLOCKED
 
@@ -33,7 +30,6 @@ class FoundBlocked(Fact):
     on_gke: bool
 
 
-@dataclass(frozen=True)
 class NeededAgain(Fact):
     type = EventType.NEEDED
 
@@ -42,7 +38,6 @@ class NeededAgain(Fact):
     on_gke: bool
 
 
-@dataclass(frozen=True)
 class DueButWaiting(Fact):
     """The nodes' own time is up in this very scan, and yet they stay."""
 
@@ -57,7 +52,6 @@ class DueButWaiting(Fact):
         return len(self.nodes)
 
 
-@dataclass(frozen=True)
 class ScaledIn(Fact):
     type = EventType.SCALE_IN
 
@@ -70,7 +64,6 @@ class ScaledIn(Fact):
     cooldown_s: int
 
 
-@dataclass(frozen=True)
 class ScaleInFailed(Fact):
     type = EventType.SCALE_IN_FAILED
 

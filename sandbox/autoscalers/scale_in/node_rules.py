@@ -59,9 +59,9 @@ def busy(situation: Situation, state: NodeState) -> Blocker | None:
 
 def busy_and_available(situation: Situation, state: NodeState) -> Blocker | None:
     """CCE removes an unavailable node whatever its allocation rate."""
-    if not state.node.ready:
-        return None
-    return busy(situation, state)
+    if state.node.ready:
+        return busy(situation, state)
+    return None
 
 
 def own_minimum(pool: Pool) -> int:
@@ -78,13 +78,9 @@ def is_autoscaled(situation: Situation, node: Node) -> bool:
     return (node.pool, node.spec) not in situation.fixed_specs
 
 
-def minimum_of(situation: Situation, pool: str) -> int:
-    return situation.profile.scale_in.minimum(situation.cluster.pools[pool])
-
-
 def is_at_minimum(situation: Situation, pool: str, sizes: dict[str, int]) -> bool:
     """The default pool always is, as it never scales."""
-    return not pool or sizes[pool] <= minimum_of(situation, pool)
+    return not pool or sizes[pool] <= situation.pool_minimums[pool]
 
 
 class NodeChecks:

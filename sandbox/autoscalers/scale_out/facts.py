@@ -3,7 +3,6 @@
 `on_gke` says that GKE would have logged the event too, under an id of its own.
 """
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -22,7 +21,6 @@ class Placement(NamedTuple):
     pods: tuple[str, ...]  # by name
 
 
-@dataclass(frozen=True)
 class ScaledOut(Fact):
     type = EventType.SCALE_OUT
 
@@ -42,7 +40,6 @@ class ScaledOut(Fact):
         return len(self.nodes)
 
 
-@dataclass(frozen=True)
 class PoolProvisioned(Fact):
     type = EventType.POOL
 
@@ -50,7 +47,6 @@ class PoolProvisioned(Fact):
     candidate: Candidate
 
 
-@dataclass(frozen=True)
 class PodNotHelped(Fact):
     type = EventType.NO_SCALE_OUT
 
@@ -60,14 +56,12 @@ class PodNotHelped(Fact):
     on_gke: bool
 
 
-@dataclass(frozen=True)
 class PeriodicRuleRefused(Fact):
     type = EventType.NO_SCALE_OUT
 
     pool: str
 
 
-@dataclass(frozen=True)
 class OrderRefused(Fact):
     type = EventType.SCALE_OUT_FAILED
 
@@ -81,7 +75,6 @@ class OrderRefused(Fact):
     on_gke: bool
 
 
-@dataclass(frozen=True)
 class NodeNeverRegistered(Fact):
     type = EventType.SCALE_OUT_FAILED
 

@@ -16,7 +16,8 @@ from typing import Any, Final
 
 from sandbox.documents.problems import BadInput
 from sandbox.documents.yaml.scalars import WORDS, plain_scalar
-from sandbox.documents.yaml.tree import MOST_DEPTH, Builder, Map
+from sandbox.documents.yaml.unusual import read_any
+from sandbox.documents.yaml.values import MOST_DEPTH, Map, Reading
 
 # Both give the indent, a list's dash, the key, and the rest of the line.
 _ANY_LINE = re.compile(r"( *)(-(?: +|$))?(?:([\w./][^ #]{0,200}?):(?: +|$))?(.*)")
@@ -91,8 +92,8 @@ class BlockReader:
     index after its last.
     """
 
-    def __init__(self, text: str, first_line: int, builder: Builder) -> None:
-        self._builder = builder
+    def __init__(self, text: str, first_line: int, reading: Reading) -> None:
+        self._reading = reading
         self._first_line = first_line
         self._text_lines = text.split("\n")
         tokens = list(map(_token, self._text_lines))
@@ -134,7 +135,7 @@ class BlockReader:
             else:
                 line = line_numbers[at]
                 value, at = self._longer_value(at, key, depth)
-                if key not in self._builder.skip or not isinstance(value, dict | list):
+                if key not in self._reading.skip or not isinstance(value, dict | list):
                     mapping[key] = value
                     key_lines[key] = line
 
@@ -197,7 +198,7 @@ class BlockReader:
         if self._tokens[end] is not _END:
             text += "\n"  # a block scalar keeps its last line break
         try:
-            [(value, _)] = self._builder.documents(text, self._line_numbers[at], depth)
+            [(value, _)] = read_any(text, self._reading, self._line_numbers[at], depth)
         except BadInput:
             raise Unusual from None
         return value, end

@@ -5,11 +5,8 @@ import re
 import yaml
 
 from sandbox.documents.problems import Problem
+from sandbox.documents.yaml.values import HELM
 
-HELM = (
-    "this looks like an unrendered Helm template; "
-    "render it first: helm template CHART | autopilot-sandbox admit -f -"
-)
 NO_BREAK_SPACE = (
     "a no-break space stands where YAML needs an ordinary one, "
     "as in text copied from a web page; retype it"

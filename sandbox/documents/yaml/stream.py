@@ -6,8 +6,8 @@ from typing import Any
 
 from sandbox.documents.problems import BadInput, Findings, Problem
 from sandbox.documents.yaml.blocks import BlockReader, Unusual
-from sandbox.documents.yaml.errors import HELM
-from sandbox.documents.yaml.tree import MOST_ALIASED_VALUES, Builder
+from sandbox.documents.yaml.unusual import read_any
+from sandbox.documents.yaml.values import HELM, MOST_ALIASED_VALUES, Reading
 
 LARGE_CHARS = 1_000_000
 
@@ -26,23 +26,23 @@ def read_yaml(
 
     A syntax error ends only its own document. All of them are raised together at the end.
     """
-    builder = Builder(file, findings, skip)
+    reading = Reading(file, findings, skip)
     if text.startswith("%") or "\n%" in text:
         # A directive belongs to the document after it, so this text cannot be cut at each ---.
-        yield from builder.documents(text)
+        yield from read_any(text, reading)
         return
 
     problems: list[Problem] = []
     for document, line in _cut(text, _BEFORE_DOCUMENT, start=0, end=len(text), line=1):
-        builder.anchors.clear()
+        reading.anchors.clear()
         try:
             if len(document) > LARGE_CHARS:
-                yield from _read_large(document, line, builder)
+                yield from _read_large(document, line, reading)
             else:
-                yield from _read(document, line, builder)
+                yield from _read(document, line, reading)
         except BadInput as error:
             problems += error.problems
-            if problems[-1].message == HELM or builder.aliased > MOST_ALIASED_VALUES:
+            if problems[-1].message == HELM or reading.aliased > MOST_ALIASED_VALUES:
                 break  # the rest would only say the same
     if problems:
         raise BadInput(problems)
@@ -60,38 +60,38 @@ def _cut(
     yield text[start:end], line
 
 
-def _read(text: str, line: int, builder: Builder, depth: int = 1) -> list[tuple[Any, int]]:
+def _read(text: str, line: int, reading: Reading, depth: int = 1) -> list[tuple[Any, int]]:
     """By the fast reader if it can, and otherwise by the full one."""
     body = text
     if marker := _BARE_MARKER.match(text):
         body = text[marker.end() :]
 
-    warnings_before = len(builder.findings.warnings)
-    aliased_before = builder.aliased
-    anchors_before = dict(builder.anchors)
+    warnings_before = len(reading.findings.warnings)
+    aliased_before = reading.aliased
+    anchors_before = dict(reading.anchors)
     try:
-        return [BlockReader(body, line, builder).read(depth)]
+        return [BlockReader(body, line, reading).read(depth)]
     except Unusual:
-        # Parts of the text may have gone through the builder already, and must not count twice.
-        del builder.findings.warnings[warnings_before:]
-        builder.aliased = aliased_before
-        builder.anchors = anchors_before
-    return list(builder.documents(text, line, depth))
+        # Parts of the text may have gone through the full reader already, and must not count twice.
+        del reading.findings.warnings[warnings_before:]
+        reading.aliased = aliased_before
+        reading.anchors = anchors_before
+    return list(read_any(text, reading, line, depth))
 
 
-def _read_large(text: str, line: int, builder: Builder) -> Iterator[tuple[Any, int]]:
+def _read_large(text: str, line: int, reading: Reading) -> Iterator[tuple[Any, int]]:
     """A List as kubectl prints it comes as many Lists of one item each."""
     start, end = _span_of_items(text)
     envelope = None
     if start < end:
-        envelope = _envelope(text[:start] + text[end:], builder.file)
+        envelope = _envelope(text[:start] + text[end:], reading.file)
     if not envelope:
-        yield from _read(text, line, builder)
+        yield from _read(text, line, reading)
         return
 
     first_line = line + text.count("\n", 0, start)
     for item, item_line in _cut(text, _BETWEEN_ITEMS, start=start, end=end, line=first_line):
-        for items, _ in _read(item, item_line, builder, depth=2):
+        for items, _ in _read(item, item_line, reading, depth=2):
             yield envelope | {"items": items}, item_line
 
 
@@ -107,9 +107,9 @@ def _span_of_items(text: str) -> tuple[int, int]:
 
 def _envelope(text: str, file: str) -> dict[str, Any] | None:
     """A List's own fields, if that is what this text is and there is nothing to say about it."""
-    trial = Builder(file, Findings())
+    trial = Reading(file, Findings())
     try:
-        [(fields, _)] = trial.documents(text)
+        [(fields, _)] = read_any(text, trial)
     except (BadInput, ValueError):  # the second, if it is not exactly one document
         return None
     if trial.anchors or trial.findings.warnings:

@@ -5,18 +5,22 @@ limits. So this builds straight from the parser's events. Their types are compar
 which is quicker than `isinstance` and is done for every one.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
-from sandbox.documents.problems import BadInput, Findings, Problem
-from sandbox.documents.yaml.errors import HELM, NO_BREAK_SPACE, syntax_problem
+from sandbox.documents.problems import BadInput, Problem
+from sandbox.documents.yaml.errors import NO_BREAK_SPACE, syntax_problem
 from sandbox.documents.yaml.scalars import WORDS, plain_scalar
-
-MOST_DEPTH = 100
-MOST_ALIASED_VALUES = 1_000_000
-TOO_DEEP = f"nested more than {MOST_DEPTH} deep"
+from sandbox.documents.yaml.values import (
+    HELM,
+    MOST_ALIASED_VALUES,
+    MOST_DEPTH,
+    TOO_DEEP,
+    Map,
+    Reading,
+)
 
 # PyYAML has the C loader only where it was built with libyaml.
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -24,62 +28,30 @@ _TYPE_TAGS = (":int", ":float", ":bool", ":null")
 _KEY_WORDS = {True: "true", False: "false", None: "null"}
 
 
-class Map(dict[str, Any]):
-    """A mapping that knows where it starts and the line of each key.
-
-    Whoever makes one sets both, since an `__init__` in Python would slow down every mapping.
-    """
-
-    __slots__ = ("line", "lines")
-    line: int
-    lines: dict[str, int]
-
-
-def parse_yaml(
-    text: str,
-    file: str,
-    findings: Findings,
-    first_line: int = 1,
-    skip: Container[str] = (),
-) -> Iterator[tuple[Any, int]]:
-    """Each document with its line."""
-    return Builder(file, findings, skip).documents(text, first_line)
-
-
 class Builder:
-    """Builds the values of one file, which may come in pieces.
+    """Builds the values of one piece of a file."""
 
-    The pieces share its anchors and its limit on aliases. A collection under a key in `skip` must
-    keep to the limits like any other, and is then left out.
-    """
-
-    def __init__(self, file: str, findings: Findings, skip: Container[str] = ()) -> None:
-        self.file = file
-        self.findings = findings
-        self.skip = skip
-        self.anchors: dict[str, Any] = {}
-        self.aliased = 0  # how many values the aliases have added
-        self._keys: dict[str, str] = {}  # one string for each distinct key, to save memory
-
-    def documents(
-        self, text: str, first_line: int = 1, depth: int = 1
-    ) -> Iterator[tuple[Any, int]]:
-        """Each document with its line. `depth` is how deep in the file this piece stands."""
+    def __init__(self, text: str, reading: Reading, first_line: int) -> None:
+        self._text = text
+        self._reading = reading
         self._first_line = first_line
+
+    def documents(self, depth: int) -> Iterator[tuple[Any, int]]:
         try:
-            self._next_event = _Loader(text).get_event
+            self._next_event = _Loader(self._text).get_event
             while type(event := self._next_event()) is not yaml.StreamEndEvent:
                 if type(event) is not yaml.DocumentStartEvent:
                     continue
                 if event.explicit:
-                    self.anchors.clear()
+                    self._reading.anchors.clear()
                 first = self._next_event()
-                yield self._value(first, depth), first.start_mark.line + first_line
+                yield self._value(first, depth), first.start_mark.line + self._first_line
         except yaml.YAMLError as error:
-            raise BadInput([syntax_problem(error, text, self.file, first_line)]) from None
+            problem = syntax_problem(error, self._text, self._reading.file, self._first_line)
+            raise BadInput([problem]) from None
 
     def _problem(self, event: Any, message: str, field: str = "") -> Problem:
-        return Problem(self.file, event.start_mark.line + self._first_line, field, message)
+        return Problem(self._reading.file, event.start_mark.line + self._first_line, field, message)
 
     def _bad_input(self, event: Any, message: str) -> BadInput:
         return BadInput([self._problem(event, message)])
@@ -103,7 +75,7 @@ class Builder:
             value = self._sequence(depth)
 
         if event.anchor:
-            self.anchors[event.anchor] = value
+            self._reading.anchors[event.anchor] = value
         return value
 
     def _sequence(self, depth: int) -> list[Any]:
@@ -119,7 +91,7 @@ class Builder:
         while type(event := self._next_event()) is not yaml.MappingEndEvent:
             key = self._key(event, depth)
             first = self._next_event()
-            if key in self.skip and _can_be_passed_over(first):
+            if key in self._reading.skip and _can_be_passed_over(first):
                 self._pass_over(depth + 1)
                 continue
 
@@ -139,7 +111,7 @@ class Builder:
         key: str = event.value
         if key.startswith("\xa0") and not event.style:
             raise self._bad_input(event, NO_BREAK_SPACE)
-        return self._keys.setdefault(key, key)
+        return self._reading.keys.setdefault(key, key)
 
     def _unusual_key(self, event: Any, depth: int) -> str:
         """Keys are text in JSON, which kubectl converts to: so "on" becomes "true"."""
@@ -180,19 +152,19 @@ class Builder:
         if depth == 1 and key == "apiVersion":
             return  # a second kind is about to follow, and that error says it better
         warning = self._problem(event, "written twice; the last one wins", field=key)
-        self.findings.warnings.append(warning)
+        self._reading.findings.warnings.append(warning)
 
     def _alias(self, event: Any, depth: int) -> Any:
-        if event.anchor not in self.anchors:
+        if event.anchor not in self._reading.anchors:
             message = f"*{event.anchor} has no anchor before it in this document"
             raise self._bad_input(event, message)
-        value = self.anchors[event.anchor]
+        value = self._reading.anchors[event.anchor]
 
         # Walking the value costs what the alias adds, so the limit bounds this work too.
         level = [value]
         while level:
-            self.aliased += len(level)
-            if self.aliased > MOST_ALIASED_VALUES:
+            self._reading.aliased += len(level)
+            if self._reading.aliased > MOST_ALIASED_VALUES:
                 message = f"aliases add more than {MOST_ALIASED_VALUES:,} values"
                 raise self._bad_input(event, message)
             if depth > MOST_DEPTH and any(isinstance(item, dict | list) for item in level):

@@ -10,14 +10,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-import yaml
+from sandbox.documents.yaml.scalars import WORDS
+from sandbox.documents.yaml.unusual import write_any
 
-from sandbox.documents.yaml.scalars import WORDS, plain_scalar
-from sandbox.documents.yaml.tree import Map
-from sandbox.model.frozen import FrozenMap
-
-# The marks that reorder text on screen. libyaml escapes control characters, but not these.
-_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _ONE_WORD = re.compile(r"[!-~]{1,120}")
 _NAME = re.compile(r"[A-Za-z/][-A-Za-z0-9_./]*")
 _COLLECTIONS = (dict, list, tuple)
@@ -33,7 +28,7 @@ def _document(document: Any) -> str:
         with suppress(_Unusual):
             _write_mapping(document, "", "", lines)
             return "".join(lines)
-    return _by_pyyaml(document)
+    return write_any(document)
 
 
 class _Unusual(Exception):
@@ -83,32 +78,4 @@ def _scalar(value: Any) -> str:
             raise _Unusual
         if _NAME.fullmatch(value) and value not in WORDS:
             return value
-    return _by_pyyaml([value]).removeprefix("- ").removesuffix("\n")
-
-
-def _by_pyyaml(document: Any) -> str:
-    text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
-    return _REORDERING.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-# PyYAML has the C dumper only where it was built with libyaml.
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-def _represent_text(dumper: Any, text: str) -> Any:
-    style = None
-    # PyYAML would leave "y" and "1e3" bare, which kubectl reads as a bool and a number.
-    if not isinstance(plain_scalar(text), str) or _REORDERING.search(text):
-        style = '"'
-    elif "\n" in text:
-        style = "|"
-    without_surrogates = text.encode(errors="replace").decode()
-    return dumper.represent_scalar("tag:yaml.org,2002:str", without_surrogates, style)
-
-
-_Dumper.add_representer(str, _represent_text)
-_Dumper.add_representer(tuple, _Dumper.represent_list)
-_Dumper.add_representer(Map, _Dumper.represent_dict)
-_Dumper.add_representer(FrozenMap, _Dumper.represent_dict)
+    return write_any([value]).removeprefix("- ").removesuffix("\n")

@@ -3,8 +3,6 @@
 Each works on the object's whole document, reads the result as any manifest is read, and applies it.
 """
 
-from dataclasses import replace
-
 from sandbox import commands
 from sandbox.cluster.pods import Pod
 from sandbox.commands import Refused
@@ -33,6 +31,7 @@ from sandbox.kinds.reading import read_object
 from sandbox.model import keys
 from sandbox.model.pod import Container, Template
 from sandbox.model.text import closest, hint
+from sandbox.model.value import replace
 
 
 def patch(request: Request, command: commands.Patch) -> None:

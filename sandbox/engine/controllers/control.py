@@ -54,11 +54,11 @@ class PodControl:
         revision: str = "",
         pinned: str = "",
         claims: tuple[str, ...] = (),
-    ) -> None:
-        """By default the next pod of the current revision. Nothing, if it could not be admitted."""
+    ) -> Pod | None:
+        """By default the next pod of the current revision. None, if it could not be admitted."""
         shape = shape or self.shape
         if not shape or len(self.cluster.pods) >= self.state.setup.most_pods:
-            return
+            return None
         pod = create_pod(
             self.state,
             key or self.cluster.pod_key(self.ref),
@@ -69,6 +69,7 @@ class PodControl:
             claims=claims,
         )
         self.created.append(pod)
+        return pod
 
     def stop(self, pods: Iterable[Pod]) -> None:
         for pod in pods:
@@ -79,8 +80,10 @@ class PodControl:
         self, pods: list[Pod], wanted: int, *, shape: Shape | None = None, revision: str = ""
     ) -> None:
         """Makes or stops pods until so many of these are left. A ReplicaSet does no more."""
-        for _ in range(wanted - len(pods)):
-            self.create(shape=shape, revision=revision)
+        room = self.state.setup.most_pods - len(self.cluster.pods)
+        missing = min(wanted - len(pods), room)
+        if missing > 0 and (first := self.create(shape=shape, revision=revision)):
+            self.created += self.cluster.add_twins(first, missing - 1)
         self.stop(self.least_missed(pods, len(pods) - wanted))
 
     def least_missed(self, pods: list[Pod], number: int) -> list[Pod]:

@@ -1,7 +1,6 @@
 """Brings objects into the cluster, through admission."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from sandbox.documents.store import Document
 from sandbox.engine.edit_facts import NoRollout
@@ -28,6 +27,7 @@ from sandbox.kinds import (
 )
 from sandbox.kinds.pool import pool_like
 from sandbox.model import keys
+from sandbox.model.value import replace
 
 
 def apply(

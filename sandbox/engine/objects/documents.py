@@ -4,8 +4,6 @@ The pods and ReplicaSets that controllers make have no documents of their own. T
 revision's template, which is why 150,000 pods cost no more for being whole.
 """
 
-from dataclasses import replace
-
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Pod
 from sandbox.cluster.revisions import owner_and_revision, replica_set_ref
@@ -19,6 +17,7 @@ from sandbox.kinds.workloads.workload import pod_selector_data
 from sandbox.kinds.writing import document_of, written
 from sandbox.model import keys
 from sandbox.model.pod import Volume
+from sandbox.model.value import replace
 
 
 def current_document(state: State, item: Object) -> Document | None:

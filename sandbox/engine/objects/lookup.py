@@ -1,7 +1,5 @@
 """Finds what a name refers to."""
 
-from dataclasses import replace
-
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Pod
 from sandbox.commands import NotFound
@@ -23,6 +21,7 @@ from sandbox.kinds import (
 )
 from sandbox.kinds.workloads.pod import NOT_RESTARTED
 from sandbox.model.text import closest
+from sandbox.model.value import replace
 
 _MOST_COMPARED = 2000  # names that a misspelt one is held against
 

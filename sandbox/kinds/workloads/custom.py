@@ -1,7 +1,5 @@
 """Workloads that the table has no row for: custom resources, and owners known only from pods."""
 
-from dataclasses import dataclass
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import Findings
 from sandbox.kinds.kind import MOST_PODS, Controller, Ref, row_of
@@ -16,7 +14,6 @@ from sandbox.kinds.workloads.workload import Replicated, Workload
 from sandbox.model.pod import Template
 
 
-@dataclass(frozen=True, slots=True)
 class CustomWorkload(Replicated):
     """A custom resource whose spec.template reads as a pod's, such as an Argo Rollout."""
 
@@ -30,7 +27,6 @@ _CLASSES: dict[Controller | None, type[Workload]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
 class InferredOwner(Replicated):
     """A controller of any kind that is not in the input. It wants as many pods as name it."""
 

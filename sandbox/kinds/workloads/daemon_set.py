@@ -1,7 +1,5 @@
 """DaemonSet."""
 
-from dataclasses import dataclass
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import Controller, Kind, Ref, Turn
@@ -21,7 +19,6 @@ from sandbox.kinds.workloads.workload import (
 from sandbox.model.selectors import Selector
 
 
-@dataclass(frozen=True, slots=True)
 class DaemonSet(Workload):
     selector: Selector | None = None
     rollout: Rollout = DEFAULT_ROLLOUT

@@ -1,7 +1,5 @@
 """Deployment."""
 
-from dataclasses import dataclass
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import MOST_PODS, Controller, Kind, Ref
@@ -19,7 +17,6 @@ from sandbox.kinds.workloads.workload import (
 DEFAULT_HISTORY_LIMIT = 10
 
 
-@dataclass(frozen=True, slots=True)
 class Deployment(Replicated):
     rollout: Rollout = DEFAULT_ROLLOUT
     paused: bool = False

@@ -1,6 +1,5 @@
 """Job and CronJob."""
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
@@ -18,9 +17,9 @@ from sandbox.kinds.workloads.workload import (
     template_data,
 )
 from sandbox.model.cron import valid_schedule
+from sandbox.model.value import replace
 
 
-@dataclass(frozen=True, slots=True)
 class Batch(Workload):
     """What a Job and a CronJob share."""
 
@@ -36,7 +35,6 @@ class Batch(Workload):
         return replace(self, parallelism=count)
 
 
-@dataclass(frozen=True, slots=True)
 class Job(Batch):
     succeeded: int = 0
     finished: bool = False  # as the input has it: complete, or failed
@@ -54,7 +52,6 @@ class Concurrency(StrEnum):
     REPLACE = "Replace"
 
 
-@dataclass(frozen=True, slots=True)
 class CronJob(Batch):
     schedule: str = ""
     concurrency: Concurrency = Concurrency.ALLOW

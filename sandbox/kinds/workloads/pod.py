@@ -1,6 +1,5 @@
 """Pod, as a document gives it. The pod that runs in the cluster is `cluster.pods.Pod`."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from sandbox.documents.fields import Fields
@@ -14,13 +13,13 @@ from sandbox.kinds.workloads.workload import Workload, read_head
 from sandbox.model import keys
 from sandbox.model.pod import REQUIRED, PodSpec, Template
 from sandbox.model.selectors import NodeTerm, Requirement
+from sandbox.model.value import replace
 
 NOT_RESTARTED = ("Never", "OnFailure")  # once it has succeeded
 
 _SOME_TIME = "2026-01-05T00:00:00Z"  # only the presence of a deletionTimestamp matters
 
 
-@dataclass(frozen=True, slots=True)
 class PodObject(Workload):
     """Its labels and annotations are those of its template."""
 

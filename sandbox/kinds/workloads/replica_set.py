@@ -1,7 +1,5 @@
 """ReplicaSet, and ReplicationController, which differs only in how its selector is written."""
 
-from dataclasses import dataclass
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import MOST_PODS, Controller, Kind, Ref
@@ -15,7 +13,6 @@ from sandbox.kinds.workloads.workload import (
 from sandbox.model.selectors import Selector
 
 
-@dataclass(frozen=True, slots=True)
 class ReplicaSet(Replicated):
     pass
 

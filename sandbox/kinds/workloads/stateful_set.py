@@ -1,7 +1,5 @@
 """StatefulSet."""
 
-from dataclasses import dataclass
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import MOST_PODS, Controller, Kind, Ref
@@ -17,7 +15,6 @@ from sandbox.kinds.workloads.workload import (
 )
 
 
-@dataclass(frozen=True, slots=True)
 class StatefulSet(Replicated):
     rollout: Rollout = DEFAULT_ROLLOUT
     ordered: bool = True  # each pod waits for the one before to be Ready

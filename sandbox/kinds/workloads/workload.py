@@ -1,6 +1,5 @@
 """What all workloads share: a pod template, and the reading and writing of the spec around it."""
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple, Self, TypedDict
 
@@ -24,6 +23,7 @@ from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, Labels
 from sandbox.model.pod import PodSpec, Template
 from sandbox.model.selectors import Selector
+from sandbox.model.value import Value, replace
 
 # One list serves every controller: a field of another kind's spec is passed over, not refused.
 _SPEC_READ = words(
@@ -47,8 +47,7 @@ _TEMPLATE_MISPLACED = {"containers": "spec", "labels": "metadata"}
 _TOP_FIELDS = words("apiVersion kind metadata spec status")
 
 
-@dataclass(frozen=True, slots=True)
-class Workload:
+class Workload(Value):
     """Anything that carries a pod spec, a Pod included. Its template is as asked, not admitted."""
 
     ref: Ref
@@ -81,7 +80,6 @@ class Workload:
         return "true" in (self.labels.get(keys.MANAGED), self.template.labels.get(keys.MANAGED))
 
 
-@dataclass(frozen=True, slots=True)
 class Replicated(Workload):
     """A workload that keeps a number of pods running."""
 

@@ -1,11 +1,11 @@
 """Ties a dump's pods to their controllers, and learns from them what the next pods will be like."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sandbox.kinds import DEPLOYMENT, REPLICA_SET, Object, PodObject, Ref, ReplicaSet, Workload
 from sandbox.model import keys
 from sandbox.model.pod import Container
+from sandbox.model.value import replace
 
 
 def link_owners(items: Sequence[Object]) -> list[Object]:

@@ -1,7 +1,6 @@
 """Gives every word that a user chose another, consistently, in every part of an object."""
 
 import re
-from dataclasses import replace
 from typing import TypeVar
 
 from sandbox.kinds import (
@@ -29,6 +28,7 @@ from sandbox.model.pod import Container, PodSpec, PodTerm, Port, Spread, Templat
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration
+from sandbox.model.value import replace
 
 Amount = TypeVar("Amount")
 Keyed = TypeVar("Keyed", Taint, Toleration)

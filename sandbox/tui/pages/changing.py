@@ -1,6 +1,5 @@
 """The keys that add, change and delete things, and undo that."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -12,6 +11,7 @@ from sandbox.kinds import PodObject, Workload
 from sandbox.kinds.load import Load
 from sandbox.kinds.pool import Pool
 from sandbox.kubectl.wording import words_of
+from sandbox.model.value import replace
 from sandbox.simulation.refusals import check_nodes_may_change
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs.choice import Choice, Option

@@ -8,6 +8,7 @@ from textual.message import Message
 
 from sandbox.explain.lines import SIGNS, Line
 from sandbox.model.text import printable
+from sandbox.model.value import Value
 from sandbox.tui.look import Spans, clamp
 from sandbox.tui.selection import Target
 from sandbox.tui.widgets.rows import Rows
@@ -15,8 +16,7 @@ from sandbox.tui.widgets.rows import Rows
 _FOLLOW = "  enter →"
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Value):
     """One screen row of a wrapped line."""
 
     text: str

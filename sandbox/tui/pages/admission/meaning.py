@@ -4,7 +4,6 @@ What the form does not show is kept as it was. Nowhere else does the app make a 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -33,6 +32,7 @@ from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts, Container, PodSpec, PodTerm, Template
 from sandbox.model.quantity import SIZED, Amount, format_amount, parse_amount, surprise
 from sandbox.model.selectors import Selector
+from sandbox.model.value import replace
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.pages.admission.draft import (
     THIRD_PARTY,

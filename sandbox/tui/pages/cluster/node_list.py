@@ -1,7 +1,6 @@
 """The list of pending pods, pools and nodes: which rows there are, and how each is drawn."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from enum import StrEnum
 
 from sandbox.explain import nodes
@@ -11,6 +10,7 @@ from sandbox.kinds import MOST_NODES, NODE, POD, POOL, Life, Node, Ref, pod_ref
 from sandbox.kinds.pool import Pool
 from sandbox.model.quantity import show_bytes
 from sandbox.model.text import count, percent
+from sandbox.model.value import Value
 from sandbox.tui.look import Spans, bar, fit, width_of
 from sandbox.tui.pages.cluster.node_keys import pools_by_priority
 from sandbox.tui.session import Session
@@ -36,8 +36,7 @@ class Heading(StrEnum):
     DEFAULT_POOL = "default pool"
 
 
-@dataclass(frozen=True)
-class ReasonGroup:
+class ReasonGroup(Value):
     """The nodes of one pool that have the same verdict."""
 
     pool: str
