@@ -7,7 +7,8 @@ import yaml
 
 from sandbox.documents import files
 from sandbox.documents.problems import Findings
-from sandbox.documents.yaml.writing import _Dumper, to_yaml
+from sandbox.documents.yaml.dumper import _Dumper
+from sandbox.documents.yaml.writing import to_yaml
 from sandbox.kinds import Unmodelled
 from sandbox.kinds.reading import read_items, read_object
 from sandbox.kinds.writing import written
