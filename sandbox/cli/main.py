@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from sandbox import __version__
 from sandbox.cli.commands import COMMANDS
 from sandbox.documents.problems import BadInput
-from sandbox.model.collector import collect_seldom
+from sandbox.model.collector import collect_seldom, skip_last_collection
 
 BAD_INPUT = 2
 # As a shell reports SIGINT and SIGPIPE.
@@ -79,3 +79,5 @@ def program() -> int:
         # The reader, such as head, has had enough. Python would try to flush once more at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    finally:
+        skip_last_collection()

@@ -13,6 +13,11 @@ def collect_seldom() -> None:
     gc.set_threshold(100_000, 50, 1000)
 
 
+def skip_last_collection() -> None:
+    """Python walks everything once more as it exits, which is a tenth of a short command."""
+    gc.freeze()
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
     enabled = gc.isenabled()

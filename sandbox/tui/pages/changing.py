@@ -18,7 +18,7 @@ from sandbox.tui.dialogs.choice import Choice, Option
 from sandbox.tui.dialogs.forms.load import LoadForm
 from sandbox.tui.dialogs.forms.pool import PoolForm
 from sandbox.tui.dialogs.forms.short import HpaForm, ResizeForm, ScaleForm
-from sandbox.tui.dialogs.yaml_editor import YamlEditor
+from sandbox.tui.dialogs.on_demand import yaml_editor
 from sandbox.tui.keys import Key, Topic
 from sandbox.tui.look import clamp
 from sandbox.tui.messages import OpenInForm
@@ -101,10 +101,10 @@ class ChangingKeys(BasePage):
         workload = self.selected_workload
         if workload and not isinstance(selection, SelectedLoad):
             manifest = _manifest_to_edit(simulation, workload)
-            self.app.push_screen(YamlEditor(simulation, workload.ref, manifest))
+            self.app.push_screen(yaml_editor(simulation, workload.ref, manifest))
         elif simulation.lookup(selection.ref):
             manifest = simulation.manifest(selection.ref)
-            self.app.push_screen(YamlEditor(simulation, selection.ref, manifest))
+            self.app.push_screen(yaml_editor(simulation, selection.ref, manifest))
 
     def action_scale(self) -> None:
         view = self.session.view

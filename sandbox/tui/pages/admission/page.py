@@ -13,7 +13,7 @@ from sandbox.commands import Apply, Command
 from sandbox.explain.lines import Tone
 from sandbox.explain.preview import preview_lines, rule_set_lines
 from sandbox.kinds import POD, Ref, Workload
-from sandbox.tui.dialogs.yaml_editor import YamlEditor
+from sandbox.tui.dialogs.on_demand import yaml_editor
 from sandbox.tui.keys import Hint
 from sandbox.tui.look import Spans
 from sandbox.tui.messages import Edit, PageName, Reveal
@@ -185,7 +185,7 @@ class AdmissionPage(Page):
         if self.preview:
             simulation = self.session.simulation
             workload = self.preview.workload
-            editor = YamlEditor(simulation, workload.ref, simulation.manifest_of(workload))
+            editor = yaml_editor(simulation, workload.ref, simulation.manifest_of(workload))
             self.ask(editor, self._applied_as_yaml)
 
     def _applied_as_yaml(self, commands: list[Command]) -> None:

@@ -1,0 +1,14 @@
+"""Dialogs that are imported when they are first opened, as the first frame should not wait."""
+
+from sandbox.commands import Command
+from sandbox.documents.store import Document
+from sandbox.kinds import Ref
+from sandbox.simulation.simulation import Simulation
+from sandbox.tui.dialogs.dialog import Dialog
+
+
+def yaml_editor(simulation: Simulation, ref: Ref, manifest: Document) -> Dialog[list[Command]]:
+    """It brings in Textual's text area and tree-sitter."""
+    from sandbox.tui.dialogs.yaml_editor import YamlEditor
+
+    return YamlEditor(simulation, ref, manifest)
