@@ -1,8 +1,8 @@
 """Every timer of the autoscaler, in one table.
 
-The table gives both the next scan that is worth running and the countdowns on the screen. A rule
-that reads the time must have a row here. Without one, the scan in which its answer changes would be
-skipped as quiet.
+The table gives the next scan that is worth running, and `explain.countdowns` picks from it those
+that the screen shows. A rule that reads the time must have a row here. Without one, the scan in
+which its answer changes would be skipped as quiet.
 """
 
 from collections.abc import Callable, Iterator

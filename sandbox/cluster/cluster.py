@@ -101,7 +101,7 @@ class Cluster:
         return self._names.next(pool.lower().replace("_", "-"), self.nodes)
 
     def pod_key(self, owner: Ref) -> str:
-        return self._names.next(f"{owner.namespace}/{owner.name}", self.pods)
+        return self._names.next(owner.key, self.pods)
 
     def next_serial(self) -> int:
         self._serial += 1
@@ -184,10 +184,10 @@ class Cluster:
         """put_pod for many: more pods like a pending one, numbered by its owner."""
         owner = first.owner
         assert owner and not first.node
-        twins = [first.twin(self.pod_key(owner), self.next_serial()) for _ in range(count)]
-        by_key = {pod.key: pod for pod in twins}
-        keys = dict.fromkeys(by_key)
-        self.pods.update(by_key)
+        keys = dict.fromkeys(self._names.several(owner.key, self.pods, count))
+        twins = [first.twin(key, serial) for serial, key in enumerate(keys, self._serial + 1)]
+        self._serial += count
+        self.pods.update(zip(keys, twins, strict=True))
         self.pending.update(keys)
         self.owned.put_all(owner, keys)
         self.version += 1

@@ -25,6 +25,15 @@ class Names:
         self._last[prefix] = number
         return name
 
+    def several(self, prefix: str, taken: Container[str], count: int) -> list[str]:
+        """As `next`, so many times."""
+        last = self._last.get(prefix, 0)
+        names = [f"{prefix}-{number}" for number in range(last + 1, last + count + 1)]
+        if any(map(taken.__contains__, names)) or not self._retired.isdisjoint(names):
+            return [self.next(prefix, taken) for _ in range(count)]
+        self._last[prefix] = last + count
+        return names
+
     def retire(self, name: str) -> None:
         """Only a name that came with the input, ahead of the numbering, needs remembering."""
         prefix, _, number = name.rpartition("-")

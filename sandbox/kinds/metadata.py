@@ -49,14 +49,18 @@ def read_owner(metadata: Fields, namespace: str) -> Ref | None:
 
 def given(**fields: Any) -> Document:
     """The fields that are worth writing: not None, false or empty."""
-    return {key: value for key, value in fields.items() if value or _says_something(key, value)}
+    return {
+        key: value
+        for key, value in fields.items()
+        if value or (value is not None and _says_something(key, value))
+    }
 
 
 def _says_something(key: str, empty: object) -> bool:
     """Zero is a value, and an empty label selector selects everything."""
     if type(empty) is int:
         return True
-    return empty is not None and key.endswith("Selector") and key != "nodeSelector"
+    return key.endswith("Selector") and key != "nodeSelector"
 
 
 def head(ref: Ref, **metadata: Any) -> Document:

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from sandbox.admission.result import Admitted
 from sandbox.autoscalers.protocol import PhaseReport
-from sandbox.commands import Apply, Command, SetRules
+from sandbox.commands import Apply, Command, Edit, SetRules
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Findings
 from sandbox.documents.sources import Source, documents_in, read_documents
@@ -157,10 +157,15 @@ class Simulation:
         A list is of every namespace unless one is given. `selector` is such as `app=web,tier=db`.
         """
         what = arguments.text(what, "a kind or an object's name")
+        selector = arguments.text(selector, "a selector")
+        if namespace is not None:
+            namespace = arguments.text(namespace, "a namespace")
+
         if "/" in what:
+            if selector:
+                raise BadInput(f"{what} names one object, so it takes no selector")
             return getting.served(self._state, self._ref(what, namespace))
         with as_bad_input():
-            selector = arguments.text(selector, "a selector")
             refs = getting.listed(self._state, what, namespace, selector)
         return [getting.served(self._state, ref) for ref in refs]
 
@@ -185,7 +190,7 @@ class Simulation:
                 f"cannot rewind to {length(time_s)}: the clock is at {length(self.now)}; "
                 "run goes forward"
             )
-        self.history.seek(min(Moment(time_s), self.moment))
+        self.go_to(min(Moment(time_s), self.moment))
 
     def result(self) -> dict[str, Any]:
         """What `run -o json` prints for the present moment."""
@@ -231,7 +236,7 @@ class Simulation:
         self.history = trial
         return printed
 
-    # For our own front ends
+    # For our own front ends. They may read `history` and `view`, and change things only by these.
 
     @property
     def _state(self) -> State:
@@ -270,6 +275,20 @@ class Simulation:
     def restart(self) -> None:
         """To before the first edit, so that running on replays the whole branch."""
         self.history.seek(Moment(0, Stage.BEFORE_SCAN), applied=0)
+
+    def go_to(self, moment: Moment) -> None:
+        """To any moment of the present branch, earlier or later, in one go."""
+        self.history.seek(moment)
+
+    def switch_branch(self, name: str) -> None:
+        self.history.switch(name)
+
+    def undo(self) -> Edit | None:
+        """Returns the edit that it took away, if there was one."""
+        return self.history.undo()
+
+    def redo(self) -> Edit | None:
+        return self.history.redo()
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
         """An edit, all or nothing. Raises Refused. A denial by admission is logged, not raised."""

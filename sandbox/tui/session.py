@@ -206,7 +206,7 @@ class Session:
             self.goal = Goal(target)
         elif target != self.simulation.moment:
             self._frontier = self.frontier
-            self.history.seek(target)
+            self.simulation.go_to(target)
 
     # Editing
 

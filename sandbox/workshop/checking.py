@@ -31,10 +31,10 @@ class Verdict(NamedTuple):
 def examine(lesson: Lesson, simulation: Simulation) -> Verdict:
     """Judges the goals on a copy, at the lesson's deadline. Later edits do not count."""
     trial = simulation.fork()
-    history = trial.history
-    history.seek(Moment(lesson.by_s))
+    trial.go_to(Moment(lesson.by_s))
     outcomes = [trial.judge(goal) for goal in lesson.goals]
 
+    history = trial.history
     edits = history.branch.edits[: history.applied]
     made = [command for edit in edits for command in edit.commands]
     shortcuts = _Shortcuts(lesson, made)
@@ -111,7 +111,7 @@ def play_solution(lesson: Lesson, simulation: Simulation) -> None:
     """Makes the solution's edits, each at its time or, if that has passed, now. Raises Refused."""
     for at_s, command in lesson.solution:
         if at_s > simulation.now:
-            simulation.history.seek(Moment(at_s))
+            simulation.go_to(Moment(at_s))
         simulation.submit([command])
 
 
@@ -126,7 +126,7 @@ def faults_of(lesson: Lesson) -> list[str]:
 
 
 def _faults_of_prediction(lesson: Lesson, simulation: Simulation) -> list[str]:
-    simulation.history.seek(Moment(lesson.run_s))
+    simulation.go_to(Moment(lesson.run_s))
     faults = []
     for number, choice in enumerate(lesson.prediction.choices):
         outcome = simulation.judge(choice)

@@ -204,6 +204,8 @@ CIRCULAR["spec"] = CIRCULAR
         (lambda sim: sim.kubectl(None), BadInput, "not NoneType"),
         (lambda sim: sim.get("podz"), BadInput, "did you mean pod"),
         (lambda sim: sim.get("pod/web-9"), Refused, "does not exist"),
+        (lambda sim: sim.get("pods", namespace=3), BadInput, "not int"),
+        (lambda sim: sim.get("pod/web-1", selector="app=db"), BadInput, "takes no selector"),
         (lambda sim: sim.why("std-1"), BadInput, "KIND/NAME"),
         (lambda sim: sim.why("node/std-9"), Refused, "does not exist"),
         (lambda sim: sim.run("10"), BadInput, "did you mean 10s or 10m"),

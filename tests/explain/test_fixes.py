@@ -2,9 +2,13 @@
 
 import random
 from collections import Counter
+from enum import StrEnum
 
 import pytest
 
+from sandbox.autoscalers.profiles import PROFILES
+from sandbox.autoscalers.reasons import Blocker
+from sandbox.explain.autoscaler.scale_in import LABELS
 from sandbox.explain.diagnosis.causes import Cause, CauseKind, Culprit
 from sandbox.explain.diagnosis.changes import Risk, RiskKind
 from sandbox.explain.diagnosis.findings import Outcome
@@ -157,3 +161,19 @@ def test_every_cause_and_every_risk_has_words_of_its_own():
     causes = {cause_text(Cause(Culprit(kind, subject))) for kind in CauseKind}
     risks = {risk_text(Risk(kind)) for kind in RiskKind}
     assert (len(causes), len(risks)) == (len(CauseKind), len(RiskKind))
+
+
+def test_a_rule_that_the_diagnosis_does_not_know_is_still_blamed(monkeypatch):
+    class NewReason(StrEnum):
+        LEASED = "Leased"
+
+    def leased(situation, state):
+        return Blocker(NewReason.LEASED) if state.node.name == "std-2" else None
+
+    cce = PROFILES["cce"]
+    rules = cce.scale_in._replace(node_rules=(*cce.scale_in.node_rules, leased))
+    monkeypatch.setitem(PROFILES, "cce", cce._replace(scale_in=rules))
+    monkeypatch.setitem(LABELS, NewReason.LEASED, "leased")
+
+    [finding] = diagnose(engine_of(scenario(pool(nodes=2)), until=0)).findings
+    assert (cause_text(finding.cause), finding.cause.nodes) == ('the rule "leased"', ("std-2",))

@@ -29,6 +29,7 @@ class CauseKind(StrEnum):
     UNREADY_SCALE_IN_OFF = auto()
     NO_ROOM = auto()
     THRESHOLD = auto()  # nothing is in the way, but a higher threshold would let nodes go
+    OTHER_NODE_RULE = auto()  # any rule that has no kind of its own here
     # Of nodes that stay, with a pool or a budget as the subject
     POOL_MINIMUM = auto()
     BUDGET = auto()
@@ -42,6 +43,7 @@ class CauseKind(StrEnum):
     LOCAL_STORAGE = auto()
     VOLUME = auto()
     PLACEMENT_RULE = auto()
+    OTHER_POD_RULE = auto()
     # Of pending pods, with their workload as the subject
     SCHEDULING_GATE = auto()
     UNBOUND_CLAIM = auto()
@@ -55,6 +57,7 @@ class Culprit(NamedTuple):
 
     kind: CauseKind
     subject: Ref | None = None
+    reason: Reason | None = None  # of a rule that has no kind of its own
 
 
 class Cause(NamedTuple):
@@ -83,6 +86,8 @@ _BLAMED_ON_THE_WORKLOAD = {
     Reason.ON_COMPLETION: CauseKind.UNFINISHED_WORK,
     Reason.LOCAL_STORAGE: CauseKind.LOCAL_STORAGE,
 }
+# The first two are no fault, and the others pass by themselves.
+_NOT_TO_BLAME = (Reason.NOT_AUTOSCALED, Reason.BUSY, Reason.RECHECK, Reason.NOT_EXAMINED)
 
 
 def find_causes(view: View) -> list[Cause]:
@@ -116,7 +121,7 @@ def _blockers(view: View, node: Node) -> list[Blocker]:
 def _culprit(view: View, node: Node, blocker: Blocker) -> Culprit | None:
     """None for a blocker that passes by itself."""
     pod = view.cluster.pods.get(blocker.pod)
-    if pod and pod.node != node.name:  # the pod is only planned there
+    if blocker.pod and not (pod and pod.node == node.name):  # the pod is only planned there
         return None
     if blocker.budget and view.review.allowed(blocker.budget):  # other nodes have claimed it
         return None
@@ -144,7 +149,11 @@ def _culprit(view: View, node: Node, blocker: Blocker) -> Culprit | None:
             return Culprit(CauseKind.UNMANAGED_POD, pod.ref)
         case reason if pod and reason in _BLAMED_ON_THE_WORKLOAD:
             return Culprit(_BLAMED_ON_THE_WORKLOAD[reason], pod.subject)
-    return None
+        case reason if reason in _NOT_TO_BLAME:
+            return None
+        case reason if pod:
+            return Culprit(CauseKind.OTHER_POD_RULE, pod.subject, reason)
+    return Culprit(CauseKind.OTHER_NODE_RULE, reason=blocker.reason)
 
 
 def _tie(view: View, pod: Pod) -> CauseKind | None:

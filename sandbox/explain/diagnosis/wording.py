@@ -1,5 +1,6 @@
 """The words for each cause, risk and outcome of a diagnosis."""
 
+from sandbox.explain.autoscaler.scale_in import LABELS
 from sandbox.explain.diagnosis.causes import Cause, CauseKind
 from sandbox.explain.diagnosis.changes import Risk, RiskKind
 from sandbox.explain.diagnosis.findings import Outcome, Proof
@@ -13,6 +14,7 @@ _CAUSES = {
     CauseKind.UNREADY_SCALE_IN_OFF: "scale-down-unready-enabled=false",
     CauseKind.NO_ROOM: "lack of room elsewhere",
     CauseKind.THRESHOLD: "the allocation threshold",
+    CauseKind.OTHER_NODE_RULE: 'the rule "{label}"',
     CauseKind.POOL_MINIMUM: "the minimum of pool {name}",
     CauseKind.BUDGET: "budget {name}",
     CauseKind.BUDGET_USED_UP: "budget {name}, used up by pods that are not Ready,",
@@ -24,6 +26,7 @@ _CAUSES = {
     CauseKind.LOCAL_STORAGE: "the local storage of {subject}",
     CauseKind.VOLUME: "the volume of {subject}",
     CauseKind.PLACEMENT_RULE: "the placement rule of {subject}",
+    CauseKind.OTHER_POD_RULE: 'the rule "{label}" for {subject}',
     CauseKind.SCHEDULING_GATE: "the scheduling gate of {subject}",
     CauseKind.UNBOUND_CLAIM: "the unbound volume claim of {subject}",
     CauseKind.OWN_SCHEDULER: "the own scheduler of {subject}",
@@ -58,11 +61,10 @@ _RISKS = {
 
 
 def cause_text(cause: Cause) -> str:
-    words = _CAUSES[cause.kind]
-    subject = cause.culprit.subject
-    if subject is None:
-        return words
-    return words.format(subject=subject, name=subject.short)
+    _, subject, reason = cause.culprit
+    name = subject.short if subject else ""
+    label = LABELS[reason] if reason else ""
+    return _CAUSES[cause.kind].format(subject=subject, name=name, label=label)
 
 
 def risk_text(risk: Risk) -> str:

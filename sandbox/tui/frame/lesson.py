@@ -132,7 +132,7 @@ class LessonPanel(Panel, Part):
         session = self.session
         end = Moment(course.lesson.run_s)
         if session.history.settled:  # the rest of the run is only waiting
-            session.history.seek(max(session.simulation.moment, end))
+            session.simulation.go_to(max(session.simulation.moment, end))
         if session.simulation.moment >= end:
             session.stop()
             self._turn_to(course, Step.EXPLAIN)

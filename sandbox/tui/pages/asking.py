@@ -211,13 +211,13 @@ class AskingKeys(BasePage):
         simulation = self.session.simulation
         current = simulation.history.current
         other = simulation.fork()
-        other.history.switch(choice.name)
+        other.switch_branch(choice.name)
         dialog = Comparison(f"{current} against {choice.name}", f"go to {choice.name}")
         runs = {current: simulation.fork(), choice.name: other}
         self._compare(dialog, runs, partial(self._switch_branch, choice.name))
 
     def _switch_branch(self, name: str) -> None:
-        self.session.history.switch(name)
+        self.session.simulation.switch_branch(name)
         self.session.forget_future()
         self.say(f"You are on the branch {name}.")
         self.changed()

@@ -184,14 +184,14 @@ class ChangingKeys(BasePage):
 
     def action_undo(self) -> None:
         self.pause()
-        if edit := self.session.history.undo():
+        if edit := self.session.simulation.undo():
             self._history_moved("Undone", edit)
         else:
             self.say("There is nothing to undo.", Tone.WAIT)
 
     def action_redo(self) -> None:
         self.pause()
-        if edit := self.session.history.redo():
+        if edit := self.session.simulation.redo():
             self._history_moved("Redone", edit)
         else:
             self.say("There is nothing to redo.", Tone.WAIT)
