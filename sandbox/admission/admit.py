@@ -7,7 +7,7 @@ caches here and in `sizing`.
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from sandbox.admission.caveats import not_modelled, warnings
+from sandbox.admission.caveats import CustomWorkload, not_modelled, warnings
 from sandbox.admission.classes import choose_envelope
 from sandbox.admission.mutations import mutate
 from sandbox.admission.objects import object_steps, object_violations
@@ -53,10 +53,7 @@ def admit(item: Object, rules_name: str, daemon_total: Size = NO_DAEMONS) -> Adm
 
     unknown = mutated.not_modelled
     if not item.ref.row.modelled:
-        unknown += (
-            f"what a {item.ref.kind} does with its spec.template; "
-            "that is taken to be its pod, which is what is judged",
-        )
+        unknown += (CustomWorkload(item.ref.kind),)
     violations.sort(key=lambda violation: violation.constraint)
     return mutated._replace(violations=tuple(violations), not_modelled=unknown)
 
@@ -130,7 +127,7 @@ def _requests_above_limits(spec: PodSpec) -> Iterator[Violation]:
     """Plain Kubernetes refuses these. Autopilot puts them right instead."""
     for container in spec.all_containers:
         for resource, limit in container.limits.items():
-            if container.requests[resource] > limit:
+            if container.request_is_above_limit(resource):
                 yield Violation(
                     constraint="sandbox-request-above-limit",
                     message=(

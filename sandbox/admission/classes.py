@@ -3,6 +3,14 @@
 Where Google publishes no rule, the functions here say so by appending to `unknown`.
 """
 
+from sandbox.admission.caveats import (
+    AntiAffinityMinimum,
+    CustomClass,
+    Feature,
+    GpuMaximum,
+    NotModelled,
+    SeriesMaximum,
+)
 from sandbox.admission.rules import (
     ACCELERATOR,
     BY_NODE,
@@ -29,7 +37,7 @@ def gpus(spec: PodSpec) -> int:
 
 
 def choose_envelope(
-    template: Template, daemon: bool, rules: RuleSet, unknown: list[str]
+    template: Template, daemon: bool, rules: RuleSet, unknown: list[NotModelled]
 ) -> Envelope | None:
     """None where the sizes cannot be known."""
     if daemon:
@@ -47,20 +55,22 @@ def _required_anti_affinity(spec: PodSpec) -> list[PodTerm]:
     return [term for term in spec.anti_affinity if not term.weight]
 
 
-def _envelope_of_2021(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Envelope | None:
+def _envelope_of_2021(spec: PodSpec, rules: RuleSet, unknown: list[NotModelled]) -> Envelope | None:
     if gpus(spec):
-        unknown.append("GPUs: the 2021 page has no rule for them, so the pod is sized as any other")
+        unknown.append(Feature.GPUS_IN_2021)
     if _required_anti_affinity(spec):
         return rules.anti_affinity
     return rules.general
 
 
-def _envelope_of_class(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Envelope | None:
+def _envelope_of_class(
+    spec: PodSpec, rules: RuleSet, unknown: list[NotModelled]
+) -> Envelope | None:
     name = spec.selected(keys.COMPUTE_CLASS)
     series = spec.selected(keys.MACHINE_FAMILY)
     built_in = (*rules.classes, ACCELERATOR)
     if name and name not in built_in:
-        unknown.append(_custom_class_remark(name, built_in))
+        unknown.append(CustomClass(name, near=closest(name, built_in, cutoff=0.85)))
         return None
     if count := gpus(spec):
         return _gpu_envelope(spec.selected(keys.ACCELERATOR) or "", count, unknown)
@@ -71,38 +81,28 @@ def _envelope_of_class(spec: PodSpec, rules: RuleSet, unknown: list[str]) -> Env
     if name:
         return rules.classes[name]
     if series:
-        unknown.append(
-            "a machine family without the Performance class: "
-            "one cluster refused it, another did not"
-        )
+        unknown.append(Feature.SERIES_WITHOUT_CLASS)
         return _whole_node_envelope(series, unknown)
     return rules.general
 
 
-def _custom_class_remark(name: str, built_in: tuple[str, ...]) -> str:
-    remark = f"the compute class {name} is a custom one"
-    if near := closest(name, built_in, cutoff=0.85):
-        remark += f" (did you mean {near}?)"
-    return f"{remark}; its sizes are left as written"
-
-
-def _gpu_envelope(model: str, count: int, unknown: list[str]) -> Envelope:
+def _gpu_envelope(model: str, count: int, unknown: list[NotModelled]) -> Envelope:
     maximum = GPU_MAXIMUMS.get(model, {}).get(count)
     if model and not maximum:
-        unknown.append(f"the maximum size for {count} × {model}")
-    unknown.append("the price of a GPU pod, which pays for its whole node")
+        unknown.append(GpuMaximum(model, count))
+    unknown.append(Feature.GPU_PRICE)
     return BY_NODE._replace(name="GPU", maximum=maximum)
 
 
-def _whole_node_envelope(series: str | None, unknown: list[str]) -> Envelope:
+def _whole_node_envelope(series: str | None, unknown: list[NotModelled]) -> Envelope:
     maximum = SERIES_MAXIMUMS.get(series or "")
     if not maximum:
-        unknown.append(f"the maximum size for the machine family {series or '(not named)'}")
-    unknown.append("the price of a Performance pod, which pays for its whole node")
+        unknown.append(SeriesMaximum(series))
+    unknown.append(Feature.PERFORMANCE_PRICE)
     return BY_NODE._replace(maximum=maximum)
 
 
-def _kept_apart(envelope: Envelope, template: Template, unknown: list[str]) -> Envelope:
+def _kept_apart(envelope: Envelope, template: Template, unknown: list[NotModelled]) -> Envelope:
     """A pod that keeps others off its node, or keeps its node alive, must be larger."""
     spec = template.spec
     if spec.anti_affinity:
@@ -110,10 +110,7 @@ def _kept_apart(envelope: Envelope, template: Template, unknown: list[str]) -> E
 
     if template.annotations.get(keys.SAFE_TO_EVICT) == "false":
         if spec.affinity or spec.anti_affinity:
-            unknown.append(
-                "extended duration with inter-pod affinity is unsupported; "
-                "the outcome is not published"
-            )
+            unknown.append(Feature.EXTENDED_DURATION_WITH_AFFINITY)
         return _with_higher_minimum(envelope, "extended duration")
     if spec.separation():
         return _with_higher_minimum(envelope, "workload separation")
@@ -135,12 +132,8 @@ def _with_higher_minimum(envelope: Envelope, feature: str) -> Envelope:
     )
 
 
-def _note_unpublished_terms(spec: PodSpec, unknown: list[str]) -> None:
+def _note_unpublished_terms(spec: PodSpec, unknown: list[NotModelled]) -> None:
     required = _required_anti_affinity(spec)
     if any(term.topology_key == keys.HOSTNAME for term in required):
         return
-    assumed = "applies" if required else "does not apply"
-    unknown.append(
-        "the anti-affinity minimum for preferred or zonal terms is not published; "
-        f"assumed: it {assumed}"
-    )
+    unknown.append(AntiAffinityMinimum(assumed_to_apply=bool(required)))

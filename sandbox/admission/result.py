@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from sandbox.admission.caveats import NotModelled, PodWarning
 from sandbox.admission.rules import Envelope
 from sandbox.admission.steps import Step
 from sandbox.model.marks import Mark
@@ -24,12 +25,17 @@ class Verdict(StrEnum):
 class Violation(NamedTuple):
     """A reason for denial. Its message is about bad input, and so is written where it is found."""
 
-    constraint: str  # starts with "sandbox-" where Google's name is not known
+    constraint: str
     message: str
     path: Path
     fix: str
     mark: Mark = Mark.DOCUMENTED
     of_object: bool = False  # the path starts at the object, and not at its pod template
+
+    @property
+    def has_our_name(self) -> bool:
+        """Whether we named the constraint ourselves, because Google's name is not known."""
+        return self.constraint.startswith("sandbox-")
 
 
 class Admitted(NamedTuple):
@@ -39,8 +45,8 @@ class Admitted(NamedTuple):
     envelope: Envelope | None = None  # None where no rule bounds the pod's size
     steps: tuple[Step, ...] = ()
     violations: tuple[Violation, ...] = ()
-    warnings: tuple[str, ...] = ()
-    not_modelled: tuple[str, ...] = ()
+    warnings: tuple[PodWarning, ...] = ()
+    not_modelled: tuple[NotModelled, ...] = ()
 
     @property
     def verdict(self) -> Verdict:

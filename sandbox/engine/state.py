@@ -10,6 +10,7 @@ import copy
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from sandbox.admission.rules import RULE_SETS, RuleSet
 from sandbox.autoscalers.autoscaler import new_autoscaler
 from sandbox.autoscalers.protocol import Autoscaler
 from sandbox.cluster.cluster import Cluster
@@ -89,6 +90,10 @@ class State:
     @property
     def mid_scan(self) -> bool:
         return self.stage not in (Stage.BEFORE_SCAN, Stage.DONE)
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return RULE_SETS[self.rules]
 
     @property
     def by_pod(self) -> bool:

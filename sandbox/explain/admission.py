@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sandbox.admission.result import Admitted, Resize, Violation
 from sandbox.admission.rules import RULE_SETS
 from sandbox.admission.steps import Defaults, Minimums, Step
+from sandbox.explain.admission_caveats import not_modelled_text, warning_text
 from sandbox.explain.admission_steps import step_text
 from sandbox.explain.lines import MARK_WORDS, Line, Tone, table
 from sandbox.kinds import Workload
@@ -130,7 +131,7 @@ def readings(result: Admitted, rules: str) -> list[str]:
 def constraint_name(violation: Violation) -> str:
     """With how well the rule is known."""
     known = MARK_WORDS[violation.mark]
-    if violation.constraint.startswith("sandbox-"):
+    if violation.has_our_name:
         known += ", our name"
     return f"{violation.constraint} ({known})"
 
@@ -147,8 +148,9 @@ def violation_lines(violation: Violation, place: str = "") -> list[Line]:
 
 
 def caveat_lines(result: Admitted) -> list[Line]:
-    unknown = [f"not modelled: {what}" for what in result.not_modelled]
-    return [Line(text, Tone.WAIT) for text in (*result.warnings, *unknown)]
+    warnings = map(warning_text, result.warnings)
+    unknown = [f"not modelled: {not_modelled_text(what)}" for what in result.not_modelled]
+    return [Line(text, Tone.WAIT) for text in (*warnings, *unknown)]
 
 
 def resizes_text(resizes: Iterable[Resize]) -> str:

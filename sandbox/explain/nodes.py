@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, islice
 
+from sandbox.autoscalers.profiles.cce import CCE
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.autoscalers.scale_in.facts import NeededAgain
 from sandbox.autoscalers.scale_in.waits import clock_of, running_waits
@@ -35,7 +36,7 @@ _UNREMARKABLE = (Reason.BUSY, Reason.NOT_AUTOSCALED, Reason.NOT_EXAMINED)
 
 # By profile, where its source is unclear and our reading decides.
 _READINGS = {
-    "cce": {
+    CCE: {
         Reason.NOT_SAFE: (
             "The page does not name the non-scale label; we read it as safe-to-evict: false."
         ),
@@ -324,7 +325,7 @@ def _footnotes(view: View, node: Node) -> Iterator[Line]:
     traits = [node.machine, f"{node.allocatable} allocatable", node.zone, *map(str, node.taints)]
     yield Line("")
     yield Line(" · ".join(filter(None, traits)), Tone.DIM)
-    readings = _READINGS.get(view.autoscaler.profile.name, {})
+    readings = _READINGS.get(view.autoscaler.profile, {})
     for reason in dict.fromkeys(blocker.reason for blocker in view.review.blockers(node.name)):
         if reason in readings:
             yield Line(readings[reason], Tone.DIM)

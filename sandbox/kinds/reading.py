@@ -90,8 +90,8 @@ def requests_above_limits(workload: Workload) -> Iterator[Excess]:
     for group, containers in groups.items():
         for index, container in enumerate(containers):
             for resource, limit in container.limits.items():
-                request = container.requests.get(resource, 0)
-                if request > limit:
+                if container.request_is_above_limit(resource):
+                    request = container.requests[resource]
                     container_path = (*workload.ref.row.template_path, "spec", group, index)
                     path = (*container_path, "resources", "requests", resource)
                     yield Excess(container.name, resource, request, limit, path)

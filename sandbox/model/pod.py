@@ -48,6 +48,10 @@ class Container(NamedTuple):
         """A missing request takes its limit."""
         return {**self.limits, **self.requests}
 
+    def request_is_above_limit(self, resource: str) -> bool:
+        """False if it lacks either."""
+        return resource in self.limits and self.requests.get(resource, 0) > self.limits[resource]
+
 
 class Volume(NamedTuple):
     name: str

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sandbox.admission.rules import RULE_SETS
 from sandbox.catalog.prices import Prices
 from sandbox.documents import files
 from sandbox.documents.fields import Fields
@@ -252,7 +253,7 @@ class Reading:
 
     def _check(self, setup: Setup) -> None:
         findings = self.findings
-        if setup.rules == "none":
+        if not RULE_SETS[setup.rules].is_autopilot:
             findings.errors += self.over_limits.errors
         for message in checks.excesses(setup):
             findings.errors.append(Problem(*self.scenario_place, "", message))

@@ -11,6 +11,7 @@ from sandbox.admission.result import Verdict as Verdict
 from sandbox.admission.rules import DEFAULT_RULES
 from sandbox.documents.problems import Findings
 from sandbox.documents.sources import Source, documents_in
+from sandbox.explain.admission_caveats import not_modelled_text, warning_text
 from sandbox.explain.admitted_manifest import admitted_manifest
 from sandbox.explain.cost.audit import Audit, Entry
 from sandbox.explain.cost.audit_data import audit_data
@@ -127,8 +128,8 @@ def _admitted_object(entry: Entry, rules: str) -> AdmittedObject:
         violations=tuple(_violations(entry)),
         containers=tuple(map(_admitted_container, containers)),
         init_containers=tuple(map(_admitted_container, init_containers)),
-        warnings=result.warnings,
-        not_modelled=result.not_modelled,
+        warnings=tuple(map(warning_text, result.warnings)),
+        not_modelled=tuple(map(not_modelled_text, result.not_modelled)),
         _entry=entry,
         _rules=rules,
     )

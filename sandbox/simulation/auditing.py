@@ -6,7 +6,7 @@ apart from the function's public values because even `dataclasses` would add a t
 
 from collections.abc import Iterable, Iterator
 
-from sandbox.admission.rules import NO_RULES, valid_rules
+from sandbox.admission.rules import RULE_SETS, valid_rules
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Findings
 from sandbox.documents.versions import own_kind
@@ -32,7 +32,7 @@ def audit_documents(
 
     own_kinds: list[str] = []
     items = with_custom_workloads(read_items(_kubernetes_only(documents, own_kinds)))
-    if rules == NO_RULES:
+    if not RULE_SETS[rules].is_autopilot:
         for item in items:
             if isinstance(item.object, Workload):
                 check_limits(item.object, item.document)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from sandbox.admission.caveats import StrayToleration
+from sandbox.explain.admission_caveats import warning_text
 from sandbox.model import keys
 from tests.admission.pods import PREFERRED, REQUIRED, admitted
 from tests.helpers import container, workload
@@ -92,7 +94,8 @@ def test_pod(name):
 def test_a_stray_toleration_only_warns():
     result = admitted(workload("web", tolerations=[{"key": "dedicated", "operator": "Exists"}]))
     assert not result.violations
-    assert "workload separation" in result.warnings[0]
+    assert result.warnings == (StrayToleration("dedicated"),)
+    assert "workload separation" in warning_text(result.warnings[0])
 
 
 def webhook(group, resource, kind="Validating"):

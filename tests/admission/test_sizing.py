@@ -3,6 +3,8 @@
 import pytest
 
 from sandbox.admission.admit import admit, daemon_total
+from sandbox.admission.caveats import CustomClass
+from sandbox.explain.admission_caveats import not_modelled_text, warning_text
 from sandbox.kinds.pod_spec.amounts import amounts_data
 from sandbox.kinds.reading import read_object
 from sandbox.model import keys
@@ -78,7 +80,7 @@ def test_only_admitted_daemonsets_lower_the_maximum_and_each_once():
 )
 def test_an_init_container_that_differs_from_its_pod_gets_a_warning(cpu, words):
     [warning] = admitted(workload("web", initContainers=[container(cpu, name="setup")])).warnings
-    assert words in warning
+    assert words in warning_text(warning)
 
 
 def test_routine_hardening_is_shown_but_leaves_the_verdict_unchanged():
@@ -106,7 +108,8 @@ def test_a_custom_class_is_reported_and_not_guessed():
         workload("web", cpu="1m", memory="1Mi", nodeSelector={keys.COMPUTE_CLASS: "ours"}), NEW
     )
     assert requests(result) == [{"cpu": "1m", "memory": "1Mi"}]
-    assert "custom" in result.not_modelled[0]
+    assert result.not_modelled == (CustomClass("ours", near=None),)
+    assert "custom" in not_modelled_text(result.not_modelled[0])
 
 
 def test_the_providers_own_objects_skip_admission():

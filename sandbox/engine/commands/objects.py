@@ -28,7 +28,7 @@ def _check_workload(state: State, workload: Workload) -> None:
         raise Refused(f"{workload.ref} belongs to {owned.owner}; change that")
     _check_room(state, workload.ref, workload.pod_count)
 
-    if state.rules == "none":
+    if not state.rule_set.is_autopilot:
         for excess in requests_above_limits(workload):
             request = show(excess.resource, excess.request)
             limit = show(excess.resource, excess.limit)

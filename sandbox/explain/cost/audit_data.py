@@ -8,6 +8,7 @@ from typing import Any
 
 from sandbox.admission.result import Violation
 from sandbox.admission.steps import Change, Step
+from sandbox.explain.admission_caveats import not_modelled_text, warning_text
 from sandbox.explain.admission_steps import step_text
 from sandbox.explain.cost.advice import Advice
 from sandbox.explain.cost.audit import Audit, Entry
@@ -53,8 +54,8 @@ def _entry_data(audit: Audit, entry: Entry) -> Data:
         "file": entry.item.document.file,
         "line": entry.item.document.line,
         "steps": [_step_data(step) for step in result.steps if step.changed],
-        "warnings": list(result.warnings),
-        "notModelled": list(result.not_modelled),
+        "warnings": [warning_text(warning) for warning in result.warnings],
+        "notModelled": [not_modelled_text(what) for what in result.not_modelled],
         "cost": _workload_cost_data(entry.cost),
         "advice": advice,
     }

@@ -221,7 +221,7 @@ def _for_system_pods(view: View, blocker: Blocker, pods: list[Pod]) -> Iterator[
         for key, value in first.shape.labels.items()
         if not key.startswith(_PER_POD_LABELS)
     }
-    if labels and view.state.rules == "none":  # Autopilot keeps users out of kube-system
+    if labels and not view.state.rule_set.is_autopilot:  # Autopilot keeps users out of kube-system
         ref = Ref("PodDisruptionBudget", keys.KUBE_SYSTEM, first.subject.name)
         budget = Budget(ref, Selector.of(labels), min_available=None, max_unavailable=Portion(1))
         yield _change(RiskKind.ONE_POD_DOWN, commands.Apply(budget))

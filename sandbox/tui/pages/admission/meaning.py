@@ -151,10 +151,12 @@ class _DraftReader:
             return None
         if warning := surprise(resource, text):
             self.warnings[key] = warning
-        # The form shows no limits. Any rule set but this one moves them along with the requests.
-        limit = base.limits.get(resource)
-        if self._view.state.rules == "none" and limit is not None and amount > limit:
-            shown = format_amount(resource, limit)
+        # The form shows no limits. Autopilot's rules move them along with the requests.
+        if self._view.state.rule_set.is_autopilot:
+            return amount
+        resized = base._replace(requests=base.requests.changed({resource: amount}))
+        if resized.request_is_above_limit(resource):
+            shown = format_amount(resource, base.limits[resource])
             self.errors[key] = f"above its limit of {shown}; change that in YAML (f2)"
         return amount
 
