@@ -69,6 +69,8 @@ def _in_dicts(source: object, findings: Findings) -> Iterator[Fields]:
     given = _Copier().plain(source, depth=0)
     if not isinstance(given, list):
         given = [given]
+    elif any(given):  # PyYAML gives None for an empty document, of which helm prints many
+        given = [item for item in given if item is not None]
     for item in given:
         if not isinstance(item, dict):
             raise BadInput(f"a manifest is YAML text, a dict or a Path, not {type(item).__name__}")

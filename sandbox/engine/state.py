@@ -32,6 +32,7 @@ class Progress(NamedTuple):
     lost: tuple[Pod, ...] = ()  # an inferred owner's pods that are yet to be copied
     retired: tuple[str, ...] = ()  # the StatefulSet pods, or DaemonSet nodes, whose work is done
     next_run_s: int | None = None  # a CronJob's
+    scheduled_here: bool = False  # a Job that its CronJob started, and the input did not bring
 
 
 class Emptying(NamedTuple):

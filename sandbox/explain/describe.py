@@ -19,7 +19,19 @@ from sandbox.explain.events import told
 from sandbox.explain.hpa import calculation_lines, load_in_words
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.view import View
-from sandbox.kinds import NODE, POD, Budget, Hpa, InferredOwner, Load, Node, Pool, Ref, Workload
+from sandbox.kinds import (
+    NODE,
+    POD,
+    Budget,
+    Hpa,
+    InferredOwner,
+    Load,
+    Node,
+    Pool,
+    Ref,
+    Unmodelled,
+    Workload,
+)
 from sandbox.kinds.pool import Spec
 from sandbox.model.text import count, money
 from sandbox.model.times import moment
@@ -69,6 +81,9 @@ def describe(view: View, target: Ref | int, whole: bool = True) -> list[Line]:
             return list(_hpa(view, found))
         case Load():
             return [_load(view, found)]
+        case Unmodelled():
+            text = f"{target} is stored, and decides nothing here; get -o yaml shows it."
+            return [Line(text, Tone.DIM)]
         case None:
             text = f"{target} does not exist at this moment."
             return [Line(text, Tone.DIM, link=state.log.latest(target))]

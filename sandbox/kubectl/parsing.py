@@ -28,10 +28,13 @@ from sandbox.model.times import parse_duration, parse_moment
 
 _MOST_DIAL_PERCENT = 100_000
 _REMOVED_TAINT = re.compile(r"(?P<key>[^=:]*)[^:]*:?(?P<effect>.*)-")
+_TEMPLATE_PARTS = (["image"], ["env"])
 
 
 def parse(line: str, custom_kinds: Sequence[str] = ()) -> list[Command]:
     words = Words(line, custom_kinds, USAGE)
+    if words.verb == "rollout" or (words.verb == "set" and words.arguments[:1] in _TEMPLATE_PARTS):
+        raise ValueError("that is not here; change the template with patch or apply, and it rolls")
     if words.verb not in _VERBS:
         raise ValueError(f"unknown command {words.verb!r}; {hint(words.verb, _VERBS)}")
     found = _VERBS[words.verb].read(words)

@@ -41,7 +41,8 @@ class Scenario(NamedTuple):
         if not self.skipped:
             return self.notes
         counts = [f"{number} {kind}" for kind, number in Counter(self.skipped).most_common()]
-        return (*self.notes, f"skipped, as they decide nothing: {listing(counts, 6)}")
+        skipped = f"skipped by the simulation, as they decide nothing: {listing(counts, 6)}"
+        return (*self.notes, skipped)
 
 
 def read_scenario(document: Fields, folder: Path | None) -> Scenario:

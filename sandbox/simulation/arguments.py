@@ -11,12 +11,12 @@ from sandbox.autoscalers.settings import check_named_setting
 from sandbox.documents.fields import scalar_text
 from sandbox.documents.problems import BadInput
 from sandbox.model.frozen import FrozenMap
-from sandbox.model.times import parse_duration, parse_moment
+from sandbox.model.times import length, parse_duration, parse_moment
 from sandbox.scenario.load import Options
 
 PathLike = str | os.PathLike[str]
 Time = str | int | timedelta  # as the command line writes it, or in seconds
-SettingValue = str | int | float | bool
+SettingValue = str | int | float | bool | timedelta
 
 
 @contextmanager
@@ -61,8 +61,16 @@ def _as_text(time: object) -> str:
     if isinstance(time, timedelta):
         time = time.total_seconds()
     if isinstance(time, int | float) and not isinstance(time, bool):
+        if time < 0:
+            raise BadInput(f"{time:g} seconds is negative; run goes forward, and rewind back")
         return f"{time}s"
     return text(time, "a time such as '10m'")
+
+
+def _setting_text(value: SettingValue) -> str:
+    if isinstance(value, timedelta):
+        return length(duration_s(value))
+    return scalar_text(value)
 
 
 def options(
@@ -70,7 +78,7 @@ def options(
 ) -> Options:
     if not isinstance(settings, Mapping | None):
         raise BadInput(f"settings are a dict of names and values, not {type(settings).__name__}")
-    texts = {str(name): scalar_text(value) for name, value in (settings or {}).items()}
+    texts = {str(name): _setting_text(value) for name, value in (settings or {}).items()}
     with as_bad_input():
         if rules is not None:
             valid_rules(text(rules, "a rule set's name"))

@@ -26,7 +26,7 @@ def audit_documents(
 ) -> Audit:
     """Reads and judges the documents, or raises BadInput with all that is wrong in them."""
     try:
-        valid_rules(rules)
+        valid_rules(str(rules))  # a program may pass anything
     except ValueError as error:
         raise BadInput(str(error)) from None
 

@@ -15,7 +15,8 @@ from sandbox.explain.listing import listing_rows
 from sandbox.explain.view import View
 from sandbox.kinds import Load, Object, PodObject, Pool, Ref, Workload, kind_named
 from sandbox.kubectl.replies import resource_name
-from sandbox.kubectl.words import Words, parse_labels
+from sandbox.kubectl.selecting import parse_selector
+from sandbox.kubectl.words import Words
 from sandbox.model.times import moment
 from sandbox.scenario.timeline import entry_data
 
@@ -45,10 +46,10 @@ def listed(state: State, kind_word: str, namespace: str | None, selector: str) -
 
 
 def _selected(state: State, refs: list[Ref], selector: str) -> list[Ref]:
-    wanted = parse_labels(selector.replace("==", "=")).items()
-    if not wanted:
+    wanted = parse_selector(selector)
+    if not wanted.requirements:
         return refs
-    return [ref for ref in refs if wanted <= _labels(state, lookup.find(state, ref)).items()]
+    return [ref for ref in refs if wanted.matches(_labels(state, lookup.find(state, ref)))]
 
 
 def _labels(state: State, item: Object) -> Mapping[str, str]:

@@ -319,7 +319,7 @@ def _draw_too_small(width: int, height: int) -> list[Spans]:
 def _opening_words(simulation: Simulation) -> str:
     scenario = simulation.scenario
     if simulation.lacks:
-        return "A workspace does not keep Secrets: i lists those that this one lacks."
+        return "This differs from the run that was saved: i says how."
     if scenario.assumptions or scenario.warnings:
         return "Some things were assumed: i lists them. Press . to step, or space to play."
     if not scenario.setup.description:

@@ -206,10 +206,12 @@ CIRCULAR["spec"] = CIRCULAR
         (lambda sim: sim.get("pod/web-9"), Refused, "does not exist"),
         (lambda sim: sim.get("pods", namespace=3), BadInput, "not int"),
         (lambda sim: sim.get("pod/web-1", selector="app=db"), BadInput, "takes no selector"),
+        (lambda sim: sim.get("pods", selector="app in web"), BadInput, "not a selector"),
+        (lambda sim: sim.kubectl("set image deploy/web app=web:2"), BadInput, "with patch"),
         (lambda sim: sim.why("std-1"), BadInput, "KIND/NAME"),
         (lambda sim: sim.why("node/std-9"), Refused, "does not exist"),
         (lambda sim: sim.run("10"), BadInput, "did you mean 10s or 10m"),
-        (lambda sim: sim.run(-5), BadInput, "not a duration"),
+        (lambda sim: sim.run(-5), BadInput, "is negative"),
         (lambda sim: sim.run(0.5), BadInput, "whole number of seconds"),
         (lambda sim: sim.rewind("2m"), BadInput, "the clock is at 1m"),
         (lambda sim: sim.save("no/such/folder/saved.yaml"), BadInput, "cannot be written"),
@@ -309,3 +311,32 @@ assert not {"textual", "rich", "numpy"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("selector", "selected"),
+    [
+        ("app==web", ["web"]),
+        ("app!=web", ["api", "db"]),
+        ("app in (web, db),app notin (db)", ["web"]),
+        ("app", ["api", "db", "web"]),
+        ("!app", []),
+    ],
+)
+def test_selectors_are_kubectls(selector, selected, tmp_path):
+    sim = cluster(tmp_path, *map(workload, ("web", "db", "api")))
+    assert sorted(names(sim.get("deployments", selector=selector))) == selected
+
+
+def test_a_duration_among_the_settings_may_be_a_timedelta():
+    settings = {"scale-down-unneeded-time": timedelta(minutes=2)}
+    spelt = {"scale-down-unneeded-time": "2m"}
+    assert Simulation.open(settings=settings).scenario == Simulation.open(settings=spelt).scenario
+
+
+def test_empty_documents_in_a_list_are_passed_over_and_replicas_are_defaulted(tmp_path):
+    sim = cluster(tmp_path)
+    manifest = web()
+    del manifest["spec"]["replicas"]
+    assert sim.apply([None, manifest]) == "deployment.apps/web created"
+    assert sim.get("deployment/web")["spec"]["replicas"] == 1

@@ -155,7 +155,7 @@ def test_a_job_does_not_finish_on_a_dead_node():
 
 def cron_job(run_for, **spec):
     template = {
-        "metadata": {"annotations": {keys.RUN_FOR: run_for}},
+        "metadata": {"annotations": {keys.RUN_FOR: run_for} if run_for else {}},
         "spec": {"containers": [container("1")]},
     }
     spec |= {"schedule": "*/5 * * * *", "jobTemplate": {"spec": {"template": template}}}
@@ -179,6 +179,11 @@ def cron_job(run_for, **spec):
 def test_a_cron_job_whose_runs_overlap(spec, started, finished):
     engine = roomy(cron_job("7m", **spec), until=1000)
     assert (events(engine, "Scheduled"), events(engine, "Finished")) == (started, finished)
+
+
+def test_a_cron_jobs_run_in_second_0_finishes_like_any_other():
+    engine = roomy(cron_job(None), until=400)
+    assert events(engine, "Finished") == [60, 360]
 
 
 def test_deleting_a_cron_job_takes_its_jobs_and_pods():

@@ -4,6 +4,7 @@ from sandbox.documents.store import Document
 from sandbox.engine.controllers.control import PodControl
 from sandbox.engine.controllers.facts import JobStarted
 from sandbox.engine.objects.deleting import drop_workload
+from sandbox.engine.state import Progress
 from sandbox.kinds import Concurrency, CronJob, Job
 from sandbox.kinds.metadata import head
 from sandbox.model.cron import next_firing_s
@@ -71,6 +72,7 @@ def _start_job(control: PodControl, cron_job: CronJob) -> None:
     cluster.revisions.make_current(job.ref, revision)
     cluster.documents.put(job.ref, _job_document(job, revision.template))
     state.record(JobStarted(cron_job.ref, job.ref, cron_job.schedule), about=[job.ref])
+    state.progress[job.ref] = Progress(scheduled_here=True)
     state.dirty[job.ref] = None
 
 

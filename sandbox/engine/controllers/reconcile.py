@@ -13,7 +13,7 @@ from sandbox.engine.controllers.job import sync_cron_job, sync_job
 from sandbox.engine.controllers.replica_set import sync_replica_set
 from sandbox.engine.controllers.stateful_set import sync_stateful_set
 from sandbox.engine.pods import finish_pod, nodes_under
-from sandbox.engine.state import State
+from sandbox.engine.state import Progress, State
 from sandbox.kinds import JOB, Controller, InferredOwner, Job, Kind, Ref, Workload
 
 CRON_RUN_S = 60  # for a CronJob that does not say how long its pods run
@@ -79,6 +79,9 @@ def _finish_s(state: State, pod: Pod) -> int | None:
     if pod.shape.run_s is not None:
         return pod.ready_s + pod.shape.run_s
     job = state.cluster.owner_of(pod)
-    if isinstance(job, Job) and job.owner and pod.created_s is not None:
+    if not (isinstance(job, Job) and job.owner):
+        return None
+    # How long a pod that came with the input has left to run is not known.
+    if pod.created_s is not None or state.progress.get(job.ref, Progress()).scheduled_here:
         return pod.ready_s + CRON_RUN_S
     return None

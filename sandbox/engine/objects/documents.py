@@ -11,7 +11,7 @@ from sandbox.documents.store import Document, field_at, plain_copy
 from sandbox.engine.objects.lookup import pod_object
 from sandbox.engine.objects.statuses import status_of
 from sandbox.engine.state import State
-from sandbox.kinds import POD, Deployment, Node, Object, PodObject, Ref, ReplicaSet
+from sandbox.kinds import POD, Deployment, Node, Object, PodObject, Ref, ReplicaSet, Replicated
 from sandbox.kinds.metadata import head, owner_references
 from sandbox.kinds.workloads.workload import pod_selector_data
 from sandbox.kinds.writing import document_of, written
@@ -41,6 +41,8 @@ def served_document(state: State, item: Object) -> Document:
         document["metadata"]["namespace"] = item.ref.namespace
     if isinstance(shown, PodObject):
         _spell_out_requests(document["spec"])
+    if isinstance(shown, Replicated) and shown.ref.row.scalable:
+        document["spec"]["replicas"] = shown.replicas  # it may have been left to its default
     if status := status_of(state, item):
         document["status"] = status
     return document
