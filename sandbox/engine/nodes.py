@@ -228,10 +228,10 @@ def eviction_due_s(state: State, pod: Pod, taint: Taint) -> int | None:
 
 
 def _tolerated_s(pod: Pod, taint: Taint) -> int | None:
-    """None is for ever."""
-    matching = [each for each in pod.shape.rules.tolerations if each.tolerates(taint)]
-    if matching:
-        return min((each.seconds for each in matching if each.seconds is not None), default=None)
+    """None is for ever. As in Kubernetes, only the first toleration that matches counts."""
+    for toleration in pod.shape.rules.tolerations:
+        if toleration.tolerates(taint):
+            return toleration.seconds
     if taint.key in _CONDITION_KEYS:
         return DEFAULT_TOLERATION_S
     return 0

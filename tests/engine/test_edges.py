@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.test_controllers import SLOW, each_second, job, names, roomy
+from tests.engine.test_controllers import SLOW, each_second, job, names, roomy, sizes
 from tests.engine.test_hpa import autoscaled, scalings
 from tests.helpers import budget, do, engine_of, events, pool, run_to, scenario, workload
 
@@ -76,3 +76,25 @@ def test_uncordoning_a_node_ends_a_drain_that_waits_for_a_budget():
     run_to(engine, 100)
     assert events(engine, "Evicted") == []
     assert engine.state.cluster.pods["default/web-1"].node == "std-1"
+
+
+@pytest.mark.parametrize("replicas", [0, 1, 5])
+def test_a_paused_deployment_is_scaled_with_its_old_template(replicas):
+    engine = roomy(workload("web", 2, outer={"paused": True}))
+    do(engine, "set resources deployment/web --requests=cpu=2")
+    do(engine, f"scale deployment/web --replicas={replicas}")
+    run_to(engine, 60)
+    assert sizes(engine) == [1000] * replicas
+
+
+def test_of_two_tolerations_for_one_taint_the_first_counts():
+    for_ever = {"operator": "Exists", "effect": "NoExecute"}
+    briefly = for_ever | {"key": "node.kubernetes.io/unreachable", "tolerationSeconds": 20}
+    timeline = [{"at": "100s", "fault": "node-down", "node": "std-1"}]
+    cluster = scenario(pool(nodes=1), profile="none", timeline=timeline)
+
+    def evictions(*tolerations):
+        engine = engine_of(cluster, workload("web", tolerations=tolerations), until=1000)
+        return events(engine, "Evicted")
+
+    assert (evictions(for_ever, briefly), evictions(briefly, for_ever)) == ([], [120])

@@ -26,8 +26,8 @@ def sync_deployment(control: PodControl, deployment: Deployment) -> None:
         control.rollout = deployment.rollout.strategy
 
     if old and deployment.paused:
-        return
-    if deployment.rollout.strategy is Strategy.RECREATE and sets.any_old_pod_remains():
+        _scale_paused(control, deployment, sets)
+    elif deployment.rollout.strategy is Strategy.RECREATE and sets.any_old_pod_remains():
         sets.shrink_by(old)
     elif not old:
         sets.resize(sets.current, deployment.replicas)
@@ -39,10 +39,32 @@ def sync_deployment(control: PodControl, deployment: Deployment) -> None:
     sets.trim_history()
 
 
+def _surge(deployment: Deployment) -> int:
+    return (deployment.rollout.max_surge or QUARTER).of(deployment.replicas)
+
+
+def _scale_paused(control: PodControl, deployment: Deployment, sets: "ReplicaSets") -> None:
+    """Pausing stops the rollout, and not scaling.
+
+    Kubernetes shares a change among several ReplicaSets in proportion. Here the largest grows.
+    """
+    live = sets.old_pods() + sets.pods(sets.current)
+    sizes = Counter(pod.revision for pod in live)
+    [(largest, size)] = sizes.most_common(1)
+    most = deployment.replicas
+    if len(sizes) > 1 and deployment.replicas:
+        most += _surge(deployment)
+
+    if len(live) < deployment.replicas:
+        sets.resize(largest, size + deployment.replicas - len(live))
+    else:
+        sets.shrink_by(control.least_missed(live, len(live) - most))
+
+
 def _roll(control: PodControl, deployment: Deployment, sets: "ReplicaSets") -> None:
     """One step of a rolling update: up as far as the surge allows, down as far as is safe."""
     wanted = deployment.replicas
-    surge = (deployment.rollout.max_surge or QUARTER).of(wanted)
+    surge = _surge(deployment)
     unavailable = (deployment.rollout.max_unavailable or QUARTER).of(wanted, round_up=False)
     if not surge and not unavailable:  # it could never move
         unavailable = 1
