@@ -76,11 +76,13 @@ def _open(args: argparse.Namespace, door: "Door | None") -> int:
     with kept_for_good():
         scenario = _scenario(args)
         need_terminal()
+        from sandbox.cli.ticker import progress_shown
         from sandbox.tui.app import SandboxApp
 
         asks_for_nothing = not args.scenario and not args.files and not door
         chosen = app_options(args)._replace(offers_resume=True, start_screen=asks_for_nothing)
-        app = SandboxApp(scenario, chosen, door=door)
+        with progress_shown():  # a workspace is replayed to where it was saved
+            app = SandboxApp(scenario, chosen, door=door)
     return open_app(app)
 
 

@@ -14,6 +14,9 @@ from sandbox.documents.problems import BadInput
 from sandbox.model.collector import collect_seldom, skip_last_collection
 from sandbox.model.text import printable
 
+# These show how far the clock has come. `tune` counts its trials, and `upgrade` its nodes.
+_SIMULATING = ("run", "why", "compare", "export")
+
 
 def parser_for(command: str | None) -> argparse.ArgumentParser:
     """None is the app itself."""
@@ -63,7 +66,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     try:
         args = _parsed(command, words)
-        return int(args.execute(args))
+        if command not in _SIMULATING:
+            return int(args.execute(args))
+        from sandbox.cli.ticker import progress_shown
+
+        with progress_shown():
+            return int(args.execute(args))
     except BadInput as error:
         for line in str(error).split("\n"):
             print(f"error: {line}", file=sys.stderr)

@@ -20,6 +20,8 @@ from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.events import Log
 from sandbox.model.moments import Moment
+from sandbox.simulation.running import GoOn, always
+from sandbox.simulation.watching import Headway, present_watcher
 
 MOST_CHECKPOINTS = 48
 # A checkpoint takes about 65 bytes for each pod, so a large cluster keeps fewer.
@@ -27,14 +29,18 @@ _FEWEST_CHECKPOINTS = 12
 _MOST_PODS_KEPT = 2_000_000
 # Work between checkpoints. The machine's clock decides only where they fall, never what a run does.
 _REPLAY_BUDGET_S = 0.1
+# A smaller cluster is quicker to copy, and so can afford a step back that no one waits for.
+_LEAST_REPLAY_BUDGET_S = 0.015
+_PODS_FOR_WHOLE_BUDGET = 20_000
 # Early in a long jump they lie further apart, since most of those would be thinned out by its end.
-_LONGEST_REPLAY_S = 1.0
+_LONGEST_REPLAY_S = 0.5
 _CHECKPOINTS_AHEAD = 16
 
 
 class Checkpoint(NamedTuple):
     edits: tuple[Edit, ...]  # those applied
     engine: Engine
+    worked_s: float = 0.0  # in all, by the time that it was made
 
 
 class Undone(NamedTuple):
@@ -55,6 +61,7 @@ class History:
         self.applied = 0
         # It rises whenever the engine is replaced or edited, as against merely running on.
         self.revision = 0
+        self.unreached: Moment | None = None  # of the last seek, if it was cut short
         self._checkpoints = [Checkpoint((), self.engine.copy())]
         self._worked_s = 0.0
         self._undone: list[Undone] = []
@@ -72,8 +79,12 @@ class History:
         return self.engine.state
 
     @property
+    def now(self) -> int:
+        return self.engine.state.now
+
+    @property
     def log(self) -> Log:
-        return self.state.log
+        return self.engine.state.log
 
     @property
     def branch(self) -> Branch:
@@ -122,7 +133,8 @@ class History:
         if moment > branch.reached:
             self.branches[self.current] = branch._replace(reached=moment)
         self._worked_s += worked_s
-        if self._worked_s <= _REPLAY_BUDGET_S:
+        by_size_s = _REPLAY_BUDGET_S * len(self.state.cluster.pods) / _PODS_FOR_WHOLE_BUDGET
+        if self._worked_s <= min(_REPLAY_BUDGET_S, max(_LEAST_REPLAY_BUDGET_S, by_size_s)):
             return
         covered_s = abs(moment.time_s - self._checkpoints[-1].engine.now)
         is_near = covered_s * _CHECKPOINTS_AHEAD >= heading_s - moment.time_s
@@ -130,26 +142,51 @@ class History:
             self._checkpoint()
 
     def _checkpoint(self) -> None:
+        worked_s = self._checkpoints[-1].worked_s + self._worked_s
         self._worked_s = 0.0
-        self._checkpoints.append(Checkpoint(self.branch.edits[: self.applied], self.engine.copy()))
+        edits = self.branch.edits[: self.applied]
+        self._checkpoints.append(Checkpoint(edits, self.engine.copy(), worked_s))
         affordable = _MOST_PODS_KEPT // max(1, len(self.state.cluster.pods))
         most = min(MOST_CHECKPOINTS, max(_FEWEST_CHECKPOINTS, affordable))
-        if len(self._checkpoints) > most:
-            # Every other one of the older ones goes: people mostly rewind a little.
-            del self._checkpoints[1 : most * 3 // 4 : 2]
+        while len(self._checkpoints) > most:
+            del self._checkpoints[self._least_missed()]
 
-    def seek(self, target: Moment, applied: int | None = None) -> None:
-        """To any moment of the branch: after the edits made at it, or after `applied` edits."""
+    def _least_missed(self) -> int:
+        """People mostly rewind a little, so the gap that one leaves may grow with its age."""
+        works = [point.worked_s for point in self._checkpoints]
+
+        def loss(position: int) -> float:
+            age_s = works[-1] - works[position]
+            return (works[position + 1] - works[position - 1]) / (age_s + _LEAST_REPLAY_BUDGET_S)
+
+        return min(range(1, len(works) - 1), key=loss)
+
+    def seek(self, target: Moment, applied: int | None = None, go_on: GoOn = always) -> None:
+        """To any moment of the branch: after the edits made at it, or after `applied` edits.
+
+        If `go_on` says no, it stands at an earlier moment, and `unreached` has the target.
+        """
+        every_edit = sum(edit.moment <= target for edit in self.branch.edits)
         if applied is None:
-            applied = sum(edit.moment <= target for edit in self.branch.edits)
+            applied = every_edit
         start = self._nearest_checkpoint(target, applied)
         self.engine = start.engine.copy()
         self.applied = len(start.edits)
+        self.unreached = None
         self._worked_s = 0.0
         self.revision += 1
+        watcher = present_watcher()
         while self.applied < applied or self.engine.moment < target:
+            # Merely running on could not stop between two edits of one moment.
+            if applied == every_edit and not go_on():
+                self.unreached = target
+                break
             if not self.step(target):
                 break
+            if watcher:
+                watcher.moved(Headway(self.now, target.time_s))
+        if watcher:
+            watcher.ended()
 
     def _nearest_checkpoint(self, target: Moment, applied: int) -> Checkpoint:
         edits = self.branch.edits
@@ -199,7 +236,7 @@ class History:
         )
         self.current = name
 
-    def undo(self) -> Edit | None:
+    def undo(self, go_on: GoOn = always) -> Edit | None:
         """Back to just before the last edit. Later ones are kept, on their own branch."""
         if not self.applied:
             return None
@@ -210,10 +247,10 @@ class History:
         self.branches[self.current] = self.branch._replace(
             edits=tuple(earlier), reached=last.moment
         )
-        self.seek(last.moment)
+        self.seek(last.moment, go_on=go_on)
         return last
 
-    def redo(self) -> Edit | None:
+    def redo(self, go_on: GoOn = always) -> Edit | None:
         if not self._undone:
             return None
         branch, moment, applied = self._undone.pop()
@@ -221,15 +258,15 @@ class History:
             del self.branches[self.current]
         self.current = branch.name
         self.branches[branch.name] = branch
-        self.seek(moment, applied)
+        self.seek(moment, applied, go_on)
         return branch.edits[applied - 1]
 
     # Branches
 
-    def switch(self, name: str, moment: Moment | None = None) -> None:
+    def switch(self, name: str, moment: Moment | None = None, go_on: GoOn = always) -> None:
         self.current = name
         self._undone = []
-        self.seek(moment or self.branch.reached)
+        self.seek(moment or self.branch.reached, go_on=go_on)
 
     def state_of(self, name: str, moment: Moment) -> State:
         """Any branch at any moment, leaving the present as it is."""

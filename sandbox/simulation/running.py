@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from sandbox.events import Event, EventType, Log
 from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S
+from sandbox.simulation.watching import Headway, present_watcher
 
 GoOn = Callable[[], bool]  # asked between steps, so that a long run can be sliced or cancelled
 
@@ -26,6 +27,9 @@ def for_about(seconds: float) -> GoOn:
 
 class Run(Protocol):
     """An engine by itself, or a history, which also replays its branch's edits as they come."""
+
+    @property
+    def now(self) -> int: ...
 
     @property
     def log(self) -> Log: ...
@@ -52,14 +56,22 @@ def until_settled(now_s: int, stops_at: frozenset[EventType] = frozenset()) -> G
 
 def steps(run: Run, goal: Goal) -> Iterator[list[Event]]:
     """Does one piece of work at a time until the goal is reached, and yields the events of each."""
-    while not (goal.stops_settled and run.settled):
-        seen = run.log.next_id
-        if not run.step(goal.limit):
-            return
-        events = run.log.since(seen)
-        yield events
-        if _stops(goal, events):
-            return
+    watcher = present_watcher()
+    may_end_sooner = goal.stops_settled or bool(goal.stops_at)
+    try:
+        while not (goal.stops_settled and run.settled):
+            seen = run.log.next_id
+            if not run.step(goal.limit):
+                return
+            if watcher:
+                watcher.moved(Headway(run.now, goal.limit.time_s, may_end_sooner))
+            events = run.log.since(seen)
+            yield events
+            if _stops(goal, events):
+                return
+    finally:
+        if watcher:
+            watcher.ended()
 
 
 def advance(run: Run, goal: Goal, go_on: GoOn = always) -> bool:
@@ -69,4 +81,4 @@ def advance(run: Run, goal: Goal, go_on: GoOn = always) -> bool:
 
 
 def _stops(goal: Goal, events: list[Event]) -> bool:
-    return any(event.type in goal.stops_at for event in events)
+    return bool(goal.stops_at) and any(event.type in goal.stops_at for event in events)

@@ -288,19 +288,22 @@ class Simulation:
         """To before the first edit, so that running on replays the whole branch."""
         self.history.seek(Moment(0, Stage.BEFORE_SCAN), applied=0)
 
-    def go_to(self, moment: Moment) -> None:
-        """To any moment of the present branch, earlier or later, in one go."""
-        self.history.seek(moment)
+    def go_to(self, moment: Moment, go_on: GoOn = always) -> None:
+        """To any moment of the present branch, earlier or later.
 
-    def switch_branch(self, name: str) -> None:
-        self.history.switch(name)
+        This and the next three may stop short if `go_on` says no: see `History.unreached`.
+        """
+        self.history.seek(moment, go_on=go_on)
 
-    def undo(self) -> Edit | None:
+    def switch_branch(self, name: str, go_on: GoOn = always) -> None:
+        self.history.switch(name, go_on=go_on)
+
+    def undo(self, go_on: GoOn = always) -> Edit | None:
         """Returns the edit that it took away, if there was one."""
-        return self.history.undo()
+        return self.history.undo(go_on)
 
-    def redo(self) -> Edit | None:
-        return self.history.redo()
+    def redo(self, go_on: GoOn = always) -> Edit | None:
+        return self.history.redo(go_on)
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
         """An edit, all or nothing. Raises Refused. A denial by admission is logged, not raised."""

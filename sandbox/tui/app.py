@@ -49,6 +49,11 @@ __all__ = ["KEYMAP", "VISITOR_LIMITS", "Options", "SandboxApp"]
 
 SAVE_EVERY_S = 1.0
 _MOST_COMMANDS_ECHOED = 40
+# For how long threads stand still.
+_LONGEST_KEY_S = 1.0
+_DRAWING_S = 0.03
+_CLICK_S = 0.1
+_CLICKS = (events.MouseDown, events.MouseUp, events.MouseScrollDown, events.MouseScrollUp)
 # What an accepted edit may log that the user must not miss.
 _NOTICES = {
     EventType.DENIED: Tone.BAD,
@@ -188,6 +193,19 @@ class SandboxApp(FileKeys):
             self.session.saver.write()
             if not self.gives_up_work:
                 self.lost = self.session.saver.loss
+
+    # Threads give way to the user
+
+    def typing_began(self) -> None:
+        self.session.background.give_way(_LONGEST_KEY_S)
+
+    def typing_ended(self) -> None:
+        self.session.background.give_way(_DRAWING_S)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, _CLICKS):
+            self.session.background.give_way(_CLICK_S)
+        await super().on_event(event)
 
     # Getting around
 

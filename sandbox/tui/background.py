@@ -1,5 +1,7 @@
 """Long work that must not hold up the keys."""
 
+import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -11,11 +13,29 @@ from sandbox.simulation.running import GoOn, always
 T = TypeVar("T")
 Work = Callable[[GoOn], T | None]  # it returns None if it was told to stop
 
+_NAP_S = 0.005
+
 
 class Background:
     def __init__(self, scripted: bool) -> None:
         # A script does all work at once, so that its screens never depend on the machine's speed.
         self._scripted = scripted
+        self._keys_until = 0.0
+
+    def give_way(self, seconds: float) -> None:
+        """Threads stand still for so long, or until they are told another length.
+
+        Python runs one thread at a time. A key passes through the event loop dozens of times, and
+        would wait 5 ms for a busy thread each time.
+        """
+        self._keys_until = time.monotonic() + seconds
+
+    def wait_for_keys(self) -> None:
+        """For a thread, between two pieces of work. The event loop's own never waits for itself."""
+        if threading.current_thread() is threading.main_thread():
+            return
+        while time.monotonic() < self._keys_until:
+            time.sleep(_NAP_S)
 
     def run(
         self,
@@ -35,8 +55,13 @@ class Background:
 
         def in_thread() -> None:
             worker = get_current_worker()
-            result = work(lambda: not worker.is_cancelled and wanted())
-            owner.call_later(deliver, result)
+
+            def go_on() -> bool:
+                self.wait_for_keys()
+                return not worker.is_cancelled and wanted()
+
+            self.wait_for_keys()
+            owner.call_later(deliver, work(go_on))
 
         if self._scripted:
             deliver(work(wanted))

@@ -25,6 +25,7 @@ from sandbox.tui.dialogs import on_demand
 from sandbox.tui.dialogs.choice import Choice, Option
 from sandbox.tui.disk.chores import PATIENCE_S, Chores
 from sandbox.tui.disk.files import Progress
+from sandbox.tui.disk.opening import Opening
 from sandbox.tui.disk.saver import Saver
 from sandbox.tui.keys import Key, Topic
 from sandbox.tui.main_screen import MainScreen
@@ -58,7 +59,6 @@ class FileKeys(TypeaheadApp):
         self.gives_up_work = False  # the user quits, knowing that it is not saved
         self._quit_question: Choice[Callable[[], None]] | None = None
         self._told_failure = ""
-        self._latest_opening: object = None
         self._untold_writes: list[Future[Any]] = []
 
     def _follow(
@@ -158,27 +158,29 @@ class FileKeys(TypeaheadApp):
         then: Callable[[Simulation], object],
     ) -> None:
         """It is dropped if something else is opened, or asked for, before it has been read."""
-        self._latest_opening = request
-        scenario = self.session.scenarios_opened
+        session = self.session
+        session.opening = request
+        scenario = session.scenarios_opened
 
         def wanted() -> bool:
-            return self._latest_opening is request and self.session.scenarios_opened == scenario
+            return session.opening is request and session.scenarios_opened == scenario
 
-        def tell(objects: int) -> None:
+        def tell(text: str) -> None:
             if wanted():
-                self.main.say(f"Reading {name}: {objects:,} objects so far…", Tone.WAIT)
-
-        def progress(objects: int) -> None:
-            if not wanted():
-                raise CancelledError
-            self.call_later(tell, objects)
+                self.main.say(text, Tone.WAIT)
 
         def show(simulation: Simulation) -> None:
             if wanted():
                 then(simulation)
 
-        future = self.chores.read(partial(read, progress))
+        def forget() -> None:
+            if session.opening is request:
+                session.opening = None
+
+        opening = Opening(name, session.background, wanted, partial(self.call_later, tell))
+        future = self.chores.read(partial(opening.carry_out, read))
         self._follow(request, future, doing=f"Reading {name}…", failed="Not opened", then=show)
+        future.add_done_callback(lambda _: self.call_later(forget))
 
     def offer_resume(self, path: Path) -> None:
         def answered(resume: bool) -> None:

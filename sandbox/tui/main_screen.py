@@ -12,6 +12,7 @@ from textual.screen import Screen
 
 from sandbox.explain.lines import Tone
 from sandbox.model.moments import Moment
+from sandbox.model.times import moment
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs import on_demand
 from sandbox.tui.frame.api_line import ApiLine
@@ -180,6 +181,8 @@ class MainScreen(Screen[None]):
         self._runner.frame(may_play=self.is_active)
         if self._drawn != (self.session.stamp, self.session.running):
             self.update()
+        else:
+            self.clock.follow_headway()
 
     @on(Changed)
     @on(Rows.Moved)
@@ -267,6 +270,8 @@ class MainScreen(Screen[None]):
             self.update()
 
     def action_go_back(self) -> None:
+        if self._stop_long_work():
+            return
         if self.page.NAME is not PageName.RULES:  # a look at the book leaves all as it was
             self.session.report = None
             self.say("")
@@ -281,6 +286,23 @@ class MainScreen(Screen[None]):
         else:
             self.page.go_back()
             self.show_page(self.cluster)
+
+    def _stop_long_work(self) -> bool:
+        """Only work whose progress is on the screen, so that the key is never a surprise."""
+        session = self.session
+        if session.opening:
+            session.opening = None
+            self.say("Nothing was opened.", Tone.WAIT)
+        elif self._runner.jump_headway:
+            session.stop()
+            self.say(f"Stopped at {moment(session.simulation.now)}.", Tone.WAIT)
+        elif self._runner.forecast_percent is not None and self.page is self.cluster:
+            self._runner.drop_forecast()
+            self.say("The forecast is put off until the next step or edit.", Tone.WAIT)
+        else:
+            return False
+        self.update()
+        return True
 
     # What the parts ask for
 
@@ -328,7 +350,7 @@ class MainScreen(Screen[None]):
             self._rule_request.on_return()
 
     def travel(self, target: Moment) -> None:
-        self.session.go_to(target)
+        self.session.go_to(target, at_once=False)
         self.say("")
         self._runner.work()
         self.update()

@@ -1,6 +1,7 @@
 """Runs the simulation without making the keys wait: in short slices, or in a thread on a copy."""
 
 import time
+from typing import NamedTuple
 
 from textual.dom import DOMNode
 
@@ -10,6 +11,8 @@ from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.moments import Moment
 from sandbox.simulation.running import Goal, GoOn, always, for_about, until_settled
+from sandbox.simulation.simulation import Simulation
+from sandbox.simulation.watching import Headway, watched_by
 from sandbox.tui.messages import Changed, Say
 from sandbox.tui.session import KeptForecast, Report, Revision, Session
 from sandbox.tui.stepping import Step, finish_step, next_step
@@ -17,8 +20,39 @@ from sandbox.tui.stepping import Step, finish_step, next_step
 FRAME_S = 1 / 15
 SLICE_S = 0.012
 THREAD_SLICE_S = 0.25
+SHOWN_AFTER_S = 0.5  # long work then shows its progress, and escape stops it
 # After a stall, such as a laptop's sleep, the clock goes on from where it was and does not leap.
 LONGEST_FRAME_S = 0.5
+
+
+class _Jump(NamedTuple):
+    goal: Goal
+    began: float
+
+
+class _Forecasting:
+    """One that a thread is working out."""
+
+    def __init__(self, revision: Revision, simulation: Simulation) -> None:
+        self.revision = revision
+        self.began = time.monotonic()
+        self.percent = 0
+        self._simulation = simulation
+
+    def carry_out(self, go_on: GoOn) -> Forecast | None:
+        with watched_by(self):
+            return self._simulation.forecast(go_on)
+
+    def moved(self, headway: Headway) -> None:
+        from_s = self._simulation.now
+        self.percent = 100 * (headway.now_s - from_s) // (headway.until_s - from_s)
+
+    def ended(self) -> None:
+        """The forecast itself is the news."""
+
+
+def _has_lasted(began: float) -> bool:
+    return time.monotonic() - began >= SHOWN_AFTER_S
 
 
 class Runner:
@@ -30,7 +64,31 @@ class Runner:
         self._owed_s = 0.0  # simulated time that playing has earned, and not yet run
         self._in_thread = False
         self._step: Step | None = None
-        self._forecasting: Revision | None = None
+        self._jump: _Jump | None = None
+        self._forecasting: _Forecasting | None = None
+        self._put_off_at: object = None  # the position at which the user stopped a forecast
+
+    @property
+    def jump_headway(self) -> Headway | None:
+        """Once a jump has lasted long enough to be worth showing."""
+        jump = self._jump
+        if not jump or jump.goal is not self._session.goal or not _has_lasted(jump.began):
+            return None
+        goal = jump.goal
+        may_end_sooner = goal.stops_settled or bool(goal.stops_at)
+        return Headway(self._session.simulation.now, goal.limit.time_s, may_end_sooner)
+
+    @property
+    def forecast_percent(self) -> int | None:
+        """Once a forecast has lasted long enough to be worth showing."""
+        forecasting = self._forecasting
+        if not forecasting or not _has_lasted(forecasting.began):
+            return None
+        return forecasting.percent
+
+    def drop_forecast(self) -> None:
+        self._forecasting = None
+        self._put_off_at = self._session.position
 
     def frame(self, may_play: bool) -> None:
         """One frame's work. A jump goes on behind a dialog, but playing waits for it to close."""
@@ -59,7 +117,11 @@ class Runner:
         goal = self._next_goal()
         if goal is None:
             return
-        if session.large and not session.options.scripted:
+        # Slices leave the processor idle for most of each frame, so a jump gets only one.
+        is_long = self._jump is not None and self._jump.goal is goal
+        if goal is session.goal and not is_long:
+            self._jump = _Jump(goal, time.monotonic())
+        if (session.large or is_long) and not session.options.scripted:
             self._advance_in_thread(goal)
         elif session.simulation.advance(goal, self._slice()):
             self._arrive(goal)
@@ -85,18 +147,23 @@ class Runner:
         start = session.position
         ahead = session.simulation.fork()
 
-        def advance(_: GoOn) -> bool:
-            return ahead.advance(goal, for_about(THREAD_SLICE_S))
+        def is_heading() -> bool:
+            return session.playing or session.goal is goal
+
+        def advance(go_on: GoOn) -> bool:
+            in_time = for_about(THREAD_SLICE_S)
+            return ahead.advance(goal, lambda: go_on() and is_heading() and in_time())
 
         def adopt(reached: bool) -> None:
             self._in_thread = False
             # The user may have edited, rewound or paused while the thread ran.
-            still_heading = session.playing or session.goal is goal
-            if session.position != start or not still_heading:
+            if session.position != start or not is_heading():
                 return
             session.simulation = ahead
             if reached:
                 self._arrive(goal)
+            elif session.goal is goal:
+                self.work()
             self._owner.post_message(Changed())
 
         self._in_thread = True
@@ -132,11 +199,15 @@ class Runner:
 
     def keep_forecast_current(self) -> None:
         session = self._session
-        if session.large and session.running:  # the clock needs the processor more
+        is_jumping = self._jump is not None and self._jump.goal is session.goal
+        if is_jumping or (session.large and session.running):  # the clock needs the processor more
             self._forecasting = None
             return
         revision = session.revision
-        if not session.needs_forecast or self._forecasting == revision:
+        if self._forecasting and self._forecasting.revision == revision:
+            return
+        self._forecasting = None
+        if not session.needs_forecast or self._put_off_at == session.position:
             return
         version = session.cluster.version
 
@@ -152,10 +223,10 @@ class Runner:
         if not session.large and (quick := session.simulation.forecast(self._slice())):
             keep(quick)
             return
-        self._forecasting = revision
+        forecasting = self._forecasting = _Forecasting(revision, session.simulation.fork())
         session.background.run(
             self._owner,
-            work=session.simulation.fork().forecast,
+            work=forecasting.carry_out,
             done=keep_and_show,
-            wanted=lambda: self._forecasting is revision,
+            wanted=lambda: self._forecasting is forecasting,
         )

@@ -4,9 +4,10 @@ There is one session for the app's whole life. Its simulation is replaced when a
 opened, a what-if is taken up or a thread has run ahead, so only a dialog may keep that.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sandbox.cluster.cluster import Cluster
 from sandbox.commands import Command, Refused
@@ -20,7 +21,7 @@ from sandbox.kinds import DAEMON_SET, Ref
 from sandbox.model.moments import Moment, Stage
 from sandbox.model.times import DAY_S
 from sandbox.simulation.history import History
-from sandbox.simulation.running import Goal, until_settled
+from sandbox.simulation.running import Goal, GoOn, always, for_about, until_settled
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.background import Background
 from sandbox.tui.colours import GREY, Paint, Paints
@@ -37,6 +38,9 @@ PREDICT_FIRST = "Predict first: press l."
 LARGE_PODS = 4000
 LARGE_NODES = 200
 _NO_MARKS = Marks()
+_SEEK_S = 0.025
+
+T = TypeVar("T")
 
 
 class Report(NamedTuple):
@@ -81,6 +85,7 @@ class Session:
         self.in_lesson = False
         self.pointed: Ref | str | None = None  # what a lesson points at
         self.scenarios_opened = 0
+        self.opening: object = None  # the request for a file that is being read or replayed
         self._simulations = 0
         self._begin(simulation)
 
@@ -227,13 +232,26 @@ class Session:
         self.playing = False
         self.goal = until_settled(self.simulation.now, frozenset(events))
 
-    def go_to(self, target: Moment) -> None:
+    def go_to(self, target: Moment, at_once: bool = True) -> None:
+        """A long way back becomes a goal too, unless the caller needs to be there `at_once`."""
         self.stop()
         if target > self.history.branch.reached:
             self.goal = Goal(target)
         elif target != self.simulation.moment:
             self._frontier = self.frontier
-            self.simulation.go_to(target)
+            if at_once:
+                self.simulation.go_to(target)
+            else:
+                self.replay(partial(self.simulation.go_to, target))
+
+    def replay(self, seek: Callable[[GoOn], T]) -> T:
+        """Seeks for as long as a key may take, and leaves the rest of the way to the runner."""
+        self.history.unreached = None
+        result = seek(always if self.options.scripted else for_about(_SEEK_S))
+        if target := self.history.unreached:
+            self.playing = False
+            self.goal = Goal(target)
+        return result
 
     # Editing
 

@@ -29,6 +29,7 @@ class TypeaheadApp(App[None]):
             await super().on_event(event)
             return
         self._waiting_keys.append(event)
+        self.typing_began()
         if not self._feeder or self._feeder.done():
             self._feeder = asyncio.create_task(self._feed())
 
@@ -47,6 +48,7 @@ class TypeaheadApp(App[None]):
             await self._at_rest()  # a new screen may be about to give something the focus
         while self._waiting_keys and self.is_running:
             await self.deliver(self._waiting_keys.popleft())
+        self.typing_ended()
 
     async def deliver(self, event: events.Event) -> None:
         """A key or a paste. It returns once that has had its effect."""
@@ -54,6 +56,12 @@ class TypeaheadApp(App[None]):
         self.post_message(event)
         await _caught_up(self)
         await self._at_rest()
+
+    def typing_began(self) -> None:
+        """A key has come."""
+
+    def typing_ended(self) -> None:
+        """Every key so far has had its effect, which may yet have to be drawn."""
 
     async def _at_rest(self) -> None:
         """Follows a key's way up to the app, again and again, until a round changes nothing."""

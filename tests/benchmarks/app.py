@@ -35,7 +35,7 @@ def _draw(app):
         update.render_segments(app.console)
 
 
-def _in_app(scenario, options, measure):
+def in_app(scenario, options, measure):
     async def run():
         app = SandboxApp(scenario, options)
         async with app.run_test(size=SIZE) as pilot:
@@ -45,7 +45,7 @@ def _in_app(scenario, options, measure):
     return asyncio.run(run())
 
 
-async def _key_shown_s(app, key, shown):
+async def key_shown_s(app, key, shown):
     """Wall time from a key to a drawn screen that has its effect."""
     before, started = shown(), time.perf_counter()
     app.post_message(events.Key(key, key if len(key) == 1 else None))
@@ -55,7 +55,7 @@ async def _key_shown_s(app, key, shown):
     return time.perf_counter() - started
 
 
-def _latencies(times, what):
+def latencies(times, what):
     slowest = f"the slowest took {max(times) * 1000:.0f} ms"
     note = f"wall time, the median of {len(times)} keys {what}; {slowest}"
     return Figure(statistics.median(times), timed(lambda: None).peak_bytes, note)
@@ -97,11 +97,11 @@ def preview_key(_):
         times = []
         for digit in "123456789" * 2:
             for key in (digit, "backspace"):
-                times.append(await _key_shown_s(app, key, lambda: app.main.page.preview))
+                times.append(await key_shown_s(app, key, lambda: app.main.page.preview))
                 await pilot.pause()
-        return _latencies(times, "in the admission form")
+        return latencies(times, "in the admission form")
 
-    return _in_app(None, Options(scripted=True), measure)
+    return in_app(None, Options(scripted=True), measure)
 
 
 def frame(share):
@@ -117,7 +117,7 @@ def frame(share):
 
         return median_of(21, lambda: timed(one))
 
-    return _in_app(Scenario(full_size(share)), Options(scripted=True), measure)
+    return in_app(Scenario(full_size(share)), Options(scripted=True), measure)
 
 
 def frame_in_motion(_):
@@ -140,7 +140,7 @@ def frame_in_motion(_):
 
         return median_of(21, lambda: timed(one))
 
-    return _in_app(_twenty_nodes(), Options(), measure)
+    return in_app(_twenty_nodes(), Options(), measure)
 
 
 def frame_of_twenty(_):
@@ -156,7 +156,7 @@ def frame_of_twenty(_):
 
         return median_of(21, lambda: timed(one))
 
-    return _in_app(_twenty_nodes(), Options(scripted=True), measure)
+    return in_app(_twenty_nodes(), Options(scripted=True), measure)
 
 
 def _twenty_nodes():
@@ -170,15 +170,15 @@ def key_while_running(share):
         times = []
         for key in ("up", "down") * 20:
             await asyncio.sleep(0.1)
-            times.append(await _key_shown_s(app, key, lambda: app.main.cluster.picture.cursor))
+            times.append(await key_shown_s(app, key, lambda: app.main.cluster.picture.cursor))
         assert app.session.playing
         app.session.stop()
-        return _latencies(times, f"while the engine ran to second {app.session.simulation.now}")
+        return latencies(times, f"while the engine ran to second {app.session.simulation.now}")
 
     setup = full_size(share)
     scaled = [item.ref for item in setup.objects if item.ref.kind == "Deployment"]
     timeline = tuple((10 * number, Scale(ref, 20)) for number, ref in enumerate(scaled, 1))
-    return _in_app(Scenario(setup._replace(timeline=timeline)), Options(), measure)
+    return in_app(Scenario(setup._replace(timeline=timeline)), Options(), measure)
 
 
 ROWS = [

@@ -53,6 +53,14 @@ class Clock(Canvas, Part):
         super().__init__(self._draw_line, "clock")
         self.session = session
         self._runner = runner
+        self._headway: object = None  # as last drawn
+
+    def follow_headway(self) -> None:
+        """Long work moves on while the cluster on the screen stands still."""
+        headway = self._runner.jump_headway, self._runner.forecast_percent
+        if headway != self._headway:
+            self._headway = headway
+            self.redraw()
 
     def on_click(self) -> None:
         self.action_play()
@@ -139,6 +147,8 @@ class Clock(Canvas, Part):
             where.append((f"{history.current}  ", "wait"))
         if history.in_past:
             where.append(("← rewound  ", "wait"))
+        if (percent := self._runner.forecast_percent) is not None:
+            where.append((f"forecast {percent}%  ", "dim"))
         nodes = [(f"  {count(len(view.cluster.nodes), 'node')}  ", "dim")]
         cost = [(f" {money(view.state.meter.samples[-1].hourly)}/hour ", "dim")]
         if self.session.predicting:  # it may be the answer, or seem to be
@@ -157,6 +167,8 @@ class Clock(Canvas, Part):
         if session.playing:
             speed = f"×{session.speed}" if session.speed else "flat out"
             pace = (f"▶ playing {speed}, at {now} ", "good bold")
+        elif headway := self._runner.jump_headway:
+            pace = (f"▶ running, {headway} · esc stops ", "good bold")
         elif session.running:
             pace = (f"▶ running, at {now} ", "good bold")
         elif stage in (Stage.BEFORE_SCAN, Stage.DONE):

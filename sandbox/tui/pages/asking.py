@@ -274,7 +274,7 @@ class AskingKeys(BasePage):
         self._compare(dialog, runs, partial(self._switch_branch, choice.name))
 
     def _switch_branch(self, name: str) -> None:
-        self.session.simulation.switch_branch(name)
+        self.session.replay(partial(self.session.simulation.switch_branch, name))
         self.session.forget_future()
         self.say(f"You are on the branch {name}.")
         self.changed()

@@ -182,14 +182,14 @@ class ChangingKeys(BasePage):
 
     def action_undo(self) -> None:
         self.pause()
-        if edit := self.session.simulation.undo():
+        if edit := self.session.replay(self.session.simulation.undo):
             self._history_moved("Undone", edit)
         else:
             self.say("There is nothing to undo.", Tone.WAIT)
 
     def action_redo(self) -> None:
         self.pause()
-        if edit := self.session.simulation.redo():
+        if edit := self.session.replay(self.session.simulation.redo):
             self._history_moved("Redone", edit)
         else:
             self.say("There is nothing to redo.", Tone.WAIT)
