@@ -227,12 +227,12 @@ def _bill_notes(audit: Audit) -> Iterator[str]:
         yield "* No pod price is known for this class or GPU; general-purpose rates are assumed."
 
     unbilled = Counter(cost.basis for cost in costs if not cost.pod_hours)
-    reasons = [f"{basis} ({number:,})" for basis, number in unbilled.items()]
+    reasons = [f"{count(number, 'workload')} ({basis})" for basis, number in unbilled.items()]
     denied = sum(1 for entry in audit.workloads if entry.result.violations)
     if denied:
-        reasons.append(f"denied ({denied:,})")
+        reasons.append(f"{count(denied, 'workload')} (denied)")
     if managed := len(audit.workloads) - len(costs) - denied:
-        reasons.append(f"the provider's own ({managed:,})")
+        reasons.append(f"{count(managed, 'workload')} (the provider's own)")
     if reasons:
         yield f"Not in the bill: {', '.join(reasons)}."
 

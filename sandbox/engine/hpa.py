@@ -91,6 +91,8 @@ def sync_hpas(state: State) -> None:
 def _sync(state: State, hpa: Hpa) -> None:
     now = state.now
     inputs = read_inputs(state.cluster, hpa, partial(_loads_for, state, hpa), now)
+    if state.hpa_roster.has_rival(hpa):
+        inputs = inputs._replace(has_rival=True)
     before = state.hpas.get(hpa.ref)
     if before:
         sleep = state.hpa_roster.sleeps[hpa.ref]

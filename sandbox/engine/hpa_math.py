@@ -60,6 +60,7 @@ class Bypass(StrEnum):
     NO_TARGET = auto()
     SWITCHED_OFF = auto()  # by scaling the workload to zero
     OUT_OF_RANGE = auto()
+    AMBIGUOUS = auto()  # another HPA has the same target
 
 
 class Calculation(NamedTuple):
@@ -75,8 +76,8 @@ class Calculation(NamedTuple):
 
     @property
     def failures(self) -> tuple[Bypass | Proposal, ...]:
-        """What it could not compute from: a missing target, or each metric that it cannot read."""
-        if self.bypass is Bypass.NO_TARGET:
+        """What it could not compute from: its target, or each metric that it cannot read."""
+        if self.bypass in (Bypass.NO_TARGET, Bypass.AMBIGUOUS):
             return (self.bypass,)
         return tuple(proposal for proposal in self.proposals if proposal.replicas is None)
 

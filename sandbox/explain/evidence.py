@@ -11,6 +11,7 @@ from sandbox.engine.state import State
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.refusals import creation_text
+from sandbox.explain.view import View
 from sandbox.kinds import Ref
 from sandbox.kinds.pod_policies import CONTAINER
 from sandbox.model import keys
@@ -67,11 +68,19 @@ def real_scheduler_says(pod: Pod) -> str:
     return pod.shape.annotations.get(keys.UNSCHEDULED, "")
 
 
-def pending_lines(state: State, pod: Pod) -> Iterator[Line]:
+def pending_lines(view: View, pod: Pod) -> Iterator[Line]:
     """What the input tells of a pending pod, beyond the model's own verdict."""
     if said := real_scheduler_says(pod):
         yield Line(f'The real scheduler said: "{said}"', indent=1)
-    yield from (Line(text, indent=1) for text in _defaults_in(state, pod))
+        yield from _real_autoscaler_lines(view, pod)
+    yield from (Line(text, indent=1) for text in _defaults_in(view.state, pod))
+
+
+def _real_autoscaler_lines(view: View, pod: Pod) -> Iterator[Line]:
+    if said := pod.shape.annotations.get(keys.NO_SCALE_OUT):
+        yield Line(f'The real autoscaler said: "{said}"', indent=1)
+        if pod.key in view.review.scratch.promised:
+            yield Line("The model differs, and adds a node: trust the real one.", Tone.BAD, 1)
 
 
 def _defaults_in(state: State, pod: Pod) -> Iterator[str]:

@@ -58,6 +58,8 @@ def main_reason(calculation: Calculation) -> str:
             return "the workload has 0 replicas, which switches the HPA off"
         case Bypass.OUT_OF_RANGE:
             return f"its range does not allow {_replicas(calculation.current)}"
+        case Bypass.AMBIGUOUS:
+            return f"another HPA also has {calculation.hpa.target} (AmbiguousSelector)"
         case None:
             return _reading_text(calculation.proposals[0])
 

@@ -161,7 +161,11 @@ def why_no_new_node(view: View, pod: Pod) -> list[Line]:
         text = f"no node is added for it: {scale_out.ignored_text(ignored)}"
         return [Line(text, Tone.BAD, link=RuleLink(ignored.kind))]
     if home := scratch.promised.get(pod.key):
-        text = f"it will fit on {home}, so nothing more is ordered"
+        start = view.forecast.runs.get(pod.key) if view.forecast else None
+        if start and start.node != home:  # the scheduler knows nothing of the autoscaler's plan
+            text = f"the autoscaler counts on {home} for it, so nothing more is ordered"
+        else:
+            text = f"it will fit on {home}, so nothing more is ordered"
         return [Line(text, Tone.GOOD, link=node_ref(home))]
     if view.autoscaler.unhealthy:
         return [Line("the autoscaler has stopped", Tone.BAD, link=RuleLink("unhealthy"))]

@@ -9,6 +9,7 @@ KEDA = ("keda.sh", "ScaledObject")
 VPA = ("autoscaling.k8s.io", "VerticalPodAutoscaler")
 
 _KEDA_MOST = 100  # its default maxReplicaCount
+_KEDA_PAUSED = "autoscaling.keda.sh/paused-replicas"
 
 
 class CustomResource(Unmodelled):
@@ -36,6 +37,8 @@ def read_custom_resource(document: Fields, ref: Ref) -> CustomResource:
         least = whole_number(field_at(spec, "minReplicaCount"), 0)
         least = whole_number(field_at(spec, "idleReplicaCount"), least)
         most = max(least, whole_number(field_at(spec, "maxReplicaCount"), _KEDA_MOST))
+        paused_at = field_at(document.data, "metadata", "annotations", _KEDA_PAUSED)
+        least, most = whole_number(paused_at, least), whole_number(paused_at, most)
         target = _target(field_at(spec, "scaleTargetRef"), ref)
         return CustomResource(ref, labels, group, target=target, replicas=(least, most))
     return CustomResource(ref, labels, group)

@@ -65,6 +65,7 @@ WAITS_FOR = "autopilot-sandbox/waits-for"
 REFUSED = "autopilot-sandbox/refused"
 MOST_PODS = "autopilot-sandbox/most-pods"
 UNSCHEDULED = "autopilot-sandbox/unscheduled"  # what a dump's PodScheduled condition says
+NO_SCALE_OUT = "autopilot-sandbox/no-scale-out"  # what a NotTriggerScaleUp event says
 STANDS_IN = "autopilot-sandbox/stands-in"  # a workload made here in place of an operator's
 
 # The labels that name a node's pool.
@@ -103,6 +104,7 @@ KEPT_ANNOTATIONS = frozenset(
         INJECTED,
         WAITS_FOR,
         UNSCHEDULED,
+        NO_SCALE_OUT,
         REFUSED,
         MOST_PODS,
         STANDS_IN,

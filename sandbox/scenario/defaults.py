@@ -4,7 +4,7 @@ Each choice comes with a note for the user, which names the flag that overrides 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from sandbox.admission.admit import admit
 from sandbox.admission.rules import DEFAULT_RULES
@@ -28,12 +28,13 @@ from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE
 from sandbox.model.resources import Resources
-from sandbox.model.text import count, listing
+from sandbox.model.text import count
 from sandbox.model.times import length
 from sandbox.model.value import replace
-from sandbox.scenario.dumps.evidence import NodeGroup
-from sandbox.scenario.dumps.installed import Installed, Limits, installed_notes, limits_of
+from sandbox.scenario.dumps.evidence import Evidence
+from sandbox.scenario.dumps.installed import Installed, installed_notes
 from sandbox.scenario.dumps.nodes import pools_found, profile_for
+from sandbox.scenario.dumps.pools import Witnesses, with_limits
 from sandbox.scenario.dumps.providers import provider_of
 
 ZONES = ("zone-a", "zone-b", "zone-c")
@@ -140,16 +141,16 @@ def with_nodes(
     rules: str | None,
     profile: str | None,
     installed: Installed | None,
-    groups: Sequence[NodeGroup],
+    evidence: Evidence,
 ) -> tuple[Setup, list[str]]:
-    """For a dump."""
+    """For a dump. Pools and settings that `setup` already has are a Scenario's, and stand."""
     nodes = [item for item in setup.objects if isinstance(item, Node)]
     likeliest, why = profile_for(nodes, installed)
     profile = profile or likeliest
     rules = rules or "none"
-    chosen = f"the profile is {profile}"
-    if profile == likeliest:
-        chosen += f": {why} (--profile)"
+    chosen = f"the profile is {profile}: {why} (--profile)"
+    if profile != likeliest:
+        chosen = f"the profile is {profile}, though the nodes suggest {likeliest} (--profile)"
     notes = [f"{chosen}; admission is {rules} (--rules)"]
 
     # A provider's default total must not stop a cluster that is plainly larger.
@@ -157,10 +158,9 @@ def with_nodes(
     if PROFILES[profile].default("max-nodes-total") != "0":
         settings["max-nodes-total"] = "0"
 
-    pools = pools_found(nodes, (), profile)
     if installed:
         settings |= installed.settings
-        notes += installed_notes(installed, [pool.name for pool in pools])
+        notes += installed_notes(installed, nodes)
     else:
         notes.append(
             "no autoscaler is in the input, so its settings are the profile's defaults "
@@ -174,14 +174,12 @@ def with_nodes(
             settings |= provider.settings
             notes.append(provider.note)
 
-    # The status has the limits in force, which flags lack if the groups are discovered.
-    limits = {group.name: group.limits for group in groups}
-    if known := [f"{pool.name} {each}" for pool in pools if (each := limits_of(pool.name, limits))]:
-        notes.append(f"the autoscaler's status gives the limits of {listing(known, 8)} (--pool)")
-    pools, unlimited = _with_limits(pools, limits, installed.limits if installed else {})
-    if unlimited:
-        names = listing(unlimited, 5)
-        notes.append(f"minimum 0 and no maximum for {names}, unless given (--pool NAME=MIN:MAX)")
+    found = pools_found(nodes, [pool.name for pool, _ in setup.pools], profile)
+    flags = installed.groups if installed else ()
+    witnesses = Witnesses(evidence.groups, flags, evidence.full_groups)
+    pools, notes_on_pools = with_limits(found, nodes, witnesses)
+    notes += notes_on_pools
+    notes += evidence.notes()
     notes += _notes_on_poolless(nodes)
     notes.append(
         "no timer or cooldown is running yet; "
@@ -192,25 +190,10 @@ def with_nodes(
     setup = setup._replace(
         rules=rules,
         profile=profile,
-        settings=FrozenMap(settings),
-        pools=tuple((pool, 0) for pool in pools),
+        settings=FrozenMap(settings | setup.settings),
+        pools=(*setup.pools, *((pool, 0) for pool in pools)),
     )
     return setup, notes
-
-
-def _with_limits(
-    pools: list[Pool], reported: Mapping[str, Limits], flags: Mapping[str, Limits]
-) -> tuple[list[Pool], list[str]]:
-    """With the limits that the autoscaler gives, and the names of those that get none."""
-    limited = []
-    unlimited = []
-    for pool in pools:
-        if limits := limits_of(pool.name, reported) or limits_of(pool.name, flags):
-            pool = pool._replace(min=limits.least, max=limits.most)
-        elif not pool.provisioned:
-            unlimited.append(pool.name)
-        limited.append(pool)
-    return limited, unlimited
 
 
 def _notes_on_poolless(nodes: list[Node]) -> Iterator[str]:

@@ -67,6 +67,11 @@ class Intake:
     def is_stripped(self, ref: Ref) -> bool:
         return ref not in self._documents
 
+    def is_dumped_apart(self, ref: Ref) -> bool:
+        """Whether it is from a dump, in a file without the Scenario."""
+        file, _ = self.places[ref]
+        return self.is_stripped(ref) and file not in self.scenario_files
+
     def _trimmed_dumps(self) -> set[str]:
         """The files of a dump that someone has cleaned up: Nodes, pods on them, and no Scenario."""
         with_nodes = set()

@@ -14,12 +14,13 @@ from sandbox.documents.sources import read_documents
 from sandbox.documents.versions import own_kind
 from sandbox.engine.setup import Setup
 from sandbox.kinds import Deployment, Node, Object, PodObject, Ref, Workload
+from sandbox.kinds.custom_resources import CustomResource
 from sandbox.kinds.pool import Rule
 from sandbox.kinds.reading import check_limits
 from sandbox.kinds.unmodelled.fields import field_gaps
 from sandbox.kinds.unmodelled.gaps import Gap
 from sandbox.kinds.unmodelled.objects import effect_of
-from sandbox.kinds.unmodelled.operators import Operator
+from sandbox.kinds.unmodelled.operators import Operator, missed_paths
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.text import count, hint
@@ -28,6 +29,7 @@ from sandbox.scenario.dumps import nodes as dumped_nodes
 from sandbox.scenario.dumps import owners
 from sandbox.scenario.dumps.evidence import STATUS_NAME, Evidence
 from sandbox.scenario.dumps.installed import Installed, installed_autoscaler
+from sandbox.scenario.dumps.pools import with_autoscaling
 from sandbox.scenario.intake import Intake
 from sandbox.scenario.operated import with_operated
 from sandbox.scenario.operators import read_operators
@@ -129,6 +131,8 @@ class Reading:
                 self._look_into(item, document)
             elif item and item.ref.name == STATUS_NAME:
                 self.evidence.take_status(item.ref, document)
+            elif item and document.data.get("kind") == "Event":
+                self.evidence.take_event(document.data)
 
     def _take_own(self, kind: str, document: Fields) -> None:
         if kind in self.companions or (kind == "Scenario" and self.scenario):
@@ -213,11 +217,12 @@ class Reading:
         nodes = [item for item in setup.objects if isinstance(item, Node)]
 
         if self.scenario:
-            setup = setup._replace(rules=rules or setup.rules, profile=profile or setup.profile)
-            declared = [pool.name for pool, _ in setup.pools]
-            found = dumped_nodes.pools_found(nodes, declared, setup.profile)
-            setup = setup._replace(pools=(*setup.pools, *((pool, 0) for pool in found)))
-            return self._as_observed(setup)
+            rules, profile = rules or setup.rules, profile or setup.profile
+            if not any(self.intake.is_dumped_apart(node.ref) for node in nodes):
+                declared = [pool.name for pool, _ in setup.pools]
+                found = dumped_nodes.pools_found(nodes, declared, profile)
+                pools = (*setup.pools, *((pool, 0) for pool in found))
+                return self._as_observed(setup._replace(rules=rules, profile=profile, pools=pools))
 
         if not nodes:
             setup, self.notes = defaults.without_nodes(setup, rules, profile)
@@ -227,7 +232,7 @@ class Reading:
             rules=rules,
             profile=profile,
             installed=self.installed,
-            groups=self.evidence.groups,
+            evidence=self.evidence,
         )
         return self._as_observed(setup)
 
@@ -268,6 +273,8 @@ class Reading:
             if name not in pools:
                 raise BadInput(f"--pool: there is no pool {name}; {hint(name, pools)}")
             pools[name] = pools[name]._replace(min=least, max=most)
+            if not self.scenario:  # the autoscaler's status may have left it out
+                pools[name] = with_autoscaling(pools[name], on=True)
 
         for policy in self.policies:
             spec = policy.document.child("spec")
@@ -317,13 +324,16 @@ class Reading:
         for message in checks.without_effect(setup):
             findings.warnings.append(Problem(*self.scenario_place, "", message))
         for item in self.intake.unmodelled:
-            for message in checks.denials(item, setup.rules):
+            messages = list(checks.denials(item, setup.rules))
+            if isinstance(item, CustomResource) and item.ref in self.intake.custom:
+                messages += missed_paths(item, self.intake.custom[item.ref], self.operators)
+            for message in messages:
                 findings.warnings.append(Problem(*self.intake.places[item.ref], "", message))
 
     def _skipped(self) -> FrozenMap[str, int]:
         if self.scenario:
             return EMPTY
         idle = (item for item in self.intake.unmodelled if not effect_of(item))
-        return FrozenMap(
-            Counter(item.ref.kind for item in idle if item.ref != self.evidence.status)
-        )
+        skipped = Counter(item.ref.kind for item in idle if item.ref != self.evidence.status)
+        skipped["Event"] -= len(self.evidence.no_scale_out)
+        return FrozenMap(+skipped)

@@ -25,7 +25,7 @@ def with_operated(
     owners = Owners(item for item in items if isinstance(item, Workload))
     for resource in resources:
         if not owners.has_pods(resource.ref):
-            for workload in stand_ins(resource, documents[resource.ref], own):
+            for workload in stand_ins(resource, documents[resource.ref], own, documents.values()):
                 found.setdefault(workload.ref, workload)
 
         target = resource.target and found.get(resource.target)

@@ -13,9 +13,10 @@ from sandbox.documents.versions import own_kind
 from sandbox.explain.cost.audit import Audit
 from sandbox.explain.cost.bill import Terms
 from sandbox.kinds import Workload
+from sandbox.kinds.custom_resources import CustomResource
 from sandbox.kinds.reading import check_limits, read_items, with_custom_workloads
 from sandbox.kinds.refusals import check_as_api_server
-from sandbox.kinds.unmodelled.operators import Operator
+from sandbox.kinds.unmodelled.operators import Operator, missed_paths
 
 
 def audit_documents(
@@ -37,6 +38,10 @@ def audit_documents(
     operators = [row for document in own_documents for row in _operators_in(document)]
     # A scenario or a workspace that an earlier release opened must go on opening.
     check_as_api_server(items, lenient_files={document.file for document in own_documents})
+    for found, document in items:
+        if isinstance(found, CustomResource):
+            for message in missed_paths(found, document.data, operators):
+                document.warn("spec", message)
     if not RULE_SETS[rules].is_autopilot:
         for item in items:
             if isinstance(item.object, Workload):

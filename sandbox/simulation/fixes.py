@@ -50,7 +50,13 @@ def diagnose(
             trials_left -= 1
             proof = _best_fix(prover, cause, causes)
             also = _also_blocking(cause, causes)
-            finding = Finding(cause, proof, also=also, fixed_with=_first_with(proof, findings))
+            finding = Finding(
+                cause,
+                proof,
+                also=also,
+                fixed_with=_first_with(proof, findings),
+                shown_before=_lines_shown(proof, findings),
+            )
         if _worth_telling(finding):
             findings.append(finding)
     return Diagnosis(
@@ -64,6 +70,16 @@ def diagnose(
 def _first_with(proof: Proof | None, findings: list[Finding]) -> Cause | None:
     """Causes that block the same nodes are fixed as a set, which is to be shown once."""
     return next((each.cause for each in findings if proof and each.proof is proof), None)
+
+
+def _lines_shown(proof: Proof | None, findings: list[Finding]) -> FrozenMap[str, int]:
+    """Its command lines that an earlier finding has too, each with that finding's number."""
+    numbers: dict[str, int] = {}
+    for number, earlier in enumerate(findings, 1):
+        if proof and earlier.proof:
+            for line in set(earlier.proof.words).intersection(proof.words):
+                numbers.setdefault(line, number)
+    return FrozenMap(numbers)
 
 
 class Prover:
@@ -95,9 +111,7 @@ class Prover:
         trial = self.start.copy()
         try:
             trial.submit(proof.commands)
-        except Refused as refusal:
-            return proof._replace(refused=str(refusal))
-        except ValueError as error:  # an owner's name may be anything, such as one with a slash
+        except (Refused, ValueError) as error:  # an owner's name may even have a slash
             return proof._replace(refused=str(error))
 
         after = trial.state
@@ -111,13 +125,16 @@ class Prover:
 
         alone = self.baseline.end
         freed = alone.cluster.nodes.keys() - after.cluster.nodes.keys()
+        stranded = _stranded(alone, after)
+        refusal = after.refused.get(stranded[-1]) if stranded else None
         return proof._replace(
             freed=FrozenMap({name: at_s for name, at_s in goes.items() if name in freed}),
             fewer=len(alone.cluster.nodes) - len(after.cluster.nodes),
             placed=len(alone.cluster.pending) - len(after.cluster.pending),
             sooner=self._sooner(proof, forecast),
             saving=_monthly_saving(alone, after),
-            stranded=_stranded(alone, after),
+            stranded=stranded,
+            refused_by=refusal.source if refusal and refusal.source not in stranded else None,
             cut_short=forecast is None,
         )
 

@@ -8,7 +8,7 @@ from sandbox.commands import Refused, Upgrade
 from sandbox.engine.engine import Engine
 from sandbox.engine.setup import Setup
 from sandbox.engine.upgrade_facts import SwapDone, UpgradeFinished, UpgradeStuck
-from sandbox.explain.diagnosis import changes
+from sandbox.explain.diagnosis import freeing
 from sandbox.explain.diagnosis.changes import Change, Risk, RiskKind
 from sandbox.explain.diagnosis.lasting import sift
 from sandbox.explain.reports.upgrade import Attempt, Rehearsal, Remedy
@@ -122,8 +122,8 @@ def _budgets_of(stuck: UpgradeStuck) -> tuple[Ref, ...]:
 def _changes_for(view: View, stuck: UpgradeStuck) -> list[Change]:
     match stuck.refusal:
         case BudgetSpent(budget) if stuck.pod in view.cluster.pods:
-            return list(changes.for_budget(view, budget, view.cluster.pods[stuck.pod]))
+            return list(freeing.for_budget(view, budget, view.cluster.pods[stuck.pod]))
         case SeveralBudgets(refs):
             budgets = filter(None, (view.cluster.get(ref, Budget) for ref in refs))
-            return changes.for_several_budgets(view, list(budgets))
+            return freeing.for_several_budgets(view, list(budgets))
     return []

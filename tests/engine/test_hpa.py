@@ -68,13 +68,13 @@ def resource(name, **target):
     return {"type": "Resource", "resource": {"name": name, "target": {"type": kind} | target}}
 
 
-def autoscaled(replicas, *loads, metrics=None, most=100, until=0, web=None, **spec):
+def autoscaled(replicas, *loads, metrics=None, most=100, until=0, web=None, name="web", **spec):
     spec |= {"scaleTargetRef": {"kind": "Deployment", "name": "web"}, "maxReplicas": most}
     spec["metrics"] = metrics or [resource("cpu", averageUtilization=50)]
     hpa = {
         "apiVersion": "autoscaling/v2",
         "kind": "HorizontalPodAutoscaler",
-        "metadata": {"name": "web"},
+        "metadata": {"name": name},
         "spec": spec,
     }
     loads = [{"target": "deployment/web"} | load for load in loads]
@@ -238,3 +238,16 @@ def test_an_hpa_that_cannot_compute_says_so_once(loads, web, why):
     engine = autoscaled(1, *loads, web=web, until=600)
     [event] = logged(engine, HpaFailed)
     assert why in told(event.fact).message
+
+
+def test_two_hpas_with_one_target_both_stop_until_one_is_deleted():
+    engine = autoscaled(1, {"constant": "200m"}, name="first")
+    do(engine, "autoscale deployment/web --max=9 --cpu-percent=10")
+    run_to(engine, 600)
+    assert scalings(engine) == [(0, 4)]
+    messages = [told(event.fact).message for event in logged(engine, HpaFailed)]
+    assert [text.endswith("(AmbiguousSelector)") for text in messages] == [True, True]
+
+    do(engine, "delete hpa/first")
+    run_to(engine, 1200)
+    assert scalings(engine)[-1][1] == 9

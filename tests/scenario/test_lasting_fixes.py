@@ -89,3 +89,61 @@ def test_pods_at_a_pools_maximum_are_a_cause_though_the_peak_will_pass(tmp_path)
     [finding] = simulation.diagnose().findings
     assert finding.proof.words == ("pool std --max=3",)
     assert "2 pods would run sooner" in report.outcome_line(finding.proof).text
+
+
+def test_what_the_add_on_manager_keeps_is_not_scaled(tmp_path):
+    dump = lone_replica(minAvailable=1)
+    web = next(item for item in dump if item["kind"] == "Deployment")
+    web["metadata"]["labels"] = {"addonmanager.kubernetes.io/mode": "Reconcile"}
+    [command] = first_cause(tmp_path, *dump)["mend"]["commands"]
+    assert command.startswith("kubectl patch poddisruptionbudget/web")
+
+
+def test_deleting_a_budget_names_what_it_alone_guarded(tmp_path):
+    wide = budget("wide", maxUnavailable=1)
+    wide["spec"]["selector"] = {"matchLabels": {"tier": "front"}}
+    wider = budget("wider", maxUnavailable=1)
+    wider["spec"]["selector"] = {"matchLabels": {"team": "shop"}}
+    pods = []
+    for name, home, labels in (
+        ("both", "n2", {"tier": "front", "team": "shop"}),
+        ("front", "n1", {"tier": "front"}),
+        ("shop", "n1", {"team": "shop"}),
+        ("till", "n1", {"team": "shop"}),
+    ):
+        pods.append(pod(f"{name}-1", node=home, owner="Deployment"))
+        pods[-1]["metadata"]["labels"] = labels
+    fix = first_cause(tmp_path, *DUMP, SPARE, *pods, wide, wider)["mend"]
+    assert fix["commands"] == ["kubectl delete poddisruptionbudget/wide -n default"]
+    assert fix["risks"][0].startswith("no budget is then left over deployment/front")
+
+
+def test_a_mark_on_a_pod_says_that_its_successor_lacks_it(tmp_path):
+    owned = pod("db-1", node="n2", owner="Cluster")
+    [risk] = first_cause(tmp_path, *DUMP, SPARE, owned)["mend"]["risks"]
+    assert risk.endswith("it works once, as new pods are like the old until Cluster/db is changed")
+
+
+def test_a_pod_too_large_for_any_command_gets_the_size_that_would_fit(tmp_path):
+    cause = first_cause(tmp_path, *DUMP, workload("etl", cpu="9", kind="Job"))
+    assert cause["advice"] == "have a pod of job/etl ask for 4 cpu at most, or add larger machines"
+
+
+def test_a_failed_fix_names_the_limit_range_that_refuses_it(tmp_path):
+    floor = custom("v1", "LimitRange", limits=[{"type": "Container", "min": {"cpu": "5"}}])
+    fix = first_cause(tmp_path, *DUMP, floor, workload("big", cpu="5"))["mend"]
+    assert fix["outcome"] == "limitrange/x then refuses the pods of deployment/big"
+
+
+def test_a_command_of_two_fixes_is_printed_once(tmp_path):
+    kept = {"annotations": {keys.SAFE_TO_EVICT: "false"}}
+    web = workload("web", 2, cpu="100m", memory="128Mi")
+    web["spec"]["template"]["metadata"] |= kept
+    pods = [pod(f"web-{n}", node=f"n{n}", owner="Deployment") for n in (2, 3)]
+    for each in pods:
+        each["metadata"] |= kept
+    bare = pod("one", node="n2", owner=None), pod("two", node="n3", owner=None)
+    text = cli("why", "-f", written(tmp_path, *DUMP, SPARE, node("n3"), web, *pods, *bare)).out
+    assert text.count("kubectl patch deployment/web") == 1
+    assert "and `patch deployment/web…` of cause 1" in text
+    assert "It does not free n3." in text

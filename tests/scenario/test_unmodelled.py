@@ -261,3 +261,41 @@ def test_logs_in_a_cluster_info_dump_may_hold_anything(tmp_path):
     first, second = (written(tmp_path, item).read_text() for item in DUMP)
     (tmp_path / "dump").write_text(first + logs + second)
     assert len(cli("why", "-f", tmp_path / "dump", "-o", "json").json["pods"]) == 1
+
+
+def test_a_kafka_with_node_pools_has_only_their_brokers_at_its_own_size(tmp_path):
+    kafka = custom("kafka.strimzi.io/v1", "Kafka", "bus", kafka={"replicas": 3, "resources": SIZE})
+    brokers = custom("kafka.strimzi.io/v1", "KafkaNodePool", replicas=2)
+    brokers["metadata"]["labels"] = {"strimzi.io/cluster": "bus"}
+    pods = answer(tmp_path, "run", kafka, brokers)["pods"]
+    assert [each["requests"]["cpu"] for each in pods] == ["1", "1"]
+
+
+def test_knatives_older_spelling_and_kedas_pause_give_the_count(tmp_path):
+    marks = {"metadata": {"annotations": {"autoscaling.knative.dev/minScale": "5"}}}
+    service = custom("serving.knative.dev/v1", "Service", template=TEMPLATE | marks)
+    paused = custom("keda.sh/v1alpha1", "ScaledObject", scaleTargetRef={"name": "web"})
+    paused["metadata"]["annotations"] = {"autoscaling.keda.sh/paused-replicas": "7"}
+    bill = answer(tmp_path, "admit", service, paused, workload("web"))["workloads"]
+    assert [each["cost"]["basis"].split()[0] for each in bill] == ["5", "7"]
+    assert len(answer(tmp_path, "run", service, paused, workload("web"))["pods"]) == 12
+
+
+def test_instances_that_must_keep_apart_get_a_node_each(tmp_path):
+    apart = {"podAntiAffinityType": "required"}
+    database = custom("postgresql.cnpg.io/v1", "Cluster", instances=3, affinity=apart)
+    assert len({each["node"] for each in answer(tmp_path, "run", database)["pods"]}) == 3
+
+
+@pytest.mark.parametrize("command", ["admit", "run"])
+def test_a_path_of_ones_own_table_that_leads_to_nothing_gets_a_warning(tmp_path, command):
+    ledger = custom("db.example.com/v1", "Ledger", store={"resources": SIZE}, proxy=TEMPLATE)
+    done = cli(command, "-f", written(tmp_path, ledger), "-f", OWN_TABLE)
+    assert "Ledger/x has no spec.store.count, which the Operators file names" in done.err
+
+
+def test_why_tells_of_an_outage_that_a_drain_will_cause(tmp_path):
+    hook = with_condition(workload("hook", cpu="100m"), "ReplicaFailure", "True", "webhook is down")
+    dump = *DUMP, node("n2"), hook, pod("hook-1", node="n2", owner="Deployment")
+    text = cli("why", "-f", written(tmp_path, *dump)).out
+    assert "That leaves deployment/hook without a Ready pod, for good." in text

@@ -19,6 +19,8 @@ def sync_deployment(control: PodControl, deployment: Deployment) -> None:
     is_frozen = deployment.paused and (bool(sets.names) or control.state.has_begun)
     if is_frozen or sets.were_sized_for_other_replicas():
         _scale(deployment, sets)
+    # The real controller does nothing else while a change of replicas is outstanding.
+    is_frozen = is_frozen or sets.were_sized_for_other_replicas()
 
     # If no new pod would be admitted, the old ones stay.
     if not is_frozen and (control.shape or not sets.old):
@@ -30,7 +32,7 @@ def sync_deployment(control: PodControl, deployment: Deployment) -> None:
     sets.keep_pods()
     if deployment.paused or sets.is_complete():
         sets.trim_history()
-    watch_rollout(control, deployment)
+    watch_rollout(control, deployment, is_frozen)
 
 
 def _recreate(deployment: Deployment, sets: ReplicaSets) -> None:
@@ -69,7 +71,9 @@ def _scale(deployment: Deployment, sets: ReplicaSets) -> None:
     elif sets.current_is_enough():
         for name in sets.old:
             sets.resize(name, 0)
-    elif deployment.rollout.strategy is not Strategy.RECREATE:
+    elif deployment.rollout.strategy is Strategy.RECREATE:
+        return  # it has no rule for sharing the change, which so stays outstanding
+    else:
         _scale_in_proportion(deployment, sets)
     sets.note_scale()
 

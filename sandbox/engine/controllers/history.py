@@ -16,7 +16,11 @@ def trim_history(control: PodControl) -> None:
         return
 
     in_use = {control.revision, control.progress.rolled_out}
-    in_use.update(pod.revision for pod in cluster.pods_of(control.ref))
+    pods = cluster.pods_of(control.ref)
+    in_use.update(pod.revision for pod in pods)
+    # An adopted pod may pass as current, and still keeps the revision that it was made from.
+    templates = {pod.shape.asked for pod in pods}
+    in_use.update(name for name, each in revisions.items() if each.shape.asked in templates)
     unused = [name for name in revisions if name not in in_use]
     unused.sort(key=lambda name: revisions[name].number)
     # For a DaemonSet, old ones that are in use count towards the limit too.

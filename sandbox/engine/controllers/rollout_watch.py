@@ -12,8 +12,10 @@ _TIMED = (RolloutStage.UNDER_WAY, RolloutStage.RESUMED)
 NO_DEADLINE = MOST_INT32
 
 
-def watch_rollout(control: PodControl, deployment: Deployment) -> None:
-    _note_refusal(control, deployment)
+def watch_rollout(control: PodControl, deployment: Deployment, is_frozen: bool) -> None:
+    # While it is frozen, its condition ReplicaFailure stays as it was.
+    if not (is_frozen and control.state.has_begun):
+        _note_refusal(control)
     before = control.progress.rollout
     # Once it is complete, neither scaling nor losing a pod starts the clock again.
     is_complete = before.stage is RolloutStage.COMPLETE and before.revision == control.revision
@@ -31,10 +33,8 @@ def watch_rollout(control: PodControl, deployment: Deployment) -> None:
     control.progress = control.progress._replace(rollout=watch)
 
 
-def _note_refusal(control: PodControl, deployment: Deployment) -> None:
-    """While it is paused, its condition ReplicaFailure stays as it was."""
-    is_frozen = deployment.paused and control.state.has_begun
-    if not is_frozen and control.refusal != control.progress.replica_failure:
+def _note_refusal(control: PodControl) -> None:
+    if control.refusal != control.progress.replica_failure:
         control.progress = control.progress._replace(replica_failure=control.refusal)
 
 

@@ -41,6 +41,9 @@ def decide(inputs: Inputs, before: HpaState | None, now_s: int) -> Decision:
         calculation = Calculation(hpa, current, Bypass.OUT_OF_RANGE, kept_in_range=True)
         memory = memory._replace(calculation=calculation, held_until_s=None)
         return Decision(memory, wanted=current, replicas=in_range)
+    if inputs.has_rival:
+        calculation = Calculation(hpa, current, Bypass.AMBIGUOUS)
+        return Decision(HpaState(calculation=calculation), wanted=current, replicas=current)
     return _follow_metrics(inputs, memory, current=current, now_s=now_s)
 
 

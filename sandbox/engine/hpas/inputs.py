@@ -31,6 +31,7 @@ class Inputs(NamedTuple):
     groups: tuple[Alike, ...] = ()  # of the pods that are not terminating
     healthy: int = 0
     next_ready_s: int | None = None  # when a pod becomes Ready, and so the groups change
+    has_rival: bool = False  # another HPA with the same target
 
     @property
     def every_load(self) -> list[Load]:

@@ -51,6 +51,9 @@ class Roster:
         self._wakes = dict.fromkeys(self._by_target, 0)
         self._requeue()
 
+    def has_rival(self, hpa: Hpa) -> bool:
+        return len(self._by_target[hpa.target]) > 1
+
     def watches_any(self, workloads: Iterable[Ref | None]) -> bool:
         return not self._by_target.keys().isdisjoint(workloads)
 

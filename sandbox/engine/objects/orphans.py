@@ -13,6 +13,7 @@ from sandbox.engine.objects.pod_labels import controller_labels
 from sandbox.engine.progress import Progress
 from sandbox.engine.state import State
 from sandbox.kinds import (
+    STATEFUL_SET,
     CronJob,
     DaemonSet,
     Deployment,
@@ -224,7 +225,8 @@ def _start_afresh(state: State, owner: Ref) -> None:
     """Only the lost status said which revision a pod below a partition comes back in."""
     current = state.cluster.revisions.current(owner)
     assert current
-    state.progress.setdefault(owner, Progress(rolled_out=current.name))
+    if owner.is_a(STATEFUL_SET):
+        state.progress.setdefault(owner, Progress(rolled_out=current.name))
 
 
 def _adopt_pod(state: State, owner: Workload, pod: Pod) -> None:
@@ -245,7 +247,7 @@ def _adopt_pod(state: State, owner: Workload, pod: Pod) -> None:
         if name not in cluster.revisions.of(owner.ref):
             _take_revision(cluster, owner.ref, revision)
 
-    pinned = pod.node if isinstance(owner, DaemonSet) else pod.pinned
+    pinned = (pod.node or pod.pinned) if isinstance(owner, DaemonSet) else pod.pinned
     cluster.put_pod(pod._replace(owner=owner.ref, revision=name, pinned=pinned))
     state.dirty[owner.ref] = None
 

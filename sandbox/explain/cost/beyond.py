@@ -10,6 +10,7 @@ from sandbox.kinds.unmodelled.fields import injection_gaps
 from sandbox.kinds.unmodelled.gaps import Effect, Gap
 from sandbox.kinds.unmodelled.objects import object_gaps
 from sandbox.kinds.unmodelled.operators import Operator, Owners, replicas_by, rows_for, stand_ins
+from sandbox.kinds.unmodelled.spellings import spelt_out
 
 # These are about nodes and timing, of which admission says nothing.
 _BESIDE_THE_POINT = (Effect.QUEUES, Effect.PROVISIONS)
@@ -23,7 +24,7 @@ def with_own_count(item: Item, operators: Sequence[Operator]) -> Item:
     data = item.document.data
     identity = data["apiVersion"].rpartition("/")[0], data["kind"]
     for row in rows_for(identity, operators):
-        return Item(workload.with_pod_count(replicas_by(row, data)), item.document)
+        return Item(workload.with_pod_count(replicas_by(row, spelt_out(data, ()))), item.document)
     return item
 
 
@@ -33,10 +34,11 @@ def operated_items(items: Sequence[Item], operators: Sequence[Operator]) -> Iter
         return
     owners = Owners(item.object for item in items if isinstance(item.object, Workload))
     given = {item.object.ref for item in items}
+    siblings = [item.document.data for item in resources.values()]
     for resource, document in resources.values():
         assert isinstance(resource, CustomResource)
         if not owners.has_pods(resource.ref):
-            made = stand_ins(resource, document.data, operators)
+            made = stand_ins(resource, document.data, operators, siblings)
             yield from (Item(workload, document) for workload in made if workload.ref not in given)
 
 

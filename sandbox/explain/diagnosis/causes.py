@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
-from sandbox.explain.diagnosis import changes
+from sandbox.explain.diagnosis import freeing, placing
 from sandbox.explain.diagnosis.changes import Advice, BlockedNode, Change
 from sandbox.explain.diagnosis.lasting import resizer_of, sift
 from sandbox.explain.view import View
@@ -136,7 +136,7 @@ def _overlap_cause(view: View, culprit: Culprit, pods: list[Pod]) -> Cause:
         culprit,
         nodes=tuple(nodes),
         monthly=_monthly_cost(view, nodes.values()),
-        changes=tuple(changes.for_several_budgets(view, budgets)),
+        changes=tuple(freeing.for_several_budgets(view, budgets)),
         about=frozenset({*refs, pods[0].subject, *(pod.ref for pod in pods)}),
         budgets=refs,
     )
@@ -159,7 +159,7 @@ def _culprit(view: View, node: Node, blocker: Blocker) -> Culprit | None:
             return Culprit(CauseKind.UNREADY_SCALE_IN_OFF)
         case Reason.NOT_EXAMINED if not view.autoscaler.settings.scale_down:
             return Culprit(CauseKind.SCALE_IN_OFF)
-        case Reason.BUDGET if pod and changes.failing_pods(view, pod):
+        case Reason.BUDGET if pod and freeing.failing_pods(view, pod):
             return Culprit(CauseKind.BUDGET_USED_UP, blocker.budget)
         case Reason.BUDGET:
             return Culprit(CauseKind.BUDGET, blocker.budget)
@@ -199,7 +199,7 @@ def _tie(view: View, pod: Pod) -> CauseKind | None:
 
 def _blocking_cause(view: View, culprit: Culprit, cases: list[BlockedNode]) -> Cause:
     nodes = {case.node.name: case.node for case in cases}
-    lasting, advice = sift(view, changes.for_nodes(view, cases))
+    lasting, advice = sift(view, freeing.for_nodes(view, cases))
     return Cause(
         culprit,
         nodes=tuple(nodes),
@@ -239,7 +239,7 @@ def _threshold_causes(view: View, busy: list[Node]) -> list[Cause]:
         Culprit(CauseKind.THRESHOLD),
         nodes=tuple(node.name for node in nodes),
         monthly=_monthly_cost(view, nodes),
-        changes=(changes.for_threshold(view, nodes, least),),
+        changes=(freeing.for_threshold(view, nodes, least),),
     )
     return [cause]
 
@@ -262,10 +262,10 @@ def _pending_causes(view: View) -> list[Cause]:
 
 def _pending_cause(view: View, workload: Ref, pods: list[Pod]) -> Cause:
     kind = _pending_kind(view, pods[0])
-    proposed = [] if kind is CauseKind.REPORTED else changes.for_pending(view, pods)
+    proposed = [] if kind is CauseKind.REPORTED else placing.for_pending(view, pods)
     lasting, advice = sift(view, proposed)
     if not lasting and kind is CauseKind.NO_NODE:
-        advice = resizer_of(view, workload) or advice
+        advice = resizer_of(view, workload) or advice or placing.for_too_large(view, pods[-1])
     return Cause(
         Culprit(kind, workload),
         pods=tuple(pod.key for pod in pods),

@@ -35,6 +35,7 @@ class Proof(NamedTuple):
     saving: float = 0.0  # dollars a month
     refused: str = ""  # the message, if one of its commands was refused
     stranded: tuple[Ref, ...] = ()  # the workloads that it leaves with more pods pending or refused
+    refused_by: Ref | None = None  # the quota or LimitRange that refuses the last of those
     cut_short: bool = False  # the trial was stopped once the fix had clearly worked
 
     @property
@@ -69,6 +70,7 @@ class Finding(NamedTuple):
     tried: bool = True
     also: tuple[Cause, ...] = ()  # the other causes that block every one of its nodes
     fixed_with: Cause | None = None  # an earlier cause whose fix is the very same
+    shown_before: FrozenMap[str, int] = EMPTY  # lines of its fix, by an earlier finding's number
 
 
 class Diagnosis(NamedTuple):

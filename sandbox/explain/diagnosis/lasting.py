@@ -12,6 +12,8 @@ from sandbox.explain.view import View
 from sandbox.kinds import POD, Budget, Hpa, Ref
 from sandbox.kinds.unmodelled.gaps import Effect
 
+_ADD_ON_MODE = "addonmanager.kubernetes.io/mode"
+
 
 def sift(view: View, changes: Iterable[Change]) -> tuple[tuple[Change, ...], Advice | None]:
     """The lasting ones, and what to do in place of the first of the others."""
@@ -46,6 +48,9 @@ def _obstacle(view: View, command: Command) -> Advice | None:
     if not isinstance(command, commands.Patch | commands.Scale | commands.SetResources):
         return None
 
+    workload = view.cluster.workloads.get(command.ref)
+    if workload and workload.labels.get(_ADD_ON_MODE) == "Reconcile":
+        return Advice(AdviceKind.ASK_PROVIDER, command.ref)
     operator = _operator_of(view, command.ref)
     if isinstance(command, commands.Scale):
         operator = operator or _acting_on(view, command.ref, Effect.SCALES)

@@ -1,6 +1,6 @@
 """A diagnosis as lines to read, and as the fields of `why -o json`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sandbox.engine.state import State
@@ -21,6 +21,7 @@ from sandbox.explain.unmodelled.wording import resting_on
 from sandbox.explain.view import View
 from sandbox.kinds import pod_ref
 from sandbox.kinds.unmodelled.gaps import Gap
+from sandbox.model.frozen import EMPTY
 from sandbox.model.text import count, listing, money
 from sandbox.model.times import into_run, length
 
@@ -36,6 +37,7 @@ def outlook_lines(view: View, diagnosis: Diagnosis) -> list[Line]:
     clauses = [_removals_text(state, forecast), *_other_outlooks(state, forecast)]
     lines = [Line(f"{opening}: {'; '.join(clauses)}{resting_on(view.gaps)}.", Tone.HEAD)]
     lines += grace_lines(state, forecast)
+    lines += _outage_lines(state, forecast)
     if diagnosis.findings and diagnosis.at_s > state.now:
         later = into_run(diagnosis.at_s)
         note = f"The causes below are those that remain {later}, after the pods have moved."
@@ -43,11 +45,23 @@ def outlook_lines(view: View, diagnosis: Diagnosis) -> list[Line]:
     return lines
 
 
+def _outage_lines(state: State, forecast: Forecast) -> list[Line]:
+    service = forecast.end.meter.service
+    lapsed_now = state.meter.service.lapsed
+    lost = [ref for ref in service.lapsed if ref in service.outages and ref not in lapsed_now]
+    if not (lost and forecast.settled):
+        return []
+    names = listing([str(ref) for ref in lost], MOST_NAMES)
+    return [Line(f"That leaves {names} without a Ready pod, for good.", Tone.BAD)]
+
+
 def no_cause_line(view: View) -> Line:
     """For a diagnosis without findings."""
     if waiting := len(view.unserved_pods()):
         text = f"No node is coming for {count(waiting, 'pending pod')}."
         return Line(text, Tone.WAIT)
+    if unsure := resting_on(bearing_on(view.gaps, (), pending=bool(view.cluster.pending))):
+        return Line(f"Nothing that is modelled is in the way{unsure}.", Tone.WAIT)
     return Line("Nothing blocks a node that is not in use, or a pod that waits.", Tone.GOOD)
 
 
@@ -106,7 +120,8 @@ def finding_lines(finding: Finding) -> list[Line]:
             Line(f"The fix for {cause_text(finding.fixed_with)} is its fix too.", Tone.DIM, 1)
         )
     elif finding.proof:
-        lines += proof_lines(finding.proof)
+        lines += proof_lines(finding.proof, finding.shown_before)
+        lines += _staying_lines(cause, finding.proof)
     elif cause.advice:
         lines.append(Line(f"Not tried: {advice_text(cause.advice)}.", indent=1))
     elif finding.tried:
@@ -116,15 +131,33 @@ def finding_lines(finding: Finding) -> list[Line]:
     return lines
 
 
-def proof_lines(proof: Proof) -> list[Line]:
-    lines = [Line(words, Tone.CODE, 1) for words in proof.words[:MOST_COMMANDS]]
-    left_out = len(proof.words) - MOST_COMMANDS
+def _staying_lines(cause: Cause, proof: Proof) -> list[Line]:
+    """So that the cause's count of nodes and the fix's add up."""
+    staying = [name for name in cause.nodes if name not in proof.freed]
+    if not staying or not proof.works or proof.cut_short:
+        return []
+    return [Line(f"It does not free {listing(staying, MOST_NAMES)}.", Tone.DIM, 1)]
+
+
+def proof_lines(proof: Proof, shown_before: Mapping[str, int] = EMPTY) -> list[Line]:
+    own = [words for words in proof.words if words not in shown_before]
+    lines = [Line(words, Tone.CODE, 1) for words in own[:MOST_COMMANDS]]
+    left_out = len(own) - MOST_COMMANDS
     if left_out > 0:
         lines.append(Line(f"and {left_out} more like these (-o json has all)", Tone.DIM, 1))
+    lines += [
+        Line(f"{'and' if own else 'Needs'} `{_gist(words)}…` of cause {number}", Tone.DIM, 1)
+        for words, number in sorted(shown_before.items())[:MOST_COMMANDS]
+    ]
     lines.append(outcome_line(proof))
     if proof.works:
         lines.append(Line(f"Risk: {'; '.join(map(risk_text, proof.risks))}", Tone.DIM, 1))
     return lines
+
+
+def _gist(command_line: str) -> str:
+    """Its verb and its object."""
+    return " ".join(command_line.removeprefix("kubectl ").split()[:2])
 
 
 def outcome_line(proof: Proof) -> Line:

@@ -61,10 +61,11 @@ _RISKS = {
     RiskKind.EVICTED_IN_MID_WORK: "it may be evicted in mid-work",
     RiskKind.LOCAL_DATA_LOST: "what it keeps in those volumes is lost when it moves",
     RiskKind.ONE_POD_DOWN: "one of its pods at a time is down while it moves",
+    RiskKind.SEVERAL_PODS_DOWN: "once all its pods are Ready, several may be down at a time",
     RiskKind.ALL_PODS_DOWN: (
         "its pods are down while they move, and block whichever nodes they land on"
     ),
-    RiskKind.FAILING_PODS: "the budget is used up by {pods}, not Ready; fix that first",
+    RiskKind.FAILING_PODS: "the budget is used up by {names}, not Ready; fix that first",
     RiskKind.MORE_REPLICAS: "it must be able to run as more pods, and they cost too",
     RiskKind.MORE_REPLICAS_UNLESS_HPA: (
         "it must be able to run as more pods, and they cost too; the input has no HPA, and one "
@@ -73,6 +74,7 @@ _RISKS = {
     RiskKind.BUDGET_GONE: (
         "the other budget alone then limits evictions, so more pods may be down at once"
     ),
+    RiskKind.UNGUARDED: "no budget is then left over {names}; narrowing the selector is safer",
     RiskKind.SMALLER_REQUEST: "it is restarted, and must get by on less",
     RiskKind.PREEMPTS: "it preempts other pods, which may then need a new node",
 }
@@ -87,7 +89,10 @@ def cause_text(cause: Cause, forms: dict[CauseKind, str] = _CAUSES) -> str:
 
 
 def risk_text(risk: Risk) -> str:
-    return _RISKS[risk.kind].format(pods=listing(risk.failing_pods))
+    text = _RISKS[risk.kind].format(names=listing(risk.names))
+    if risk.remade_by:
+        text += f"; it works once, as new pods are like the old until {risk.remade_by} is changed"
+    return text
 
 
 def advice_text(advice: Advice) -> str:
@@ -99,12 +104,18 @@ def advice_text(advice: Advice) -> str:
             return f"{advice.ref} sets its requests, so lower maxAllowed there"
         case AdviceKind.ASK_OPERATOR:
             return f"{advice.ref} would undo an edit, so make the change there"
+        case AdviceKind.ASK_PROVIDER:
+            return f"the provider's add-on manager would undo an edit of {advice.ref}"
+        case AdviceKind.SHRINK:
+            return f"have a pod of {advice.ref} ask for {sizes} at most, or add larger machines"
 
 
 def outcome_text(proof: Proof) -> str:
     match proof.outcome:
         case Outcome.REFUSED:
             return proof.refused
+        case Outcome.STRANDS_PODS if proof.refused_by:
+            return f"{proof.refused_by} then refuses the pods of {proof.stranded[-1]}"
         case Outcome.STRANDS_PODS:
             return f"it leaves pods of {listing([str(ref) for ref in proof.stranded])} pending"
         case Outcome.PLACES_PODS:

@@ -93,7 +93,7 @@ def _causes(numbers: list[int]) -> tuple[str, ...]:
 
 
 FATE_WORDS = {
-    Fate.FREED: "freed by this fix",
+    Fate.FREED: "helped by this fix",
     Fate.BLOCKED: "blocked",
     Fate.LEAVES: "leaving anyway",
     Fate.STARTS: "starting",

@@ -17,6 +17,7 @@ from sandbox.explain.unmodelled.finding import bearing_on
 from sandbox.explain.unmodelled.wording import gap_lines, resting_on
 from sandbox.explain.view import View
 from sandbox.kinds import Node, Ref
+from sandbox.model.frozen import EMPTY
 from sandbox.model.text import count
 
 # How much is listed without --all.
@@ -41,6 +42,10 @@ class WhyReport:
             for finding in diagnosis.findings
             if not target or finding.cause.concerns(target)
         ]
+        if target:  # a finding that another points to may not be among these
+            self.findings = [
+                finding._replace(fixed_with=None, shown_before=EMPTY) for finding in self.findings
+            ]
 
     def data(self) -> dict[str, Any]:
         data = cluster_data(self.view) | {
@@ -109,7 +114,7 @@ def _evidence_for(view: View, target: Ref) -> Iterator[Line]:
         if workload == target:
             yield Line(f"It lacks pods: {message}", Tone.BAD, indent=1)
     if pending := [pod for pod in view.cluster.pods_of(target) if not pod.node]:
-        yield from evidence.pending_lines(view.state, pending[0])
+        yield from evidence.pending_lines(view, pending[0])
 
 
 def _prices_note(view: View) -> str:
@@ -170,7 +175,7 @@ def _pending_pods(view: View, everything: bool) -> Iterator[Line]:
         unsure = resting_on(bearing_on(view.gaps, [pod.subject], pending=True))
         yield Line(f"{pod.name} ({pod.shape.request}): {pods.headline(view, pod).text}{unsure}")
         yield Line(view.scheduler_says(pod), Tone.BAD, indent=1)
-        yield from evidence.pending_lines(view.state, pod)
+        yield from evidence.pending_lines(view, pod)
         for line in pods.why_no_new_node(view, pod)[:MOST_POOL_LINES]:
             yield line._replace(indent=1)
 

@@ -9,9 +9,12 @@ from sandbox.kinds import POD, QUOTA, RUNTIME_CLASS, Quota, Ref
 from sandbox.kinds.unmodelled.fields import field_gaps, injection_gaps
 from sandbox.kinds.unmodelled.gaps import Effect, Gap
 from sandbox.kinds.unmodelled.objects import object_gaps
+from sandbox.model import keys
 
 # These matter only to a pod that waits.
 _OF_PENDING_PODS = (Effect.EMPTY_GROUP, Effect.GROUP_IN_TROUBLE)
+_OF_ANY_PENDING_POD = (*_OF_PENDING_PODS, Effect.STRAY_GROUP, Effect.PROVISIONS)
+_OF_ANY_NODE: tuple[Effect, ...] = (Effect.UNHEALTHY,)
 
 
 def gaps_of(state: State) -> list[Gap]:
@@ -21,6 +24,7 @@ def gaps_of(state: State) -> list[Gap]:
         [
             *object_gaps(objects, cluster.workloads.values()),
             *filter(lambda gap: _still_holds(state, gap), state.setup.gaps),
+            *_karpenters_pools(state),
             *_in_documents(state),
             *_missing_runtime_classes(state),
             *_unenforced_quotas(state),
@@ -32,9 +36,8 @@ def gaps_of(state: State) -> list[Gap]:
 def bearing_on(gaps: Iterable[Gap], refs: Iterable[Ref], pending: bool = False) -> list[Gap]:
     """Those that could change a verdict about these objects in particular."""
     about = set(refs)
-    return [
-        gap for gap in gaps if gap.subject in about or (pending and gap.effect in _OF_PENDING_PODS)
-    ]
+    general = _OF_ANY_NODE + (_OF_ANY_PENDING_POD if pending else ())
+    return [gap for gap in gaps if gap.subject in about or gap.effect in general]
 
 
 def _still_holds(state: State, gap: Gap) -> bool:
@@ -44,6 +47,14 @@ def _still_holds(state: State, gap: Gap) -> bool:
     if gap.effect is Effect.FIELD:
         return gap.ref in cluster.workloads or bool(cluster.pods_of(gap.ref))
     return True
+
+
+def _karpenters_pools(state: State) -> Iterator[Gap]:
+    """Its nodes tell of them, whether or not the input has their objects."""
+    for node in state.cluster.nodes.values():
+        if not node.pool:
+            for name in filter(None, map(node.labels.get, keys.KARPENTER_LABELS)):
+                yield Gap(Ref("NodePool", "", name), Effect.PROVISIONS)
 
 
 def _in_documents(state: State) -> Iterator[Gap]:

@@ -32,6 +32,14 @@ _EFFECTS = {
     Effect.QUEUES: "it may keep pods in a queue",
     Effect.DEVICES: "devices may keep a pod off a node that has room",
     Effect.PROVISIONS: "it may add or remove nodes",
+    Effect.UNHEALTHY: (
+        'the real autoscaler calls the cluster "Unhealthy", and adds and removes no node until '
+        "enough are Ready; trust that over any time given here"
+    ),
+    Effect.STRAY_GROUP: (
+        "the node group {detail} ({range} nodes) matches no pool, so its limits are not applied; "
+        "give them with --pool"
+    ),
     Effect.EMPTY_GROUP: (
         "the empty node group {detail} ({range} nodes) may take pending pods; "
         "its machines are unknown"
@@ -80,7 +88,10 @@ def gap_texts(gaps: Iterable[Gap], everything: bool = False) -> list[str]:
     by_effect: dict[str, list[str]] = {}
     for gap in gaps:
         by_effect.setdefault(effect_text(gap), []).append(str(gap.ref).rstrip("/"))
-    texts = [f"{listing(names, 4)}: {effect}" for effect, names in by_effect.items()]
+    texts = [
+        f"{listing(names, 4)}{', each' if len(names) > 1 else ''}: {effect}"
+        for effect, names in by_effect.items()
+    ]
     if not everything and len(texts) > MOST_LINES + 1:
         texts[MOST_LINES:] = [f"and {len(texts) - MOST_LINES} more lines (-o json has all)"]
     return texts
@@ -107,4 +118,10 @@ def _name(gap: Gap) -> str:
         return f"{gap.detail} of {gap.ref}"
     if gap.effect is Effect.EMPTY_GROUP:
         return f"the empty group {gap.detail}"
+    if gap.effect is Effect.STRAY_GROUP:
+        return f"the limits of the group {gap.detail.rpartition('/')[2]}"
+    if gap.effect is Effect.GROUP_IN_TROUBLE:
+        return "the real autoscaler's back-off"
+    if gap.effect is Effect.UNHEALTHY:
+        return "the real autoscaler has stopped"
     return str(gap.ref).rstrip("/")

@@ -29,6 +29,8 @@ class Effect(Enum):
     QUEUES = auto()
     DEVICES = auto()
     PROVISIONS = auto()
+    UNHEALTHY = auto()
+    STRAY_GROUP = auto()
     EMPTY_GROUP = auto()
     GROUP_IN_TROUBLE = auto()
     UNSCALED_TARGET = auto()

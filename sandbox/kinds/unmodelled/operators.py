@@ -13,6 +13,7 @@ from sandbox.kinds.custom_resources import CustomResource, whole_number
 from sandbox.kinds.kind import Ref
 from sandbox.kinds.metadata import read_annotations
 from sandbox.kinds.pod_spec.spec import read_spec
+from sandbox.kinds.unmodelled.spellings import own_labels, spelt_out
 from sandbox.kinds.workloads.deployment import DEPLOYMENT, Deployment
 from sandbox.kinds.workloads.stateful_set import STATEFUL_SET, StatefulSet
 from sandbox.kinds.workloads.workload import Workload
@@ -137,10 +138,25 @@ def replicas_by(row: Operator, document: Document) -> int:
     return replicas
 
 
-def stand_ins(
+def missed_paths(
     resource: CustomResource, document: Document, own: Sequence[Operator]
+) -> Iterator[str]:
+    """A message for each path of a user's own rows that leads to nothing, as when misspelt."""
+    for row in own:
+        if (row.group, row.kind) == resource.identity:
+            for path in (row.replicas, row.template or row.resources):
+                if field_at(document, *path) is None:
+                    yield f"{resource.ref} has no {'.'.join(path)}, which the Operators file names"
+
+
+def stand_ins(
+    resource: CustomResource,
+    document: Document,
+    own: Sequence[Operator],
+    siblings: Iterable[Document],
 ) -> Iterator[Workload]:
     """A kind that no row knows is taken for a Deployment, if it has the two fields of one."""
+    document = spelt_out(document, siblings)
     rows = rows_for(resource.identity, own)
     if not rows:
         rows = [Operator(*resource.identity, default_replicas=0, template=_TEMPLATE)]
@@ -179,7 +195,7 @@ def _template(row: Operator, document: Document, name: str) -> Template | None:
     trial = Findings()
     holder = Fields(given | {"spec": given["spec"] | {"containers": named}}, "", trial)
     metadata = holder.child("metadata")
-    labels = metadata.labels() or FrozenMap({"app": name[:63].rstrip("-.")})
+    labels = metadata.labels() or FrozenMap(own_labels(name))
     template = Template(read_spec(holder.child("spec")), labels, read_annotations(metadata))
     return None if trial.errors else template
 

@@ -94,5 +94,5 @@ def _note(note: str, renamer: Renamer, pools: set[str]) -> str:
             return renamer.word(match[0])
         return match[0]
 
-    note = re.sub(r"(?<=[a-z]/)[-a-z0-9.]*[a-z0-9]", lambda match: renamer.word(match[0]), note)
+    note = re.sub(r"(?<=[a-z0-9]/)[-a-z0-9.]*[a-z0-9]", lambda match: renamer.word(match[0]), note)
     return re.sub(r"[-\w.]*\w", pool, note)

@@ -1,35 +1,30 @@
-"""What the real programs wrote into a dump: conditions, and the autoscaler's status."""
+"""What the real programs wrote into a dump: conditions, events, and the autoscaler's status."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.files import values
 from sandbox.documents.problems import BadInput, Findings
 from sandbox.documents.store import Document, field_at
-from sandbox.kinds import DEPLOYMENT, QUOTA, Object, PodObject, Ref, Workload
+from sandbox.kinds import DEPLOYMENT, POD, QUOTA, Node, Object, PodObject, Ref, Workload
 from sandbox.kinds.custom_resources import whole_number
 from sandbox.kinds.unmodelled.gaps import Effect, Gap
 from sandbox.model import keys
+from sandbox.model.text import listing
 from sandbox.model.value import replace
-from sandbox.scenario.dumps.installed import Limits
+from sandbox.scenario.dumps.groups import Limits, NodeGroup, match_groups
 
 STATUS_NAME = "cluster-autoscaler-status"
 
 _LONGEST_MESSAGE = 1000
 _EXCEEDED_QUOTA = re.compile(r"exceeded quota: ([^,]+),")
+_FULL_GROUPS = re.compile(r"([0-9]{1,5}) max node group size reached")
+_OLD_UNHEALTHY = re.compile(r"Cluster-wide:\s*Health:\s*Unhealthy")
 _OLD_GROUP_NAME = re.compile(r"^\s*Name:\s*", re.MULTILINE)
 _OLD_SIZES = re.compile(r"cloudProviderTarget=(\d+) \(minSize=(\d+), maxSize=(\d+)\)")
 _OLD_SCALE_UP = re.compile(r"ScaleUp:\s*(\w+)")
-
-
-class NodeGroup(NamedTuple):
-    name: str
-    size: int
-    limits: Limits
-    backoff: str = ""  # what the status says, if scale-outs are failing
 
 
 class Evidence:
@@ -38,7 +33,10 @@ class Evidence:
     def __init__(self) -> None:
         self.unschedulable: dict[Ref, str] = {}
         self.failures: dict[Ref, str] = {}
+        self.no_scale_out: dict[Ref, str] = {}  # the autoscaler's events, by pod
+        self.stuck: dict[Ref, str] = {}  # pods with a container that waits, and its reason
         self.status: Ref | None = None
+        self.is_unhealthy = False
         self.groups: list[NodeGroup] = []
 
     def take_workload(self, workload: Workload, document: Document) -> None:
@@ -47,7 +45,10 @@ class Evidence:
                 owner = workload.owner
                 ref = owner if owner and owner.is_a(DEPLOYMENT) else workload.ref
                 self.failures.setdefault(ref, message)
-        elif not workload.node_name and not field_at(document, "status", "nominatedNodeName"):
+        elif workload.node_name:
+            if workload.unready and (reason := _waiting_reason(document)):
+                self.stuck[workload.ref] = reason
+        elif not field_at(document, "status", "nominatedNodeName"):
             message = _condition(document, "PodScheduled", "False")
             if message:
                 self.unschedulable[workload.ref] = message
@@ -56,7 +57,37 @@ class Evidence:
         text = field_at(document.data, "data", "status")
         if isinstance(text, str):
             self.status = ref
-            self.groups = list(_old_groups(text) if "NodeGroups:" in text else _groups(text))
+            if "NodeGroups:" in text:
+                self.groups = list(_old_groups(text))
+                self.is_unhealthy = bool(_OLD_UNHEALTHY.search(text))
+            else:
+                status = _parsed(text)
+                self.groups = list(_groups(status))
+                health = field_at(status, "clusterWide", "health", "status")
+                self.is_unhealthy = health == "Unhealthy"
+
+    def take_event(self, document: Document) -> None:
+        """Of either API group. The latest for a pod stands, and kubectl lists them by age."""
+        about = document.get("involvedObject") or document.get("regarding")
+        if field_at(about, "kind") != POD.name:
+            return
+        ref = Ref(POD.name, str(field_at(about, "namespace")), str(field_at(about, "name")))
+        if document.get("reason") == "NotTriggerScaleUp":
+            message = document.get("message") or document.get("note") or ""
+            self.no_scale_out[ref] = str(message)[:_LONGEST_MESSAGE]
+        elif document.get("reason") == "TriggeredScaleUp":
+            self.no_scale_out.pop(ref, None)
+
+    @property
+    def full_groups(self) -> int:
+        """The most that any pod which still waits was told are at their maximum."""
+        messages = (said for ref, said in self.no_scale_out.items() if ref in self.unschedulable)
+        return max((int(n) for said in messages for n in _FULL_GROUPS.findall(said)), default=0)
+
+    def notes(self) -> Iterator[str]:
+        if self.stuck:
+            pods = listing([f"{ref} ({reason})" for ref, reason in self.stuck.items()], 5)
+            yield f"not Ready in the input, and taken to stay so: {pods}"
 
     def marked(self, items: Sequence[Object]) -> list[Object]:
         """With the conditions as annotations, which the engine heeds and a workspace keeps."""
@@ -68,6 +99,8 @@ class Evidence:
         for item in items:
             if isinstance(item, PodObject) and item.ref in self.unschedulable:
                 item = item.annotated(keys.UNSCHEDULED, self.unschedulable[item.ref])
+                if said := self.no_scale_out.get(item.ref):
+                    item = item.annotated(keys.NO_SCALE_OUT, said)
             elif isinstance(item, Workload) and item.ref in self.failures:
                 item = _refused(item, self.failures[item.ref], pods[item.ref], quotas)
             marked.append(item)
@@ -79,13 +112,22 @@ class Evidence:
             for ref, message in self.failures.items():
                 if ref not in given:
                     yield Gap(ref, Effect.REPORTED, subject=ref, detail=message)
+        if self.status:
+            yield from self._status_gaps(self.status, items)
+
+    def _status_gaps(self, status: Ref, items: Sequence[Object]) -> Iterator[Gap]:
+        if self.is_unhealthy:
+            yield Gap(status, Effect.UNHEALTHY)
+        nodes = [item for item in items if isinstance(item, Node)]
+        for group in match_groups(self.groups, nodes).strays:
+            if group.size:
+                yield Gap(status, Effect.STRAY_GROUP, detail=group.name, numbers=group.limits)
         for group in self.groups:
-            assert self.status
             if not group.size and group.limits.most:
-                yield Gap(self.status, Effect.EMPTY_GROUP, detail=group.name, numbers=group.limits)
+                yield Gap(status, Effect.EMPTY_GROUP, detail=group.name, numbers=group.limits)
             if group.backoff:
                 detail = f"{group.name}: {group.backoff}"
-                yield Gap(self.status, Effect.GROUP_IN_TROUBLE, detail=detail)
+                yield Gap(status, Effect.GROUP_IN_TROUBLE, detail=detail)
 
 
 def _condition(document: Document, condition_type: str, status: str) -> str:
@@ -95,6 +137,17 @@ def _condition(document: Document, condition_type: str, status: str) -> str:
     for each in conditions:
         if field_at(each, "type") == condition_type and str(each.get("status")) == status:
             return str(each.get("message") or each.get("reason") or "")[:_LONGEST_MESSAGE]
+    return ""
+
+
+def _waiting_reason(document: Document) -> str:
+    """Such as ImagePullBackOff."""
+    for key in ("initContainerStatuses", "containerStatuses"):
+        statuses = field_at(document, "status", key)
+        for each in statuses if isinstance(statuses, list) else ():
+            reason = field_at(each, "state", "waiting", "reason")
+            if isinstance(reason, str) and reason.isalpha():
+                return reason[:_LONGEST_MESSAGE]
     return ""
 
 
@@ -116,14 +169,18 @@ def _old_groups(text: str) -> Iterator[NodeGroup]:
             size, least, most = (whole_number(number, 0) for number in sizes.groups())
             is_backed_off = "Backoff" in _OLD_SCALE_UP.findall(block)
             limits = Limits.within_ours(least, most)
-            yield NodeGroup(block.split()[0], size, limits, "Backoff" if is_backed_off else "")
+            yield NodeGroup(block.split()[0], limits, size, "Backoff" if is_backed_off else "")
 
 
-def _groups(text: str) -> Iterator[NodeGroup]:
+def _parsed(text: str) -> object:
     try:
         status, _ = next(values(text, STATUS_NAME, Findings()), (None, 0))
     except BadInput:
-        return
+        return None
+    return status
+
+
+def _groups(status: object) -> Iterator[NodeGroup]:
     groups = field_at(status, "nodeGroups")
     for group in groups if isinstance(groups, list) else ():
         size, least, most = (
@@ -136,4 +193,4 @@ def _groups(text: str) -> Iterator[NodeGroup]:
             backoff = str(error or "Backoff")[:_LONGEST_MESSAGE]
         if most:
             name = str(field_at(group, "name"))
-            yield NodeGroup(name, size, Limits.within_ours(least, most), backoff)
+            yield NodeGroup(name, Limits.within_ours(least, most), size, backoff)

@@ -2,29 +2,18 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sandbox.autoscalers.settings import SETTINGS, check_setting
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document, field_at
-from sandbox.kinds import MOST_NODES, Workload
+from sandbox.kinds import Node, Workload
 from sandbox.model.text import count, listing
+from sandbox.scenario.dumps.groups import Limits, NodeGroup, match_groups
 
 _FLAG = re.compile(r"--?(?P<name>[a-z][-a-z0-9]*)(?:=(?P<value>.*))?")
 _NODE_GROUP = re.compile(r"(?P<least>[0-9]{1,5}):(?P<most>[0-9]{1,5}):(?P<name>.+)")
-
-
-class Limits(NamedTuple):
-    least: int
-    most: int
-
-    @staticmethod
-    def within_ours(least: int, most: int) -> "Limits":
-        return Limits(min(least, MOST_NODES), min(max(least, most), MOST_NODES))
-
-    def __str__(self) -> str:
-        return f"{self.least}:{self.most}"
 
 
 class Installed(NamedTuple):
@@ -33,7 +22,7 @@ class Installed(NamedTuple):
     name: str
     minor: int | None
     settings: dict[str, str]
-    limits: dict[str, Limits]  # by node group
+    groups: tuple[NodeGroup, ...]
     unread: tuple[str, ...]  # the names of its other flags
     unreadable: tuple[str, ...]  # those that matter, but whose value is such as $(VARIABLE)
 
@@ -66,7 +55,7 @@ def _installed(name: str, container: Document) -> Installed:
         name,
         minor=int(version[1]) if version else None,
         settings=settings,
-        limits=limits,
+        groups=tuple(NodeGroup(*each) for each in limits.items()),
         unread=tuple(unread),
         unreadable=tuple(unreadable),
     )
@@ -107,27 +96,11 @@ def _flags(words: list[str]) -> Iterator[tuple[str, str]]:
             yield flag["name"], following
 
 
-def groups_of(pool: str, limits: Mapping[str, Limits]) -> list[str]:
-    """A cloud's node groups carry the pool's name inside a longer one."""
-    if pool in limits:
-        return [pool]
-    within = re.compile(rf"(^|[-/]){re.escape(pool)}(-|$)")
-    return [group for group in limits if within.search(group)]
-
-
-def limits_of(pool: str, limits: Mapping[str, Limits]) -> Limits | None:
-    """Zonal groups of one pool add up."""
-    found = [limits[group] for group in groups_of(pool, limits)]
-    if not found:
-        return None
-    return Limits.within_ours(sum(each.least for each in found), sum(each.most for each in found))
-
-
-def installed_notes(installed: Installed, pools: list[str]) -> Iterator[str]:
+def installed_notes(installed: Installed, nodes: Sequence[Node]) -> Iterator[str]:
     flags = listing([f"{name}={value}" for name, value in installed.settings.items()], 12)
     flags = flags or "it leaves them at their defaults"
     yield f"settings come from {installed.name}: {flags} (--set)"
-    yield from _notes_on_groups(installed, pools)
+    yield from _notes_on_groups(installed, nodes)
 
     if installed.unreadable:
         names = listing(installed.unreadable, 8)
@@ -141,13 +114,11 @@ def installed_notes(installed: Installed, pools: list[str]) -> Iterator[str]:
         yield f"its other flags have no effect here: {', '.join(installed.unread)}"
 
 
-def _notes_on_groups(installed: Installed, pools: list[str]) -> Iterator[str]:
-    limits = {pool: limits_of(pool, installed.limits) for pool in pools}
-    if known := [f"{pool} {each}" for pool, each in limits.items() if each]:
+def _notes_on_groups(installed: Installed, nodes: Sequence[Node]) -> Iterator[str]:
+    limits, strays = match_groups(installed.groups, nodes)
+    if known := [f"{pool} {each}" for pool, each in limits.items()]:
         yield f"its --nodes flags give the limits of {listing(known, 8)} (--pool NAME=MIN:MAX)"
-
-    matched = {group for pool in pools for group in groups_of(pool, installed.limits)}
-    if unmatched := [str(each) for group, each in installed.limits.items() if group not in matched]:
-        groups = count(len(unmatched), "group")
-        flags = listing(unmatched)
+    if strays:
+        groups = count(len(strays), "group")
+        flags = listing([str(group.limits) for group in strays])
         yield f"{groups} of its --nodes flags ({flags}) matched no pool's name (--pool)"

@@ -394,7 +394,8 @@ class Renamer:
             for key in _NAMING_ANNOTATIONS
             if key in annotations
         }
-        for key in (keys.REFUSED, keys.UNSCHEDULED):  # real programs' messages are full of names
+        # Real programs' messages are full of names.
+        for key in (keys.REFUSED, keys.UNSCHEDULED, keys.NO_SCALE_OUT):
             if key in annotations:
                 renamed[key] = "(withheld)"
         return annotations.changed(renamed)
