@@ -24,6 +24,7 @@ from sandbox.cluster.pods import Demand, NodeRules, Shape
 from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.quantity import CPU, MEMORY, STORAGE
+from sandbox.model.resources import Resources
 from sandbox.scheduler.filters import Fit, node_refusal
 from sandbox.scheduler.misfits import Shortfall, Shortfalls
 from sandbox.scheduler.refusals import POD_SLOTS
@@ -144,6 +145,18 @@ class Board:
             for resource, row, amount in asked
             if amount > 0
         ]
+
+    def copies_of(self, request: Resources) -> Column:
+        """How many such requests each node has room for. None at all, if floats cannot tell."""
+        self._refresh()
+        free = self.room - self.used[:_ROOM_ROWS]
+        copies = free[_PODS]
+        asked = request.cpu_milli, request.memory_bytes, request.storage_bytes
+        for row, amount in zip((_CPU, _MEMORY, _STORAGE), asked, strict=True):
+            if amount:
+                copies = np.minimum(copies, free[row] // float(amount))
+        found: Column = np.maximum(copies, 0).astype(np.int64)
+        return found if self.exact else np.zeros_like(found)
 
     def is_full_for(self, shape: Shape) -> bool:
         """True only if every node lacks some resource for it."""

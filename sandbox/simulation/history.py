@@ -108,7 +108,7 @@ class History:
 
     def step(self, limit: Moment) -> bool:
         """One piece of work on the way to a moment, or an edit that is due. False once there."""
-        started = time.thread_time()
+        started = time.perf_counter()
         edit = self.next_edit
         if edit is None:
             moved = self.engine.step(limit)
@@ -119,7 +119,7 @@ class History:
             self.applied += 1
             self.revision += 1
             moved = True
-        self._note_progress(time.thread_time() - started, limit.time_s)
+        self._note_progress(time.perf_counter() - started, limit.time_s)
         return moved
 
     def step_phase(self) -> PhaseReport:
@@ -207,7 +207,7 @@ class History:
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
         """An edit now, all or nothing. In the past, or given a name, it starts a branch."""
-        started = time.thread_time()
+        started = time.perf_counter()
         engine = self.engine.copy()
         if engine.state.mid_scan:
             engine.finish_second()
@@ -221,7 +221,7 @@ class History:
         self.applied += 1
         self.revision += 1
         self._undone = []
-        self._note_progress(time.thread_time() - started)
+        self._note_progress(time.perf_counter() - started)
 
     def _start_branch(self, stem: str) -> None:
         number = 1

@@ -18,7 +18,7 @@ from tests.differential.playing import SPACE, Outcome, renamed, take
 QUIET_S = 1.5  # the Job controller gathers changes for a second
 NUDGE_S = 3
 PATIENCE_S = 10
-JOB_PATIENCE_S = 45  # a Job waits 10, 20 and then 40 s after losing a pod
+JOB_PATIENCE_S = 85  # a Job waits 10, 20, 40 and then 80 s after losing a pod
 KUBELETS = 4
 _POD_MAKERS = ("ReplicaSet", "StatefulSet", "DaemonSet", "Job")
 

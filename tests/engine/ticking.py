@@ -1,7 +1,9 @@
 """The slow way to run an engine, which every shortcut is compared with."""
 
+import math
 from unittest import mock
 
+from sandbox.autoscalers.scale_in import survey
 from sandbox.autoscalers.scale_in.quick_trial import QuickTrial, TooHard
 from sandbox.cluster.node_facts import NodeFacts
 from sandbox.engine.hpas.sleep import Sleep
@@ -11,7 +13,10 @@ from sandbox.model.moments import Stage
 def tick(engine, until_s):
     """Every second, every sync and every scan, with nothing taken as known from the last."""
     # Every trial drain takes the whole scheduler.
-    with mock.patch.object(QuickTrial, "drain", side_effect=TooHard):
+    with (
+        mock.patch.object(QuickTrial, "drain", side_effect=TooHard),
+        mock.patch.object(survey, "COUNTED_FROM_PODS", math.inf),
+    ):
         while True:
             while engine.state.stage is not Stage.DONE:
                 engine.step_phase()

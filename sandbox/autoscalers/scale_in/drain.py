@@ -61,10 +61,16 @@ class Trial:
         self._lasting_fits: dict[Shape, Fit | None] = {}
 
     @cached_property
-    def order(self) -> list[str]:
-        """In which homes are tried. A booting node is none yet."""
+    def shunned(self) -> set[str]:
+        """The nodes that are not tried first. A booting node is no home at all yet."""
         shunned = set(self._candidates)
         shunned.update(node.name for node in self.situation.cluster.changing_nodes() if node.coming)
+        return shunned
+
+    @cached_property
+    def order(self) -> list[str]:
+        """In which homes are tried."""
+        shunned = self.shunned
         staying = [name for name in self.layout.states if name not in shunned]
         return staying + self._candidates[::-1]
 

@@ -1,7 +1,9 @@
 """Sorts the nodes into unneeded and blocked. Like the real program, it stops at a first blocker."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.autoscalers.rules import Situation
@@ -12,6 +14,7 @@ from sandbox.autoscalers.state import Recheck, Unneeded
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Pod
 
+COUNTED_FROM_PODS = 200  # fewer are quicker to move on trial
 _AWAITS_RECHECK = Blocker(Reason.RECHECK)
 
 
@@ -65,12 +68,25 @@ def survey(situation: Situation, layout: Layout) -> Survey:
     eligible = _in_trial_order(situation, eligible, idle)
     candidates = [name for name in eligible if name not in situation.autoscaler.rechecks]
 
+    trial = Trial(situation, layout, candidates)
+    cargoes = [dossiers.cargo_of(states[name]).pods for name in candidates]
+    if _is_sure_to_fit(trial, [pod for pods in cargoes for pod in pods]):
+        return _SureExaminer(dossiers, trial, layout, by_rules).examine(eligible)
     try:
-        trial = Trial(situation, layout, candidates)
         return _QuickExaminer(dossiers, trial, layout, by_rules.copy()).examine(eligible)
     except TooHard:
         trial = Trial(situation, layout.copy(), candidates)
         return _Examiner(dossiers, trial, layout, by_rules).examine(eligible)
+
+
+def _is_sure_to_fit(trial: Trial, pods: list[Pod]) -> bool:
+    if len(pods) < COUNTED_FROM_PODS:
+        return not pods
+    if any(map(attrgetter("claims"), pods)) or any(map(attrgetter("pinned"), pods)):
+        return False
+    from sandbox.autoscalers.scale_in.ample_room import has_ample_room  # it imports numpy
+
+    return has_ample_room(trial.layout, Counter(map(attrgetter("shape"), pods)), trial.shunned)
 
 
 def _apply_node_rules(
@@ -157,6 +173,13 @@ class _Examiner:
         busy = not state.node.ready and self._dossiers.checks.busy(state)
         since_s = _unneeded_since_s(self._situation, name, busy=busy)
         return Unneeded(since_s, not cargo.pods, strains_budget, busy)
+
+
+class _SureExaminer(_Examiner):
+    """For when every pod is sure of a home on a node that stays."""
+
+    def _drain(self, name: str, pods: list[Pod]) -> Blocker | None:
+        return None
 
 
 class _QuickExaminer(_Examiner):

@@ -15,6 +15,8 @@ from sandbox.engine.state import State
 from sandbox.kinds import DAEMON_SET, DEPLOYMENT, Strategy, Workload
 from sandbox.model import keys
 
+_NO_PROGRESS = Progress()
+
 
 class PodControl:
     """For one pass over one workload. Its lists are of the pods as the pass found them."""
@@ -41,7 +43,7 @@ class PodControl:
 
     @property
     def progress(self) -> Progress:
-        return self.state.progress.get(self.ref, Progress())
+        return self.state.progress.get(self.ref, _NO_PROGRESS)
 
     @progress.setter
     def progress(self, progress: Progress) -> None:

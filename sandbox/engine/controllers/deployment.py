@@ -19,8 +19,8 @@ def sync_deployment(control: PodControl, deployment: Deployment) -> None:
     is_frozen = deployment.paused and (bool(sets.names) or control.state.has_begun)
     if is_frozen or sets.were_sized_for_other_replicas():
         _scale(deployment, sets)
-    # The real controller does nothing else while a change of replicas is outstanding.
-    is_frozen = is_frozen or sets.were_sized_for_other_replicas()
+        # The real controller does nothing else while a change of replicas is outstanding.
+        is_frozen = is_frozen or sets.were_sized_for_other_replicas()
 
     # If no new pod would be admitted, the old ones stay.
     if not is_frozen and (control.shape or not sets.old):
@@ -30,7 +30,7 @@ def sync_deployment(control: PodControl, deployment: Deployment) -> None:
             _roll(deployment, sets)
 
     sets.keep_pods()
-    if deployment.paused or sets.is_complete():
+    if sets.history_is_too_long and (deployment.paused or sets.is_complete()):
         sets.trim_history()
     watch_rollout(control, deployment, is_frozen)
 

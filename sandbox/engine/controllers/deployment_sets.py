@@ -23,6 +23,7 @@ class ReplicaSets:
         self._revisions = control.cluster.revisions
         self._scale = Scale(deployment.replicas, deployment.replicas + deployment.most_surge)
         self.current = control.revision
+        self._sets: Mapping[str, ReplicaSet] = self._revisions.replica_sets[deployment.ref]
 
         self._pods: dict[str, list[Pod]] = {}
         for pod in control.live:
@@ -34,12 +35,10 @@ class ReplicaSets:
         self._sizes_before = {name: each.replicas for name, each in self._sets.items()}
 
     @property
-    def _sets(self) -> Mapping[str, ReplicaSet]:
-        return self._revisions.replica_sets[self._deployment.ref]
-
-    @property
     def names(self) -> list[str]:
         """The oldest first."""
+        if len(self._sets) < 2:
+            return list(self._sets)
         return sorted(self._sets, key=lambda name: self._revision(name).born)
 
     @property
@@ -60,7 +59,8 @@ class ReplicaSets:
         return sum(each.replicas for each in self._sets.values())
 
     def size(self, name: str) -> int:
-        return self._sets[name].replicas if name in self._sets else 0
+        replica_set = self._sets.get(name)
+        return replica_set.replicas if replica_set else 0
 
     def available(self, name: str) -> int:
         return min(self.size(name), sum(map(self._control.available, self._pods.get(name, ()))))
@@ -111,7 +111,12 @@ class ReplicaSets:
 
     def _store(self, name: str, replicas: int) -> None:
         replica_set = replace(self._sets[name], replicas=replicas, sized_for=self._scale)
-        self._revisions.replica_sets.put(self._deployment.ref, name, replica_set)
+        self._keep(name, replica_set)
+
+    def _keep(self, name: str, replica_set: ReplicaSet) -> None:
+        every = self._revisions.replica_sets
+        every.put(self._deployment.ref, name, replica_set)
+        self._sets = every[self._deployment.ref]  # the first write makes a copy
 
     def keep_pods(self) -> None:
         """Each makes or stops pods. In the middle of a rollout an old one replaces its own."""
@@ -142,13 +147,16 @@ class ReplicaSets:
         replicas = self._deployment.replicas
         return self.total == self.available(self.current) == len(self._control.live) == replicas
 
+    @property
+    def history_is_too_long(self) -> bool:
+        revisions = self._revisions.of(self._deployment.ref)
+        return len(revisions) > self._deployment.history_limit + 1
+
     def trim_history(self) -> None:
         """Old ones count towards the limit even while they have pods, but only empty ones go."""
         ref = self._deployment.ref
         limit = self._deployment.history_limit
         revisions = self._revisions.of(ref)
-        if len(revisions) <= limit + 1:
-            return
         old = [name for name in self._sets if name != self.current]
         old.sort(key=lambda name: revisions[name].number, reverse=True)
         kept = {self.current, *old[:limit], *self.active}
@@ -178,4 +186,4 @@ class ReplicaSets:
             sized_for=self._scale,
             selector=Selector(selector.requirements + Selector.of(own_label).requirements),
         )
-        self._revisions.replica_sets.put(deployment.ref, name, replica_set)
+        self._keep(name, replica_set)

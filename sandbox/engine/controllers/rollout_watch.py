@@ -61,12 +61,13 @@ def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch)
 
 
 def _tally(control: PodControl, pods: list[Pod]) -> Tally:
-    updated = sum(pod.revision == control.revision for pod in pods)
+    updated = [pod.revision for pod in pods].count(control.revision)
+    placed = [pod for pod in pods if pod.node]
     return Tally(
         updated=updated,
         old=len(pods) - updated,
-        ready=sum(map(control.healthy, pods)),
-        available=sum(map(control.available, pods)),
+        ready=sum(map(control.healthy, placed)),
+        available=sum(map(control.available, placed)),
     )
 
 

@@ -69,10 +69,12 @@ class Shortage(NamedTuple):
 class _Account(NamedTuple):
     supply: Supply = Supply()
     since_s: int = 0
-    assured_until_s: int = (
-        0  # until then the load is within what is assured, whatever neighbours do
-    )
+    # Until then the load is within what is assured, whatever neighbours do.
+    assured_until_s: int = 0
     before: Served = Served()
+
+
+_NO_ACCOUNT = _Account()
 
 
 class Supplies:
@@ -114,7 +116,7 @@ class Supplies:
             return
         to_share = dict.fromkeys(nodes)
         for ref in filter(self._loads.__contains__, workloads):
-            account = self._accounts.get(ref, _Account())
+            account = self._accounts.get(ref, _NO_ACCOUNT)
             supply = self._supply(cluster, ref, now_s)
             if supply == account.supply:
                 continue
@@ -167,7 +169,7 @@ class Supplies:
 
     def _turn(self, ref: Ref, supply: Supply, now_s: int) -> None:
         """Sums the span that ends now, and begins the next."""
-        account = self._accounts.get(ref, _Account())
+        account = self._accounts.get(ref, _NO_ACCOUNT)
         served = self._since(account, now_s)
         if served.unserved:
             self._shortages.append(self._shortage(ref, account, now_s, served.unserved))
