@@ -1,6 +1,7 @@
 """`tune`: the cheapest choices that meet some goals."""
 
 import argparse
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -21,11 +22,32 @@ from sandbox.explain.tuning import report
 from sandbox.explain.tuning.goals import GOAL_EXAMPLES, UNSERVED, Limit
 from sandbox.explain.tuning.plot import LEGEND, plot_rows
 from sandbox.explain.tuning.results import Tuning
+from sandbox.model.times import length
 from sandbox.scenario.scenario import Scenario
+from sandbox.simulation.running import GoOn
 from sandbox.simulation.tuning.benches import ScenarioBench
 from sandbox.simulation.tuning.search import USUAL_TRIALS, Search
 from sandbox.simulation.tuning.trials import RunAll, in_turn, on_every_core, usable_cores
 from sandbox.simulation.tuning.variables import FORMS
+
+
+class _Counter(Ticker):
+    """One trial may take long, so it shows the time too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._began = time.monotonic()
+        self._tried = ""
+
+    def note(self, done: int, planned: int) -> None:
+        self._tried = f"tried {done:,} of {planned:,}"
+        self.show()
+
+    def show(self) -> bool:
+        """Always true, so that a run can ask it whether to go on."""
+        if self.is_due:
+            self(f"{self._tried} in {length(int(time.monotonic() - self._began))}…")
+        return True
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -68,8 +90,8 @@ def execute(args: argparse.Namespace) -> int:
     scenario = load_input(args, args.scenario).scenario
     try:
         search = Search(ScenarioBench(scenario, args.vary), args.goal, args.length, args.trials)
-        with _runner(args, scenario, search) as run_all, Ticker() as ticker:
-            tuning = search.run(run_all, lambda done, of: ticker(f"tried {done:,} of {of:,}…"))
+        with _Counter() as counter, _runner(args, scenario, search, counter.show) as run_all:
+            tuning = search.run(run_all, counter.note)
     except ValueError as error:
         raise BadInput(str(error)) from None
 
@@ -94,12 +116,12 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _runner(
-    args: argparse.Namespace, scenario: Scenario, search: Search
+    args: argparse.Namespace, scenario: Scenario, search: Search, waiting: GoOn
 ) -> AbstractContextManager[RunAll]:
     workers = min(args.jobs or usable_cores(), usable_cores(), search.planned)
     if workers == 1:
-        return nullcontext(in_turn(search.bench))
-    return on_every_core(partial(ScenarioBench, scenario, args.vary), workers)
+        return nullcontext(in_turn(search.bench, waiting))
+    return on_every_core(partial(ScenarioBench, scenario, args.vary), workers, waiting)
 
 
 def _markdown(tuning: Tuning) -> Iterator[str]:

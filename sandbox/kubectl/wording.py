@@ -239,3 +239,12 @@ def _says_it_all(words: list[str], command: commands.Apply) -> bool:
     except ValueError:
         return False
     return bool(pruned(command.document) == pruned(written(command.item)))
+
+
+def words_with_namespace(command: Command) -> str:
+    """For a real cluster, where kubectl would otherwise take the namespace of its context."""
+    line = words_of(command)
+    ref = getattr(command, "ref", None)
+    if ref and ref.namespace == DEFAULT_NAMESPACE and line.startswith("kubectl "):
+        return line.replace(named(ref), f"{named(ref)} -n {DEFAULT_NAMESPACE}", 1)
+    return line

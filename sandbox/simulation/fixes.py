@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sandbox.catalog.prices import MONTH_HOURS
-from sandbox.commands import Command, Refused, SetPool, SetSetting
+from sandbox.commands import Refused, SetPool, SetSetting
 from sandbox.engine.engine import Engine
 from sandbox.engine.state import State
 from sandbox.explain.diagnosis.causes import Cause, CauseKind, find_causes
@@ -16,8 +16,8 @@ from sandbox.explain.diagnosis.changes import Change, Risk, RiskKind
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.view import View
-from sandbox.kinds import DEFAULT_NAMESPACE, Ref
-from sandbox.kubectl.wording import named, words_of
+from sandbox.kinds import Ref
+from sandbox.kubectl.wording import words_with_namespace
 from sandbox.model.frozen import FrozenMap
 from sandbox.simulation.forecast import look_ahead, removal_times
 from sandbox.simulation.running import GoOn, Stopped, always
@@ -234,17 +234,8 @@ def _helps(proof: Proof, cause: Cause) -> bool:
 
 
 def _prove_changes(prover: Prover, changes: Sequence[Change]) -> Proof:
-    words = [_line_for(command) for change in changes for command in change.commands]
+    words = [words_with_namespace(command) for change in changes for command in change.commands]
     return prover.prove(words, [change.risk for change in changes])
-
-
-def _line_for(command: Command) -> str:
-    """Without -n, kubectl would take the namespace of the user's context."""
-    line = words_of(command)
-    ref = getattr(command, "ref", None)
-    if ref and ref.namespace == DEFAULT_NAMESPACE and line.startswith("kubectl "):
-        return line.replace(named(ref), f"{named(ref)} -n {DEFAULT_NAMESPACE}", 1)
-    return line
 
 
 def _companion_changes(cause: Cause, causes: list[Cause]) -> list[list[Change]]:

@@ -13,7 +13,7 @@ from sandbox.explain.diagnosis.changes import Change, Risk, RiskKind
 from sandbox.explain.diagnosis.lasting import sift
 from sandbox.explain.reports.upgrade import Attempt, Rehearsal, Remedy
 from sandbox.explain.view import View
-from sandbox.kinds import Budget, Ref
+from sandbox.kinds import Ref
 from sandbox.model.moments import Moment
 from sandbox.model.text import count
 from sandbox.model.times import LONGEST_S, MINUTE_S
@@ -93,17 +93,22 @@ def _remedy(start: Engine, attempt: Attempt, progress: Progress) -> Remedy:
     kept: tuple[Change, ...] = ()
     advice = None
     while attempt.stuck and len(kept) < MOST_CHANGES:
-        candidates, advice = sift(attempt.view, _changes_for(attempt.view, attempt.stuck))
+        candidates, advice = sift(
+            attempt.view, freeing.for_stuck_upgrade(attempt.view, attempt.stuck)
+        )
         if (tried := attempt.upgrade.command).max_unavailable:  # the pods may only lack room
             surging = Upgrade(tried.pool, tried.max_surge + tried.max_unavailable)
             candidates = (Change((surging,), Risk(RiskKind.MORE_NODES)), *candidates)
         for change in candidates:
+            engine = start.copy()
             try:
-                further = _attempt(start.copy(), command, (*kept, change), progress)
+                further = _attempt(engine, command, (*kept, change), progress)
             except Refused:
                 continue
             if not further.stuck or _budgets_of(further.stuck) != _budgets_of(attempt.stuck):
-                kept, attempt = (*kept, change), further
+                if not further.stuck:
+                    _let_pods_recover(engine)
+                kept, attempt = (*kept, change), further._replace(view=View(engine.state))
                 break
         else:
             break
@@ -117,13 +122,3 @@ def _budgets_of(stuck: UpgradeStuck) -> tuple[Ref, ...]:
         case SeveralBudgets(budgets):
             return budgets
     return ()
-
-
-def _changes_for(view: View, stuck: UpgradeStuck) -> list[Change]:
-    match stuck.refusal:
-        case BudgetSpent(budget) if stuck.pod in view.cluster.pods:
-            return list(freeing.for_budget(view, budget, view.cluster.pods[stuck.pod]))
-        case SeveralBudgets(refs):
-            budgets = filter(None, (view.cluster.get(ref, Budget) for ref in refs))
-            return freeing.for_several_budgets(view, list(budgets))
-    return []

@@ -242,7 +242,8 @@ def test_compare_sweeps_several_settings_at_once():
     assert [run["name"] for run in runs] == ["hpa", "10s + 4", "10s + 64", "1m + 4", "1m + 64"]
     assert runs[3]["settings"] == {"scan-interval": "1m", "cores-total": "4"}
     assert [run["peakNodes"] for run in runs] == [4, 2, 4, 2, 4]  # a node has 2 cores
-    assert [run["unservedPercent"] for run in runs] == [0] * 5  # 3 pods fit, for 1450m at most
+    # The first pod's crowded node gives it 630m of 950m, for the 5s until two more are Ready.
+    assert [run["unservedPercent"] for run in runs] == [0.2028] * 5
     assert "|  | hpa | 10s + 4 |" in cli(*words, "-o", "markdown").out
 
 
@@ -271,3 +272,24 @@ async def test_the_stage_and_the_timeline_show_unserved_load():
         await user.command("goto 10m")
         await user.press("4")
         assert "43 cores; 91.5% of all load" in await user.reads()
+
+
+def test_limits_serve_no_more_than_their_node_has():
+    crowd = limited("web", 8, limit="2", request="100m")
+    assert after(60, fixed(1, load(constant="16")), crowd).unserved_percent == 75
+
+
+def test_what_a_limit_leaves_of_an_equal_part_goes_to_the_others():
+    modest = limited("modest", 1, limit="1500m")
+    cluster = fixed(1, load(constant="2500m"), load("modest", constant="1500m"))
+    assert after(60, cluster, workload("web"), modest).unserved_percent == 0
+    cluster = fixed(1, load(constant="3500m"), load("modest", constant="1500m"))
+    assert after(60, cluster, workload("web"), modest).unserved_percent == 20
+
+
+def test_a_summary_leaves_out_the_events_and_a_scale_out_under_way_is_no_fault(tmp_path):
+    path = written(tmp_path, scenario(pool(nodes=1)), workload("web", 2, cpu="3"))
+    text = cli("run", path, "--for", "10s", "--summary").out
+    assert "After 10s" in text
+    assert "Events" not in text
+    assert "ends with" not in text

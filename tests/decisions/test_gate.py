@@ -120,3 +120,33 @@ def test_bad_usage(tmp_path, flags, said):
     done = cli("admit", "-f", written(tmp_path, workload("web")), *flags.split())
     assert (done.status, done.out) == (2, "")
     assert said in done.err
+
+
+def capable(*names):
+    context = {"capabilities": {"add": list(names)}}
+    return workload("web", containers=[container("1", "1Gi", securityContext=context)])
+
+
+def listening(*ports):
+    listed = [{"containerPort": port, "hostPort": port} for port in ports]
+    return workload("web", containers=[container("1", "1Gi", ports=listed)])
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "status"),
+    [
+        (capable("IPC_LOCK"), capable("IPC_LOCK", "SYS_ADMIN"), 1),
+        (capable("IPC_LOCK", "SYS_ADMIN"), capable("IPC_LOCK"), 0),
+        (listening(80), listening(80, 443), 1),
+        (listening(80, 443), listening(443), 0),
+        (workload("web", hostNetwork=True), workload("web", hostPID=True), 1),
+        (workload("web", cpu="200"), workload("web", cpu="300"), 0),
+    ],
+)
+def test_a_further_offence_in_one_message_is_a_new_denial(gate, base, head, status):
+    assert gate([base], [head]).status == status
+
+
+def test_the_verdict_names_a_denied_workload_that_grows_unpriced(gate):
+    done = gate([workload("old", 2, hostPID=True)], [workload("old", 200, hostPID=True)])
+    assert "the same monthly bill, without the denied deployment/old." in " ".join(done.out.split())

@@ -107,8 +107,8 @@ def test_a_search_finds_the_best_of_many_and_the_same_on_any_number_of_cores(pat
     words += ["--vary", "deployment/web.cpu=400m,700m,1,1500m,2"]
     result = tune(path, *words).json
     assert (result["tried"], result["combinations"], result["exhaustive"]) == (40, 160, False)
-    # Ten pods of 400m fit on the first node, and still have their limit of 1 core.
-    assert result["best"]["cost"] == pytest.approx(NODE_HOUR, abs=1e-4)
+    # Ten pods of 400m fit on the first node, but its 4 cores serve too little. The second boots.
+    assert result["best"]["cost"] == pytest.approx(NODE_HOUR * (2 - 1 / 60), abs=1e-4)
     assert tune(path, *words, "--jobs", "2").json == result
 
 
@@ -164,3 +164,24 @@ async def test_what_if_tunes_and_opens_a_result_as_a_branch():
         await user.press("down enter")
         assert user.app.session.history.current == "tuned-1"
         assert user.engine.cluster.pools["std"].max == 3
+
+
+def test_it_says_what_a_memory_request_or_a_machine_leaves_out(path):
+    words = "--vary", "deployment/web.memory=64Mi,1Gi", "--vary", "pool/std.machine=e2-standard-8"
+    memory, machine = tune(path, *words, "--goal", "unserved=50%", "-o", "json").json["caveats"]
+    assert memory.startswith("Running out of memory is not modelled")
+    assert "The command changes only new nodes" in machine
+
+
+def test_where_nothing_beats_the_baseline_it_says_to_keep_that(path):
+    text = tune(path, "--vary", "pool/std.max=3,4", "--goal", "unserved=50%").out
+    assert "which meets the goals too: keep it" in text
+    assert "✓" not in text
+
+
+def test_the_plot_takes_another_goal_where_no_run_leaves_load_unserved(tmp_path):
+    path = written(tmp_path, scenario(pool(nodes=1), loads=[]), workload("web", 2, cpu="3"))
+    words = "--goal", "evictions=5", "--goal", "longest-wait=5m"
+    text = tune(path, "--vary", "new-pod-scale-up-delay=0s,1m", *words).out
+    [axis] = [line for line in text.splitlines() if line.lstrip().startswith("0s ")]
+    assert "longest-wait" in axis

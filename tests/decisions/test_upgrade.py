@@ -150,3 +150,29 @@ async def test_it_is_played_on_the_stage():
         assert "upgraded 1 of 3" in await user.reads()
         await user.command("upgrade")
         assert "an upgrade is under way" in await user.reads()
+
+
+def test_a_fix_names_its_namespace_and_the_outage_that_follows_it(tmp_path):
+    objects = cluster(), workload("web", cpu="3"), budget("web", minAvailable="100%")
+    fix = upgrade(tmp_path, objects).json["fix"]
+    assert fix["commands"][0].startswith("kubectl patch poddisruptionbudget/web -n default ")
+    assert [harm["object"] for harm in fix["harms"]] == ["deployment/web"]
+
+
+def test_unready_pods_under_a_budget_are_let_go(tmp_path):
+    failing = workload("web", 2, marks={"autopilot-sandbox/ready": "false"})
+    fix = upgrade(tmp_path, [cluster(), failing, budget("web", minAvailable=1)]).json["fix"]
+    assert fix["proven"]
+    assert "AlwaysAllow" in fix["commands"][0]
+
+
+@story
+async def test_f_says_where_an_upgrade_is_stuck():
+    async with opened(loaded(cluster(), workload("web"), budget("web", minAvailable=1))) as user:
+        await user.command("upgrade")
+        await user.burst("t70m\r")
+        await user.press("f")
+        text = await user.reads()
+        assert "The upgrade is stuck on std-1" in text
+        assert "kubectl scale deployment/web -n default --replicas=2" in text
+        assert "Nothing blocks" not in text

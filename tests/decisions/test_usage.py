@@ -129,3 +129,17 @@ def test_a_gap_in_a_single_series_holds_the_last_value(tmp_path, text):
     found = load(str(written(tmp_path, cluster, workload("web"))))
     assert found.setup.loads[0].at(150) == 1000
     assert [each.message[:16] for each in found.warnings] == ["2 values missing"]
+
+
+def test_a_canarys_pod_is_not_taken_for_its_namesakes(tmp_path):
+    text = matrix(({"pod": "web-5d9c7b6f4d-x2k8p"}, [1]), ({"pod": "web-canary-x2k8p"}, [7]))
+    loads, [warning] = read(tmp_path, text)
+    assert loads == {"web": [1000] * 3}
+    assert "web-canary-x2k8p" in warning
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "big.json").open("wb") as file:
+        file.truncate(101 * 10**6)
+    done = cli("run", "spike", "--usage", tmp_path / "big.json")
+    assert (done.status, "over the limit of 100 MB" in done.err) == (2, True)

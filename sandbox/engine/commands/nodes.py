@@ -64,7 +64,8 @@ def upgrade(request: Request, command: commands.Upgrade) -> None:
     chosen = [node for node in chosen if node.life is Life.UP and _CONTROL_PLANE not in node.labels]
     chosen.sort(key=lambda node: node.pool)
     if not chosen:
-        raise Refused(f"there is no node to upgrade in {command.pool or 'the cluster'}")
+        where = command.pool or "the cluster"
+        raise Refused(f"there is no node to upgrade in {where}; a control plane's are left alone")
     names = tuple(node.name for node in chosen)
     state.upgrade = Upgrading(command, request.accept(), state.now, len(names), waiting=names)
 

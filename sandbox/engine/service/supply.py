@@ -1,7 +1,7 @@
 """The CPU that each workload's Ready pods can give, against the load on it.
 
-A pod with a CPU limit can serve up to that limit. One without can serve its request, and an equal
-part of what nobody has requested on its node, shared with the node's other such pods under a load.
+A pod can serve its request, and a part of what nobody has requested on its node, up to its limit.
+The node's pods that are under a load get equal parts, and what a limit leaves goes to the others.
 
 Nothing is done each second. A workload's supply holds until its pods or its loads change, and the
 span that ends then is summed in one go. So the totals do not depend on which seconds were skipped.
@@ -12,13 +12,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
-from sandbox.cluster.pods import Pod
+from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.service import demand
 from sandbox.kinds import Load, Ref
 from sandbox.model.quantity import CPU
 
 MOST_SHORTAGES = 4000  # beyond this the smaller half leaves the charts, though not the totals
 _LOOK_AHEAD_S = 1800
+_NO_LIMIT = 1 << 62
 
 
 class Served(NamedTuple):
@@ -42,9 +43,9 @@ class Served(NamedTuple):
 
 class Supply(NamedTuple):
     loads: tuple[Load, ...] = ()
-    requested: int = 0  # millicores, as is the next
-    assured: int = 0  # limits, and the requests of the pods that have none
-    bursting_on: tuple[str, ...] = ()  # the node of each pod without a limit
+    requested: int = 0  # millicores; so much is assured
+    bursting_on: tuple[str, ...] = ()  # the node of each pod that may use more
+    headrooms: tuple[int, ...] = ()  # and how much more, by its limit
 
 
 class Shortage(NamedTuple):
@@ -82,7 +83,7 @@ class Supplies:
         self._loads: dict[Ref, tuple[Load, ...]] = {}  # of CPU, by target
         self._targets: dict[str, Ref] = {}  # by the load's name
         self._accounts: dict[Ref, _Account] = {}
-        self._shares: dict[str, int] = {}  # by node: what a pod without a limit may add there
+        self._shares: dict[str, int] = {}  # by node: the most that one pod may add there
         self._shortages: list[Shortage] = []
 
     def copy(self) -> "Supplies":
@@ -130,42 +131,39 @@ class Supplies:
         loads = self._loads[ref]
         if not loads:
             return Supply()
-        requested = assured = 0
+        requested = 0
         bursting_on = []
+        headrooms = []
         for pod in cluster.pods_of(ref):
             if not cluster.healthy(pod, now_s):
                 continue
-            request = pod.shape.request.cpu_milli
-            requested += request
-            if limit := pod.shape.cpu_limit_milli:
-                assured += min(limit, cluster.nodes[pod.node].allocatable.cpu_milli)
-            else:
-                assured += request
+            requested += pod.shape.request.cpu_milli
+            if headroom := _headroom(pod.shape):
                 bursting_on.append(pod.node)
-        return Supply(loads, requested, assured, tuple(bursting_on))
+                headrooms.append(headroom)
+        return Supply(loads, requested, tuple(bursting_on), tuple(headrooms))
 
     def _share_out(self, cluster: Cluster, name: str, now_s: int) -> None:
         node = cluster.layout.states.get(name)
         if not node:
             self._shares.pop(name, None)
             return
-        takers = [pod.subject for pod in node.pods.values() if self._bursts(pod, now_s)]
-        share = 0
-        if takers:
-            share = max(0, node.node.allocatable.cpu_milli - node.cpu) // len(takers)
+        takers = [pod for pod in node.pods.values() if self._bursts(pod, now_s)]
+        spare = max(0, node.node.allocatable.cpu_milli - node.cpu)
+        share = _fair_share(spare, [_headroom(pod.shape) for pod in takers])
         if share == self._shares.get(name, 0):
             return
-        for ref in takers:
-            account = self._accounts[ref]
+        for pod in takers:
+            account = self._accounts[pod.subject]
             if account.assured_until_s < now_s:
-                self._turn(ref, account.supply, now_s)
+                self._turn(pod.subject, account.supply, now_s)
         self._shares[name] = share
 
     def _bursts(self, pod: Pod, now_s: int) -> bool:
         account = self._accounts.get(pod.subject)
         if not account or not account.supply.bursting_on:
             return False
-        return pod.running(now_s) and not pod.shape.cpu_limit_milli
+        return pod.running(now_s) and _headroom(pod.shape) > 0
 
     def _turn(self, ref: Ref, supply: Supply, now_s: int) -> None:
         """Sums the span that ends now, and begins the next."""
@@ -179,7 +177,7 @@ class Supplies:
 
         assured_until_s = now_s
         _, highest = demand.bounds(supply.loads, now_s, now_s + _LOOK_AHEAD_S)
-        if highest <= supply.assured:
+        if highest <= supply.requested:
             assured_until_s += _LOOK_AHEAD_S
         self._accounts[ref] = _Account(supply, now_s, assured_until_s, account.before.plus(served))
 
@@ -197,7 +195,8 @@ class Supplies:
         )
 
     def _capacity(self, supply: Supply) -> int:
-        return supply.assured + sum(self._shares.get(name, 0) for name in supply.bursting_on)
+        shares = [self._shares.get(name, 0) for name in supply.bursting_on]
+        return supply.requested + sum(map(min, shares, supply.headrooms))
 
     def _shortage(self, ref: Ref, account: _Account, now_s: int, unserved: int) -> Shortage:
         supply = account.supply
@@ -230,6 +229,22 @@ class Supplies:
             if unserved := self._since(account, now_s + 1).unserved:
                 found.append(self._shortage(ref, account, now_s + 1, unserved))
         return found
+
+
+def _headroom(shape: Shape) -> int:
+    limit = shape.cpu_limit_milli
+    return max(0, limit - shape.request.cpu_milli) if limit else _NO_LIMIT
+
+
+def _fair_share(spare: int, headrooms: list[int]) -> int:
+    """The most that one pod gets, when each takes so much or else its whole headroom."""
+    headrooms.sort()
+    for served, headroom in enumerate(headrooms):
+        equal_part = spare // (len(headrooms) - served)
+        if headroom > equal_part:
+            return equal_part
+        spare -= headroom
+    return max(headrooms, default=0)
 
 
 def _changed_nodes(old: tuple[str, ...], new: tuple[str, ...]) -> list[str]:

@@ -12,8 +12,7 @@ from sandbox.model.text import money, share
 from sandbox.model.times import length
 
 HOW_UNSERVED = (
-    "A Ready pod serves load up to its cpu limit; without one, its request and a share of its "
-    "node's unrequested cpu."
+    "A Ready pod serves its cpu request and a share of its node's unrequested cpu, up to its limit."
 )
 
 

@@ -158,7 +158,10 @@ def _pending_now(state: State) -> dict[Ref, list[int]]:
 
 
 def _still_pending(state: State) -> Iterator[Harm]:
+    nodes_are_coming = any(node.coming for node in state.cluster.changing_nodes())
     for ref, waits in _pending_now(state).items():
+        if nodes_are_coming and max(waits) < LONG_WAIT_S:  # the run merely ends in a scale-out
+            continue
         message = f"{ref} ends with {count(len(waits), 'pod')} pending, after {length(max(waits))}"
         yield Harm(HarmKind.STILL_PENDING, ref, message, sum(waits))
 

@@ -6,9 +6,11 @@ from sandbox import commands
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
 from sandbox.autoscalers.scale_in.pod_rules import local_volumes
 from sandbox.cluster import disruptions
+from sandbox.cluster.budgets import BudgetSpent, SeveralBudgets
 from sandbox.cluster.pods import Pod
 from sandbox.commands import MarkField
 from sandbox.documents.fields import valid_name
+from sandbox.engine.upgrade_facts import UpgradeStuck
 from sandbox.explain.diagnosis.changes import (
     BlockedNode,
     Change,
@@ -232,6 +234,20 @@ def _guarded_only_by(view: View, budgets: Sequence[Budget]) -> tuple[str, ...]:
         if guards and all(guard in budgets for guard in guards):
             subjects[str(pod.subject)] = None
     return tuple(subjects)
+
+
+def for_stuck_upgrade(view: View, stuck: UpgradeStuck) -> Iterator[Change]:
+    match stuck.refusal:
+        case BudgetSpent(budget) if pod := view.cluster.pods.get(stuck.pod):
+            # Only the eviction API heeds this policy, so it frees no node for an autoscaler.
+            if failing := failing_pods(view, pod):
+                patch = spec_patch(budget, {"unhealthyPodEvictionPolicy": "AlwaysAllow"})
+                names = tuple(other.name for other in failing)
+                yield Change((patch,), Risk(RiskKind.FAILING_PODS, names))
+            yield from for_budget(view, budget, pod)
+        case SeveralBudgets(refs):
+            budgets = filter(None, (view.cluster.get(ref, Budget) for ref in refs))
+            yield from for_several_budgets(view, list(budgets))
 
 
 def _can_add_replicas(owner: Workload) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sandbox.admission.result import Verdict
 from sandbox.documents.problems import Problem
 from sandbox.explain.cost.audit import Audit, Entry
-from sandbox.explain.gate.denials import Denial, Waiver, denials_of, unused
+from sandbox.explain.gate.denials import ABOUT_SIZES, Denial, Waiver, denials_of, unused
 from sandbox.kinds import Ref
 from sandbox.model.quantity import CPU, MEMORY
 
@@ -46,7 +46,7 @@ class Shift(NamedTuple):
 
     @property
     def added(self) -> float:
-        return round((self.after or 0) - (self.before or 0), 2)
+        return round(round(self.after or 0, 2) - round(self.before or 0, 2), 2)
 
 
 class Change:
@@ -83,6 +83,13 @@ class Change:
         )
 
     @property
+    def unpriced(self) -> list[Ref]:
+        """The denied workloads that the change adds or alters, and that are in no bill."""
+        before = {entry.item.object for entry in self.base.workloads}
+        denied = (entry.item.object for entry in self.head.workloads if entry.result.violations)
+        return [workload.ref for workload in denied if workload not in before]
+
+    @property
     def is_too_dear(self) -> bool:
         return self.most_increase is not None and self.increase > self.most_increase
 
@@ -111,7 +118,8 @@ def _beyond(these: Iterable[Denial], those: Iterable[Denial]) -> Iterator[Denial
     """Those of `these` that `those` have no counterpart for.
 
     A message may name a size or a port, and a changed one is still the old denial. So they are
-    counted by object and constraint, and the message only says which of several is the extra one.
+    counted by object and constraint, and the message says which of several is the extra one. But
+    one message may also list several offences, and so be new by a further capability or port.
     """
     others = _by_constraint(those)
     for key, group in _by_constraint(these).items():
@@ -124,6 +132,8 @@ def _beyond(these: Iterable[Denial], those: Iterable[Denial]) -> Iterator[Denial
                 unlike.append(denial)
         if (extra := len(group) - len(counterparts)) > 0:
             yield from unlike[-extra:]
+        elif key[1] not in ABOUT_SIZES:
+            yield from (denial for denial in unlike if denial.goes_beyond(counterparts))
 
 
 def _by_constraint(denials: Iterable[Denial]) -> dict[tuple[Ref, str], list[Denial]]:

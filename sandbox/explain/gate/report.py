@@ -29,6 +29,8 @@ def verdict_line(change: Change) -> Line:
     if change.most_increase is not None and change.increase > 0:
         side = "above" if change.is_too_dear else "within"
         bill += f", {side} the limit of {money(change.most_increase)}"
+    if change.passes and (unpriced := change.unpriced):
+        bill += f", without the denied {listing([str(ref) for ref in unpriced])}"
     if change.passes:
         return Line(f"Passes under {change.head.rules}: {'; '.join([*parts, bill])}.", Tone.GOOD)
     return Line(f"Fails under {change.head.rules}: {'; '.join([*parts, bill])}.", Tone.BAD)
@@ -117,6 +119,7 @@ def change_data(change: Change) -> dict[str, Any]:
         "newlyAltered": [str(ref) for ref in change.newly_altered],
         "monthly": {"base": change.before, "now": change.after, "increase": change.increase},
         "maxIncrease": change.most_increase,
+        "unpriced": [str(ref) for ref in change.unpriced],
         "onceIncrease": change.increase_once,
         "workloads": [
             {"object": str(each.ref), "increase": each.added} for each in change.shifts()

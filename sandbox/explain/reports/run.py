@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from sandbox.engine.state import State
 from sandbox.events import Event, EventType
 from sandbox.explain import nodes
 from sandbox.explain.consequences.figures import consequence_lines
@@ -25,13 +26,23 @@ _STRESSED = (EventType.SCALE_OUT, EventType.SCALE_IN)
 _DETAILED = (*_STRESSED, EventType.NO_SCALE_OUT)
 
 
-def run_lines(view: View) -> Iterator[Line]:
+def run_lines(view: View, with_events: bool = True) -> Iterator[Line]:
     state = view.state
     yield Line(f"{state.setup.name} · {pairing_text(view)}", Tone.HEAD)
     for text in textwrap.wrap(state.setup.description, 100):
         yield Line(text, Tone.DIM)
     yield Line("")
 
+    if with_events:
+        yield from _log(state)
+    yield from _ending(view)
+    yield from absent_lines(state)
+    yield from gap_lines(view.gaps)
+    yield Line("")
+    yield from consequence_lines(state)
+
+
+def _log(state: State) -> Iterator[Line]:
     yield Line(f"Events ({start_text(state)})", Tone.HEAD)
     events = list(state.log.everything())
     width = max((len(moment(event.at)) for event in events), default=0)
@@ -41,11 +52,6 @@ def run_lines(view: View) -> Iterator[Line]:
             stamp = f"{clock}  {stamp}"
         yield from _event_lines(event, stamp)
     yield Line("")
-    yield from _ending(view)
-    yield from absent_lines(state)
-    yield from gap_lines(view.gaps)
-    yield Line("")
-    yield from consequence_lines(state)
 
 
 def _event_lines(event: Event, stamp: str) -> Iterator[Line]:

@@ -18,7 +18,7 @@ from sandbox.explain.result import event_data
 from sandbox.explain.unmodelled.wording import gap_lines, gaps_data
 from sandbox.explain.view import View
 from sandbox.kinds import BUDGET, Ref
-from sandbox.kubectl.wording import words_of
+from sandbox.kubectl.wording import words_of, words_with_namespace
 from sandbox.model.text import count, listing, money, share
 from sandbox.model.times import into_run, length
 
@@ -52,7 +52,8 @@ class Remedy(NamedTuple):
 
     @property
     def commands(self) -> list[str]:
-        return [words_of(command) for change in self.changes for command in change.commands]
+        commands = (command for change in self.changes for command in change.commands)
+        return list(map(words_with_namespace, commands))
 
 
 class Rehearsal(NamedTuple):
@@ -127,7 +128,7 @@ def rehearsal_lines(rehearsal: Rehearsal) -> Iterator[Line]:
     yield from _service_lines(rehearsal)
     if rehearsal.remedy:
         yield Line("")
-        yield from _remedy_lines(rehearsal.remedy)
+        yield from _remedy_lines(rehearsal, rehearsal.remedy)
     yield from gap_lines(view.gaps)
 
 
@@ -155,7 +156,8 @@ def _cost_lines(rehearsal: Rehearsal) -> Iterator[Line]:
     yield Line(
         f"Timing: a node comes in {length(timing.node_boot_s)} and goes in "
         f"{length(timing.node_delete_s)}; a pod starts in {length(timing.pod_start_s)} and stops "
-        f"in {length(timing.pod_stop_s)}.",
+        f"in {length(timing.pod_stop_s)}, or in all of a grace period of its own. "
+        "A node is billed once it has come.",
         Tone.DIM,
     )
     prices = state.meter.prices
@@ -198,14 +200,20 @@ def _dip_text(dip: Dip) -> str:
     return text
 
 
-def _remedy_lines(remedy: Remedy) -> Iterator[Line]:
+def _dips_after(rehearsal: Rehearsal, remedy: Remedy) -> list[Dip]:
+    return dips(rehearsal._replace(attempt=remedy.attempt)) if remedy.is_proven else []
+
+
+def _remedy_lines(rehearsal: Rehearsal, remedy: Remedy) -> Iterator[Line]:
     yield Line("A proven fix" if remedy.is_proven else "No fix was proven", Tone.HEAD)
     for change in remedy.changes:
-        yield from (Line(words_of(command), Tone.CODE) for command in change.commands)
+        yield from (Line(words_with_namespace(each), Tone.CODE) for each in change.commands)
         yield Line(f"Risk: {risk_text(change.risk)}", Tone.DIM, indent=1)
     end = remedy.attempt.end
     if isinstance(end, UpgradeFinished):
         yield Line(f"Rehearsed again after that: {finished_text(end)}", Tone.GOOD)
+        for dip in _dips_after(rehearsal, remedy)[:MOST_NAMED]:
+            yield Line(f"but then {_dip_text(dip)}", Tone.BAD)
     elif remedy.changes:
         yield Line(f"After that it is stuck on {end.node}: {stuck_reason(end)}", Tone.BAD)
     if remedy.advice:
@@ -236,7 +244,7 @@ def rehearsal_data(rehearsal: Rehearsal) -> dict[str, Any]:
         "lostPods": [ref.key for ref in _lost_pods(view)],
         "leftPending": {str(ref): why for ref, why in _stranded(rehearsal).items()},
         "stuck": _stuck_data(attempt.stuck),
-        "fix": _remedy_data(rehearsal.remedy),
+        "fix": _remedy_data(rehearsal),
         "unmodelled": gaps_data(view.gaps),
         "events": [event_data(event) for event in view.state.log.everything()],
     }
@@ -253,7 +261,8 @@ def _stuck_data(stuck: UpgradeStuck | None) -> dict[str, Any] | None:
     return {"at": stuck.since_s, "node": stuck.node, "pod": stuck.pod or None, "message": message}
 
 
-def _remedy_data(remedy: Remedy | None) -> dict[str, Any] | None:
+def _remedy_data(rehearsal: Rehearsal) -> dict[str, Any] | None:
+    remedy = rehearsal.remedy
     if not remedy:
         return None
     end = remedy.attempt.end
@@ -262,5 +271,6 @@ def _remedy_data(remedy: Remedy | None) -> dict[str, Any] | None:
         "commands": remedy.commands,
         "risks": [risk_text(change.risk) for change in remedy.changes],
         "time": end.took_s if isinstance(end, UpgradeFinished) else None,
+        "harms": [_dip_data(dip) for dip in _dips_after(rehearsal, remedy)],
         "advice": remedy.advice and advice_text(remedy.advice),
     }

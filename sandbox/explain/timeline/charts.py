@@ -174,7 +174,8 @@ def _unserved_chart(run: Run, at_s: int) -> list[Chart]:
     values += [0.0] * (run.columns - len(values))
 
     here = sum(each.at(at_s) for each in shortages if each.from_s <= at_s < each.to_s)
-    label = f"{_cores(here / 1000)}; {share(all_served(state).unserved_percent)} of all load"
+    present = "not forecast" if at_s > state.now else _cores(here / 1000)
+    label = f"{present}; {share(all_served(state).unserved_percent)} of all load"
     series = [Series(Role.HARM, label, values)]
     return [Chart("Unserved", series, _cores)]
 

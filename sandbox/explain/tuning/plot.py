@@ -13,11 +13,12 @@ def plot_rows(
 ) -> list[str]:
     """The last two rows are the axis and its labels. Down and to the left is better."""
     judge = tuning.judge
+    measure = tuning.plotted
     trials = [judge.baseline, *tuning.trials]
-    limits = [goal.most for goal in judge.goals if goal.measure == tuning.service]
+    limits = [goal.most for goal in judge.goals if goal.measure == measure]
     cheapest = min(trial.cost for trial in trials)
     dearest = max(trial.cost for trial in trials)
-    worst = max([*map(tuning.harm_of, trials), *limits]) or 1
+    worst = max([*(tuning.harm_of(trial, measure) for trial in trials), *limits]) or 1
     margin = len(money(dearest))
     columns, rows = width - margin - 2, height - 2
 
@@ -37,12 +38,12 @@ def plot_rows(
     marks = [(trial, MEETS if judge.meets(trial) else MISSES) for trial in tuning.trials[::-1]]
     for trial, mark in (*marks, (judge.baseline, BASELINE), (tuning.best, BEST), (pointed, CHOSEN)):
         if trial:
-            cells[row_of(trial.cost)][column_of(tuning.harm_of(trial))] = mark
+            cells[row_of(trial.cost)][column_of(tuning.harm_of(trial, measure))] = mark
 
     labels = {row_of(dearest): money(dearest), rows - 1: money(cheapest)}
     lines = [f"{labels.get(y, ''):>{margin}} |{''.join(row)}" for y, row in enumerate(cells)]
-    show = GAUGES[tuning.service].show
+    show = GAUGES[measure].show
     least, most = show(0), show(worst)
-    title = tuning.service.center(columns - len(least) - len(most))
+    title = measure.center(columns - len(least) - len(most))
     lines += [f"{'':{margin}} +{'-' * columns}", f"{'':{margin}}  {least}{title}{most}"]
     return [line.rstrip() for line in lines]

@@ -97,7 +97,7 @@ def verdict_line(tuning: Tuning) -> Line:
     if not tuning.judge.meets(baseline):
         text += f", which {_misses(tuning, baseline)}"
     elif saving <= 0:
-        text += ", which meets the goals too"
+        return Line(f"{text}, which meets the goals too: keep it", Tone.WAIT)
     return Line(text, Tone.GOOD)
 
 
@@ -112,6 +112,7 @@ def _misses(tuning: Tuning, trial: Trial) -> str:
 def answer_lines(tuning: Tuning) -> Iterator[Line]:
     yield verdict_line(tuning)
     yield from (Line(command, Tone.CODE, indent=1) for command in tuning.commands)
+    yield from (Line(text, Tone.WAIT) for text in tuning.caveats)
     if harms := tuning.trials[0].harms:
         yield Line("")
         yield Line("What still goes wrong with it", Tone.HEAD)
@@ -158,5 +159,6 @@ def tuning_data(tuning: Tuning) -> dict[str, Any]:
         "front": [trial_data(trial) for trial in tuning.front],
         "trials": [trial_data(trial) for trial in tuning.trials],
         "impossible": [{"set": dict(chosen), "message": why} for chosen, why in tuning.impossible],
+        "caveats": tuning.caveats,
         "unmodelled": gaps_data(tuning.gaps),
     }

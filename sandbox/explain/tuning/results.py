@@ -59,6 +59,7 @@ class Tuning(NamedTuple):
     trials: list[Trial]  # best first; ties stand in the order of the values as given
     impossible: list[tuple[Chosen, str]]  # such as a minimum above its maximum
     commands: list[str]  # that make the first trial's choices
+    caveats: list[str]  # what the figures of these choices leave out
 
     @property
     def best(self) -> Trial | None:
@@ -74,8 +75,17 @@ class Tuning(NamedTuple):
         others = [goal.measure for goal in self.judge.goals if goal.measure != UNSERVED]
         return others[0] if others and not self.has_loads else UNSERVED
 
-    def harm_of(self, trial: Trial) -> float:
-        return rounded_harm(GAUGES[self.service].take(trial.figures))
+    @property
+    def plotted(self) -> str:
+        """The service's measure, unless only another goal's tells the runs apart."""
+        trials = (self.judge.baseline, *self.trials)
+        for measure in (self.service, *(goal.measure for goal in self.judge.goals)):
+            if len({self.harm_of(trial, measure) for trial in trials}) > 1:
+                return measure
+        return self.service
+
+    def harm_of(self, trial: Trial, measure: str = "") -> float:
+        return rounded_harm(GAUGES[measure or self.service].take(trial.figures))
 
     @property
     def front(self) -> list[Trial]:

@@ -17,6 +17,7 @@ from sandbox.scenario.usage.prometheus import read_prometheus
 from sandbox.scenario.usage.series import Grid, Series, gaps_text
 
 _MOST_CORES = 1_000_000  # more than this is surely bytes
+MOST_MEGABYTES = 100
 _HOW_TO_MATCH = "sum by (namespace, workload) or by pod, or say which label names the workload"
 
 
@@ -50,6 +51,9 @@ def with_usage(setup: Setup, files: Iterable[UsageFile], findings: Findings) -> 
 
 
 def _loads_in(file: UsageFile, matcher: Matcher, findings: Findings) -> list[Load]:
+    if file.path.is_file() and file.path.stat().st_size > MOST_MEGABYTES * 10**6:
+        advice = "query a longer step, or sum by workload"
+        raise _refusal(file, f"it is over the limit of {MOST_MEGABYTES} MB for usage; {advice}")
     text = read_text(file.path)
     read = read_prometheus if text.lstrip().startswith(("{", "[")) else read_grafana
     every = read(text, str(file.path))

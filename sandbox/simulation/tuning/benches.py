@@ -8,10 +8,11 @@ from sandbox.documents.patches import PatchType
 from sandbox.engine.objects import lookup
 from sandbox.engine.setup import Setup
 from sandbox.explain.tuning.results import Chosen
-from sandbox.kinds import Hpa, Object, PodObject, Pool, Ref, Workload
+from sandbox.kinds import Hpa, Node, Object, PodObject, Pool, Ref, Workload
 from sandbox.kinds.writing import document_of
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts
+from sandbox.model.quantity import MEMORY
 from sandbox.scenario.scenario import Scenario
 from sandbox.simulation.simulation import Simulation
 from sandbox.simulation.tuning.variables import Variable, check_range, read_variable
@@ -49,6 +50,19 @@ class Bench:
             old = self._objects[ref]
             found += self._commands_for(old, self._varied(old, chosen))
         return found
+
+    def caveats(self) -> Iterator[str]:
+        if any(variable.field == MEMORY for variable in self.variables):
+            yield (
+                "Running out of memory is not modelled, so the smallest memory request always "
+                "looks best: give only sizes that hold the real usage."
+            )
+        for variable in self.variables:
+            if variable.ref and variable.field == "machine":
+                yield self._machine_caveat(variable.ref.name)
+
+    def _machine_caveat(self, pool: str) -> str:
+        return f"The present nodes of {pool} keep their machines; only new nodes have the choice."
 
     def _settings(self, chosen: Chosen) -> dict[str, str]:
         return {each.name: chosen[each.name] for each in self.variables if not each.ref}
@@ -125,6 +139,15 @@ class ScenarioBench(Bench):
                 documents=documents,
                 timeline=(*rollouts, *timeline),
             )
+        )
+
+    def _machine_caveat(self, pool: str) -> str:
+        objects = self._scenario.setup.objects
+        if any(isinstance(item, Node) and item.labelled_pool == pool for item in objects):
+            return super()._machine_caveat(pool)
+        return (
+            f"The figures are for a pool {pool} that has its machine from the start. The command "
+            "changes only new nodes, so write the machine into the scenario to repeat them."
         )
 
     def _varied_pool(self, pool: Pool, chosen: Chosen) -> Pool:

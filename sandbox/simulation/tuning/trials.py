@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from sandbox.simulation.running import Goal, GoOn, Stopped, always, until_settle
 from sandbox.simulation.tuning.benches import Bench
 
 MOST_HARMS = 5
+_BEAT_S = 0.25
 
 
 class Job(NamedTuple):
@@ -73,13 +74,25 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def on_every_core(make_bench: Callable[[], Bench], workers: int) -> Iterator[RunAll]:
-    """Only for a process without threads. No worker outlives the block, or this process."""
+def on_every_core(
+    make_bench: Callable[[], Bench], workers: int, waiting: Callable[[], object]
+) -> Iterator[RunAll]:
+    """Only for a process without threads. No worker outlives the block, or this process.
+
+    `waiting` is called now and then while a result is awaited.
+    """
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, context, _begin_work, (make_bench, lifeline, held))
+
+    def run_all(jobs: Iterable[Job]) -> Iterator[Outcome]:
+        for future in [pool.submit(_work, job) for job in jobs]:
+            while not wait([future], _BEAT_S).done:
+                waiting()
+            yield future.result()
+
     try:
-        yield lambda jobs: pool.map(_work, jobs)
+        yield run_all
         pool.shutdown()
     finally:
         held.close()

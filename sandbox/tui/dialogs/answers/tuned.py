@@ -46,6 +46,7 @@ class Tuned(Illustrated[Trial]):
         lines = [report.verdict_line(answer), names, headings, baseline]
         lines += [row._replace(link=number) for number, row in enumerate(rows)]
         lines.append(Line(f"{report.coverage_text(answer)} Figures count from 0s.", Tone.DIM))
+        lines += [Line(text, Tone.WAIT) for text in answer.caveats]
         self.present(f"Tune. {report.goals_text(answer)}", lines)
         self._go_to_best()
 
