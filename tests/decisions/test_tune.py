@@ -182,6 +182,6 @@ def test_where_nothing_beats_the_baseline_it_says_to_keep_that(path):
 def test_the_plot_takes_another_goal_where_no_run_leaves_load_unserved(tmp_path):
     path = written(tmp_path, scenario(pool(nodes=1), loads=[]), workload("web", 2, cpu="3"))
     words = "--goal", "evictions=5", "--goal", "longest-wait=5m"
-    text = tune(path, "--vary", "new-pod-scale-up-delay=0s,1m", *words).out
+    text = tune(path, "--vary", "pool/std.max=1,2", *words).out
     [axis] = [line for line in text.splitlines() if line.lstrip().startswith("0s ")]
     assert "longest-wait" in axis

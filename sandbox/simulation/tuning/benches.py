@@ -51,15 +51,15 @@ class Bench:
             found += self._commands_for(old, self._varied(old, chosen))
         return found
 
-    def caveats(self) -> Iterator[str]:
+    def caveats(self, chosen: Chosen) -> Iterator[str]:
         if any(variable.field == MEMORY for variable in self.variables):
             yield (
                 "Running out of memory is not modelled, so the smallest memory request always "
                 "looks best: give only sizes that hold the real usage."
             )
-        for variable in self.variables:
-            if variable.ref and variable.field == "machine":
-                yield self._machine_caveat(variable.ref.name)
+        for command in self.commands(chosen):
+            if isinstance(command, Apply) and isinstance(command.item, Pool):
+                yield self._machine_caveat(command.item.name)
 
     def _machine_caveat(self, pool: str) -> str:
         return f"The present nodes of {pool} keep their machines; only new nodes have the choice."

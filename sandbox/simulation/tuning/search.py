@@ -101,7 +101,7 @@ class Search:
             trials=trials,
             impossible=impossible,
             commands=[simulation.line_of([each]) for each in self.bench.commands(trials[0].chosen)],
-            caveats=list(self.bench.caveats()),
+            caveats=list(self.bench.caveats(trials[0].chosen)),
         )
 
     def _chosen(self, point: Point) -> Chosen:
