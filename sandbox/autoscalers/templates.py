@@ -57,14 +57,11 @@ def _survey(cluster: Cluster, like: Node) -> _Survey | None:
     ]
     if not live:
         return None
-    labels = {
-        key: value
-        for key, value in live[0].labels.items()
-        if all(node.labels.get(key) == value for node in live)
-    }
+    labels = [node.labels for node in live]
+    shared = set(labels[0].items()).intersection(*(each.items() for each in labels))
     return _Survey(
-        labels_of_all=labels,
-        keys_of_any={key for node in live for key in node.labels},
+        labels_of_all={key: value for key, value in labels[0].items() if (key, value) in shared},
+        keys_of_any=set().union(*labels),
         taints_of_all=lasting_taints(live),
         taints_of_any={taint for node in live for taint in node.taints},
     )

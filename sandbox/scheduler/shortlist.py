@@ -56,13 +56,15 @@ class Shortlist:
 
         counted_hosts = dict.fromkeys(host for table in self.host_tables for host in table)
         counted = [self.board.hosts[host] for host in counted_hosts]
+        roomy = [position for position in counted if fits[position]]
         fits[counted] = False
         for tier in tiers:
             heap = np.sort(entries[tier[fits[tier]]]).tolist()  # a sorted list is a heap
             if heap:
                 self.heaps[self._heap_key(tier.item(0), host=None)] = heap
-        for position in counted:
-            self._enter(position, self.states[self.names[position]])
+        for position in roomy:
+            if self.tier_of.item(position) >= 0:
+                self._push(position, entries.item(position))
 
     def _takes(self, state: NodeState) -> bool:
         if not self.fit.has_room(state):
@@ -84,8 +86,11 @@ class Shortlist:
         shape = self.fit.shape
         score = allocation_score(shape, state, self.board.scoring.pack)
         score += balance_score(shape, state)
-        key = self._heap_key(position, state.node.labels.get(keys.HOSTNAME))
-        heappush(self.heaps.setdefault(key, []), (TOP_SCORE - score) * self.size + position)
+        self._push(position, (TOP_SCORE - score) * self.size + position)
+
+    def _push(self, position: int, entry: int) -> None:
+        host = self.states[self.names[position]].node.labels.get(keys.HOSTNAME)
+        heappush(self.heaps.setdefault(self._heap_key(position, host), []), entry)
 
     def _first(self, heap: list[int]) -> NodeState:
         return self.states[self.names[heap[0] % self.size]]

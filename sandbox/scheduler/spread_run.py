@@ -6,6 +6,7 @@ are about two for each zone. A property test holds this to the choices of `Plain
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from heapq import heappop, heappush
 
 from sandbox.scheduler.scores import SPREAD_WEIGHT, crowding_weight
@@ -13,13 +14,14 @@ from sandbox.scheduler.spreading import HOST_SKEW, ZONE_SKEW
 
 # From a node's position and a number of pods: its entry for the last of them, if they all fit.
 NextEntry = Callable[[int, int], int | None]
+_Key = tuple[str | None, int]  # a zone, and the fellows on each of the heap's nodes
 
 
 class SpreadRun:
     def __init__(self, board_size: int, next_entry: NextEntry) -> None:
         self._size = board_size
         self._next_entry = next_entry
-        self._heaps: dict[tuple[str | None, int], list[int]] = {}  # by zone and fellows on a node
+        self._heaps: dict[_Key, list[int]] = {}
         self._in_zone: dict[str | None, int] = {}  # fellows; None is for the nodes without a zone
         self._nodes = 0  # that have room, whether or not they are in a heap
 
@@ -39,7 +41,6 @@ class SpreadRun:
         heaps = self._heaps
         chosen: list[int] = []
         taken: dict[int, int] = {}
-        self._weigh()
         while heaps and len(chosen) < pods:
             key = zone, fellows = self._best_heap()
             position = heappop(heaps[key]) % self._size
@@ -52,35 +53,33 @@ class SpreadRun:
             entry = self._next_entry(position, number + 1)
             if entry is None:
                 self._nodes -= 1
-                self._weigh()
             else:
                 heappush(heaps.setdefault((zone, fellows + 1), []), entry)
         return chosen
 
-    def _weigh(self) -> None:
-        """The weights go by the domains that still have room."""
-        self._host_weight = crowding_weight(self._nodes)
-        self._zone_weight = crowding_weight(len({zone for zone, _ in self._heaps}))
-
-    def _best_heap(self) -> tuple[str | None, int]:
-        # This runs for every pod, so `scores._spread_scores` is spelt out again here.
-        host_weight = self._host_weight
-        zone_weight = self._zone_weight
-        in_zone = self._in_zone
-        crowds = []
-        for zone, fellows in self._heaps:
-            crowd = fellows * host_weight + HOST_SKEW - 1
-            if zone is not None:
-                crowd += in_zone[zone] * zone_weight + ZONE_SKEW - 1
-            crowds.append(int(crowd + 0.5))
-        most = max(crowds)
-        both = most + min(crowds)
-
+    def _best_heap(self) -> _Key:
+        heaps = self._heaps
+        scores = _spread_scores(tuple(heaps), tuple(self._in_zone.items()), self._nodes)
         point = SPREAD_WEIGHT * self._size  # what one point of the score takes off an entry
-        lowest = None
-        for (key, heap), whole in zip(self._heaps.items(), crowds, strict=True):
-            entry = heap[0] - 100 * (both - whole) // most * point
-            if lowest is None or entry < lowest:
-                lowest = entry
-                best = key
-        return best
+        firsts = zip(heaps.values(), scores, strict=True)
+        entries = [heap[0] - score * point for heap, score in firsts]
+        return list(heaps)[entries.index(min(entries))]
+
+
+@lru_cache(maxsize=1 << 14)
+def _spread_scores(
+    heaps: tuple[_Key, ...], in_zone: tuple[tuple[str | None, int], ...], nodes: int
+) -> list[int]:
+    """As `scores._spread_scores`. One workload after another passes through the same few states."""
+    # The weights go by the domains that still have room.
+    host_weight = crowding_weight(nodes)
+    zone_weight = crowding_weight(len({zone for zone, _ in heaps}))
+    fellows_in = dict(in_zone)
+    crowds = []
+    for zone, fellows in heaps:
+        crowd = fellows * host_weight + HOST_SKEW - 1
+        if zone is not None:
+            crowd += fellows_in[zone] * zone_weight + ZONE_SKEW - 1
+        crowds.append(int(crowd + 0.5))
+    most, least = max(crowds), min(crowds)
+    return [100 * (most + least - crowd) // most for crowd in crowds]

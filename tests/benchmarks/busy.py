@@ -1,4 +1,4 @@
-"""The rows on a busy day: `run` at three sizes, and the app at the middle one."""
+"""The rows on a busy day: `run` at three sizes, `tune`, and the app at the middle one."""
 
 import asyncio
 import tempfile
@@ -9,6 +9,7 @@ from pathlib import Path
 from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S, HOUR_S
 from sandbox.simulation.simulation import Simulation
+from sandbox.simulation.tuning.trials import usable_cores
 from sandbox.tui.app import Options
 from tests.benchmarks.app import in_app, key_shown_s, latencies
 from tests.benchmarks.busy_day import day_of, text_of_day
@@ -27,6 +28,23 @@ def day(nodes: int, share: float = 1) -> Figure:
         with report.open() as lines:
             end = next(line for line in lines if line.startswith("After 24h"))
     return figure._replace(note=end.strip())
+
+
+def tune(_: float) -> Figure:
+    varied = {
+        "scale-down-unneeded-time": "2m,5m,10m,20m",
+        "scale-down-utilization-threshold": "0.4,0.5,0.6,0.7",
+        "hpa/svc-0.target": "60,70,80",
+    }
+    flags = [word for name, values in varied.items() for word in ("--vary", f"{name}={values}")]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "day.yaml")
+        path.write_text(text_of_day(20))
+        started = time.perf_counter()
+        words = "tune", path, "--for", "24h", "--goal", "unserved=1%", *flags
+        figure = whole_process(*PRODUCT, *words)
+        wall_s = time.perf_counter() - started
+    return figure._replace(cpu_s=wall_s, note=f"wall time for 48 days, on {usable_cores()} cores")
 
 
 def _scenario():
@@ -98,6 +116,7 @@ ROWS = (
     Row("busy-20", 1, lambda _: median_of(5, partial(day, 20)), grows=False),
     Row("busy-200", 10, partial(day, 200)),
     Row("busy-2000", 120, partial(day, 2000), most_bytes=10**9),
+    Row("tune", 40, tune, grows=False),
     Row("busy-key", 0.05, key_while_forecasting, grows=False),
     Row("busy-resume", 0.05, key_while_resuming, grows=False),
     Row("busy-jump", None, jump, grows=False),
