@@ -34,7 +34,7 @@ def tune(_: float) -> Figure:
     varied = {
         "scale-down-unneeded-time": "2m,5m,10m,20m",
         "scale-down-utilization-threshold": "0.4,0.5,0.6,0.7",
-        "hpa/svc-0.target": "60,70,80",
+        "hpa/service-0.target": "60,70,80",
     }
     flags = [word for name, values in varied.items() for word in ("--vary", f"{name}={values}")]
     with tempfile.TemporaryDirectory() as folder:
