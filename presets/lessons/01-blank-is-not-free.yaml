@@ -79,6 +79,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
 spec:
+  strategy: {type: Recreate}
   selector: {matchLabels: {app: web}}
   template:
     metadata: {labels: {app: web}}

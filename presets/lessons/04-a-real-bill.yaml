@@ -45,8 +45,8 @@ spec:
   by: 10m
   fromStart: true
   mayChange:
-    - {object: deployment/search, fields: [resources], say: the requests of the service that each task is about}
-    - {object: deployment/mailer, fields: [resources], say: the requests of the service that each task is about}
+    - {object: deployment/search, fields: [resources.*.cpu], say: the requests that each task is about}
+    - {object: deployment/mailer, fields: [resources], say: the requests that each task is about}
   tasks:
     - say: >-
         Only one service gets cheaper when it is trimmed. Find it in the list, and trim it with `e`, down to the step

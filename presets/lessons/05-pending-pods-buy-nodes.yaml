@@ -52,7 +52,7 @@ spec:
   by: 8m
   fromStart: true
   mayChange:
-    - {object: deployment/web, fields: [resources]}
+    - {object: deployment/web, fields: [resources.*.cpu], say: "web's CPU"}
   tasks:
     - say: >-
         Fit all 13 on four nodes. web needs at least 900m. Press `e` to change what it asks for.
@@ -77,7 +77,7 @@ spec:
         - do: [apply pool/huge --machine=c7n.16xlarge.4 --max=1 --priority=100]
           feedback: A larger machine means fewer nodes, and no smaller bill. Make do with these.
         - do: [pool general --max=4]
-          feedback: A limit only leaves the thirteenth pod Pending. Make the pods fit.
+          feedback: A limit only leaves a pod Pending, if only the new node's agent. Make the pods fit.
         - do: [delete daemonset/agent]
           feedback: Every node needs its agent. Make web fit beside it.
 ---

@@ -65,7 +65,8 @@ spec:
       fields: [annotations.cluster-autoscaler.kubernetes.io/safe-to-evict]
       say: the safe-to-evict mark on export and db
     - {object: deployment/db, fields: [replicas]}
-    - {object: deployment/kube-system/dns, fields: [nodeSelector, affinity], say: where dns runs}
+    - {object: deployment/kube-system/dns, fields: [nodeSelector, affinity, nodeName], say: where dns runs}
+    - {object: pod/kube-system/dns-*, actions: [delete], say: where dns runs}
     - {object: node/small-4, actions: [drain], say: where dns runs}
     - {setting: skip-nodes-with-custom-controller-pods, say: one setting}
   tasks:

@@ -77,7 +77,7 @@ spec:
           feedback: Without the 10 minutes' wait, every short lull would cost a node. The delay is between the rounds.
         - do: [set scale-down-unneeded-time=0s --pool=work, set scale-down-delay-after-delete=4m]
           feedback: The pool must keep its 10 minutes' wait too. The delay is between the rounds.
-        - do: [set max-empty-bulk-delete=14]
+        - do: [set max-scale-down-parallelism=14]
           feedback: That saves one round, but each node with a pod still needs its own.
         - do: [pool work --nodes=0]
           feedback: The nodes are the autoscaler's to remove.

@@ -114,7 +114,7 @@ def app_options(args: argparse.Namespace) -> Options:
     )
 
 
-def need_terminal() -> None:
+def need_terminal(instead: str = "`autopilot-sandbox run` plays a scenario") -> None:
     """Input that came down a pipe has been read by now, so the keys come from the terminal."""
     if sys.stdin.isatty():
         return
@@ -122,8 +122,7 @@ def need_terminal() -> None:
     try:
         os.dup2(os.open(terminal, os.O_RDONLY), 0)
     except OSError:
-        problem = "the app needs a terminal; `autopilot-sandbox run` plays a scenario without one"
-        raise BadInput(problem) from None
+        raise BadInput(f"the app needs a terminal; {instead} without one") from None
 
 
 def open_app(app: "SandboxApp") -> int:

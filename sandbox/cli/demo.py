@@ -113,7 +113,7 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _play_live(script: Script, motion: bool) -> int:
-    need_terminal()
+    need_terminal(instead="--check and --out play a script")
     from sandbox.tui.demo.player import DemoApp
 
     app = DemoApp(script, live=True, motion=motion)

@@ -58,11 +58,12 @@ def record(args: argparse.Namespace) -> int:
 def _demo(args: argparse.Namespace, path: Path) -> Demo:
     columns, rows = shutil.get_terminal_size()
     size = args.size or (max(10, min(columns, MOST_COLUMNS)), max(10, min(rows, MOST_ROWS)))
+    shots = f"{path.stem}-shots"  # every recording numbers its own from 1
     if args.lesson:
-        return Demo(lesson=args.lesson, size=size, steps=())
+        return Demo(lesson=args.lesson, size=size, shots=shots, steps=())
     scenario = args.scenario or presets.DEFAULT
     if scenario == "-":
         raise BadInput("the script reads the scenario anew, so it must be a preset or a file")
     if scenario not in presets.shipped():
         scenario = Path(os.path.relpath(presets.locate(scenario), path.parent)).as_posix()
-    return Demo(scenario=scenario, size=size, steps=())
+    return Demo(scenario=scenario, size=size, shots=shots, steps=())

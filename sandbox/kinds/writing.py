@@ -4,6 +4,8 @@ Controllers, admission and forms change an object's frozen value, which is quick
 brought up to date only when someone asks for it, by carrying those changes over.
 """
 
+import json
+
 from sandbox.documents.carrying import carried_over
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import Object
@@ -49,3 +51,10 @@ def saved(item: Object, document: Document | None) -> Document:
     if item.ref.is_a(SECRET):
         return withheld(document)
     return document
+
+
+def spec_difference(old: Object, new: Object, stored: Document | None) -> str:
+    """A merge patch from the one's spec to the other's, in the stored document's own version."""
+    before, after = (document_of(each, stored)["spec"] for each in (old, new))
+    spec = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    return json.dumps({"spec": spec}, separators=(",", ":"))

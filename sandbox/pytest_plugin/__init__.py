@@ -4,6 +4,7 @@ pytest imports this in every run of every project that has the sandbox installed
 nothing else of ours until it is used.
 """
 
+import re
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from sandbox.simulation.simulation import Simulation
 
 _SUFFIXES = (".yaml", ".yml", ".json")
-_OUR_MARK = b"autopilot-sandbox/v"
+_OUR_MARK = re.compile(rb"(?i)autopilot.?sandbox/v")  # misspelt, it is to fail and not to vanish
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,7 +43,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if file_path.suffix not in _SUFFIXES or not _is_wanted(file_path, parent):
         return None
     # Other plugins have tests in YAML too. Without its zeros, UTF-16 reads as ASCII.
-    if _OUR_MARK not in file_path.read_bytes().replace(b"\0", b""):
+    if not _OUR_MARK.search(file_path.read_bytes().replace(b"\0", b"")):
         return None
     from sandbox.pytest_plugin.collecting import SandboxFile
 

@@ -285,7 +285,8 @@ class MainScreen(Screen[None]):
             self._leave_rules()
         else:
             self.page.go_back()
-            self.show_page(self.cluster)
+            if not self.lesson.keeps_back(ShowPage(self.cluster.NAME)):
+                self.show_page(self.cluster)
 
     def _stop_long_work(self) -> bool:
         """Only work whose progress is on the screen, so that the key is never a surprise."""

@@ -42,6 +42,7 @@ class Change(NamedTuple):
     field: str = ""
     action: Action | None = None
     of_the_game: str = ""  # the line of a command that no lesson allows, such as a fault
+    edit: int = 0  # the number of the edit that made it, from 0
 
     def __str__(self) -> str:
         if self.of_the_game:
@@ -57,6 +58,7 @@ class Replayed(NamedTuple):
     command: Command
     before: Simulation
     after: Simulation
+    edit: int
 
 
 def replayed(simulation: Simulation) -> Iterator[Replayed]:
@@ -71,13 +73,17 @@ def replayed(simulation: Simulation) -> Iterator[Replayed]:
                 after.submit([command])
             except Refused:  # it was saved under another version of the lesson, and did nothing
                 continue
-            yield Replayed(command, before, after)
+            yield Replayed(command, before, after, number)
             before = after
 
 
 def changes_in(simulation: Simulation) -> list[Change]:
     """In order, and also those that a later edit took back: they may have had their effect."""
-    return [change for step in replayed(simulation) for change in _changes_by(*step)]
+    return [
+        change._replace(edit=step.edit)
+        for step in replayed(simulation)
+        for change in _changes_by(step.command, step.before, step.after)
+    ]
 
 
 def _changes_by(command: Command, before: Simulation, after: Simulation) -> list[Change]:

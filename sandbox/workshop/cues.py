@@ -107,10 +107,11 @@ def _after_done(course: Course) -> str:
 
 
 def _objection(verdict: Verdict) -> Line | None:
+    undo = "z undoes it" if verdict.undos == 1 else f"z, {verdict.undos} times, undoes it"
     if verdict.shortcut and verdict.feedback:
-        return Line(f"{verdict.feedback} z undoes it.", Tone.BAD)
+        return Line(f"{verdict.feedback} {undo}.", Tone.BAD)
     if verdict.shortcut:
-        advice = "z undoes it, and B says what you may change."
+        advice = f"{undo}, and B says what you may change."
         return Line(f"{verdict.shortcut} is not part of this task. {advice}", Tone.BAD)
     if verdict.feedback:
         return Line(verdict.feedback, Tone.WAIT)

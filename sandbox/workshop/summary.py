@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.documents import files
@@ -16,7 +17,7 @@ _HEADINGS = [
     "predicted wrong",
     "finished",
     "saw the solution",
-    "stopped here",
+    "last open",
     "commonest wrong answer",
 ]
 
@@ -38,6 +39,7 @@ def read_room(paths: Iterable[str], findings: Findings) -> list[Results]:
 
     A file that holds no results is skipped, with a warning. Raises BadInput if all of them are.
     """
+    paths = list(paths)
     handed_in: list[Results] = []
     skipped: list[Problem] = []
     for file in files.expand(paths):
@@ -47,12 +49,21 @@ def read_room(paths: Iterable[str], findings: Findings) -> list[Results]:
             skipped.append(error.problems[0])
     if not handed_in:
         raise BadInput(skipped)
+    skipped += (Problem(str(file), 0, "", "it is not YAML or JSON") for file in _strays(paths))
     findings.warnings += [one._replace(message=f"{one.message} (skipped)") for one in skipped]
 
     by_learner = {}
     for number, results in enumerate(sorted(handed_in, key=_steps_reached)):
         by_learner[results.learner or str(number)] = results
     return list(by_learner.values())
+
+
+def _strays(paths: Iterable[str]) -> list[Path]:
+    """The files that lie directly in a folder, and that their names rule out."""
+    inside = (file for path in map(Path, paths) if path.is_dir() for file in path.glob("[!.]*"))
+    return sorted(
+        file for file in inside if file.is_file() and file.suffix.lower() not in files.SUFFIXES
+    )
 
 
 def _steps_reached(results: Results) -> int:
@@ -108,7 +119,7 @@ def _row(lesson: LessonSummary) -> list[str]:
         commonest = f"{answer} ({times})"
     return [
         lesson.name,
-        f"{lesson.wrong.total()} of {lesson.predicted}",
+        f"{lesson.wrong.total()} of {lesson.predicted}" if lesson.predicted else "–",
         f"{lesson.finished} of {lesson.started}",
         str(lesson.saw_solution),
         str(lesson.stopped_here),

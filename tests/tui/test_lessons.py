@@ -2,6 +2,8 @@
 
 import pytest
 
+from sandbox.simulation.simulation import Simulation
+from sandbox.workshop.checking.replaying import play, solution_of, type_in
 from sandbox.workshop.checking.verdicts import examine
 from sandbox.workshop.course import SHIPPED, Course, Step, lesson_files
 from tests.helpers import ROOT
@@ -134,7 +136,7 @@ async def test_a_change_redraws_the_past_and_a_wrong_one_earns_its_feedback():
     async with opened(None, SMALL, course_at(5, step=Step.TASK)) as user:
         assert (user.engine.now, len(user.engine.cluster.nodes)) == (360, 5)
         await user.command("pool general --max=4")
-        assert "✗ A limit only leaves the thirteenth pod Pending" in await user.reads()
+        assert "✗ A limit only leaves a pod Pending" in await user.reads()
         await user.press("z")
         assert (user.engine.now, len(user.engine.cluster.nodes)) == (360, 5)
         await user.press("e")
@@ -238,3 +240,57 @@ async def test_a_form_changes_only_what_was_typed_in_it(number, keys, fields):
         simulation = user.app.session.simulation
         assert len(simulation.history.branch.edits) == 1
         assert examine(course.lesson, simulation).shortcut == ""
+
+
+@story
+async def test_neither_the_editor_nor_escape_gives_lesson_1_away(tmp_path):
+    async with opened(None, SMALL, course_at(1, tmp_path), home=tmp_path) as user:
+        for key in ("y", "escape"):
+            await user.press(key)
+            text = await user.reads()
+            assert user.status == "Predict first: press l."
+            assert "4Gi" not in text
+            assert "1 core" not in text
+
+
+@story
+async def test_a_pool_keeps_its_answer_back_until_the_prediction(tmp_path):
+    async with opened(None, SMALL, course_at(11, tmp_path), home=tmp_path) as user:
+        assert "too small" not in await user.reads()
+
+
+@story
+async def test_the_hpa_form_edits_the_hpa_that_is_there(tmp_path):
+    async with opened(None, SMALL, course_at(12, tmp_path), home=tmp_path) as user:
+        before = user.app.session.simulation.get("hpa/web")["spec"]
+        await user.press("H")
+        await user.screen()
+        await user.fill(max="40")
+        await user.press("enter")
+        assert user.app.session.simulation.get("hpa/web")["spec"] == before | {"maxReplicas": 40}
+
+
+@story
+async def test_the_banner_counts_the_undos_back_to_a_forbidden_edit(tmp_path):
+    async with opened(None, SMALL, course_at(5, tmp_path, Step.TASK), home=tmp_path) as user:
+        await user.command("pool general --max=4")
+        await user.command("pool general --max=10")
+        await user.command("set resources deployment/web --requests=cpu=900m")
+        assert "z, 3 times, undoes it." in await user.reads()
+
+
+@pytest.mark.parametrize(
+    ("number", "task", "lines", "passes"),
+    [
+        (4, 0, ["set resources deployment/search --requests=cpu=250m,memory=1Mi"], False),
+        (5, 0, ["set resources deployment/web --requests=cpu=900m,memory=1Mi"], False),
+        (5, 0, ["set resources deployment/web --requests=cpu=900m"], True),
+        (9, 3, ["delete pod/dns-1 -n kube-system"], True),
+    ],
+)
+def test_another_way_passes_only_if_it_keeps_to_the_point(number, task, lines, passes):
+    lesson = course_at(number).lesson
+    simulation = Simulation(lesson.scenario)
+    play(solution_of(lesson, task), simulation)
+    type_in(lines, simulation)
+    assert examine(lesson, simulation, task).passed == passes

@@ -57,7 +57,9 @@ def _doing(standing: Standing) -> str:
     lesson = standing.lesson
     record = standing.record
     if lesson.challenge:
-        return "at the challenge" if record.score is None else f"scored {record.score}"
+        if record.score is not None:
+            return f"scored {record.score}"
+        return "saw the solution" if record.saw_solution else "at the challenge"
     step, part = lesson.nearest_place(record.step, record.part)
     if step is Step.TASK and len(lesson.tasks) > 1:
         return f"task {part + 1} of {len(lesson.tasks)}"

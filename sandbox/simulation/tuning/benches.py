@@ -1,6 +1,5 @@
 """Where a combination is tried: in the scenario as if it were written so, or from a moment on."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from sandbox.commands import Apply, Command, Patch, SetPool, SetResources, SetSetting
@@ -9,7 +8,7 @@ from sandbox.engine.objects import lookup
 from sandbox.engine.setup import Setup
 from sandbox.explain.tuning.results import Chosen
 from sandbox.kinds import Hpa, Node, Object, PodObject, Pool, Ref, Workload
-from sandbox.kinds.writing import document_of
+from sandbox.kinds.writing import document_of, spec_difference
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts
 from sandbox.model.quantity import MEMORY
@@ -88,9 +87,8 @@ class Bench:
                 yield Apply(new)
 
     def _hpa_patch(self, old: Hpa, new: Hpa) -> Patch:
-        before, after = (self.simulation.manifest_of(each)["spec"] for each in (old, new))
-        spec = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-        return Patch(new.ref, json.dumps({"spec": spec}, separators=(",", ":")), PatchType.MERGE)
+        stored = self.simulation.view.cluster.documents.get(old.ref)
+        return Patch(new.ref, spec_difference(old, new, stored), PatchType.MERGE)
 
 
 class ScenarioBench(Bench):

@@ -124,9 +124,8 @@ class LessonPanel(Canvas, Part):
         session.predicting = step is Step.PREDICT
         session.watching = step in (Step.PREDICT, Step.RUN)
         if step in (Step.RUN, Step.EXPLAIN) and session.history.branch.edits:
-            self._open_run(
-                self._at_start(course)
-            )  # a what-if was taken up, and the words are fixed
+            # A what-if was taken up, and the words are fixed.
+            self._open_run(self._at_start(course))
         scene = course.scene
         if self._sets_the_clock(course):
             self._go_to(Moment(scene.at_s))
@@ -334,8 +333,10 @@ class LessonPanel(Canvas, Part):
         if course is None or course.step is not Step.TASK:
             self.say("Hints come with a lesson's task.", Tone.WAIT)
         elif self._hints_shown < len(course.task.hints):
-            self.say(f"Hint: {course.task.hints[self._hints_shown]}", Tone.WAIT)
+            hint = course.task.hints[self._hints_shown]
             self._hints_shown += 1
+            is_last = self._hints_shown == len(course.task.hints)
+            self.say(f"{'Last hint' if is_last else 'Hint'}: {hint}", Tone.WAIT)
             course.take_hint()
         elif course.lesson.challenge and not course.record.saw_solution:
             options: list[Option[Course]] = [("Keep trying", None), ("Show it", course)]

@@ -21,6 +21,7 @@ from sandbox.tui.look import clamp
 from sandbox.tui.messages import OpenInForm
 from sandbox.tui.pages.base import BasePage
 from sandbox.tui.selection import SelectedLoad, SelectedNode, SelectedObject, SelectedPool
+from sandbox.tui.session import PREDICT_FIRST
 
 _DIAL_STEP_PERCENT = 25
 _MOST_DIAL_PERCENT = 100_000
@@ -37,7 +38,7 @@ class ChangingKeys(BasePage):
         key("s", "scale", "Scale a workload or a pool", label="scale"),
         key("ctrl+d", "delete_object", "Delete"),
         key("L", "load", "Put load on a workload", label="load"),
-        key("H", "autoscale", "Give a workload an HPA", label="HPA"),
+        key("H", "autoscale", "Give a workload an HPA, or edit it", label="HPA"),
         key("plus,equals_sign", "more_load", "Turn its load, or the only one, up", label="more"),
         key("minus", "less_load", "Turn it down", label="less"),
         key("z,ctrl+z", "undo", "Undo", label="undo"),
@@ -98,6 +99,9 @@ class ChangingKeys(BasePage):
     def action_yaml(self) -> None:
         simulation = self.session.simulation
         selection = self.selection
+        if self.session.predicting:  # the editor shows what admission makes of it
+            self.say(PREDICT_FIRST, Tone.WAIT)
+            return
         if not isinstance(selection, SelectedObject):
             self.say("Move to an object to see its YAML.", Tone.WAIT)
             return

@@ -12,7 +12,7 @@ from sandbox.workshop.changes import Change, changes_in
 from sandbox.workshop.checking.replaying import afresh, moved_to_start, type_in
 from sandbox.workshop.checking.scoring import Score, score_of
 from sandbox.workshop.checking.shortcuts import Shortcuts
-from sandbox.workshop.lesson import Lesson, Wrong
+from sandbox.workshop.lesson import Lesson, Task, Wrong
 from sandbox.workshop.permits import forbidden
 
 
@@ -24,6 +24,7 @@ class Verdict(NamedTuple):
     quiet_from_s: int = 0  # when the last thing happens before the deadline
     # Goals read a workload's template, so old pods that an update never replaces would go unseen.
     is_still_rolling: bool = False
+    undos: int = 1  # how many edits must be taken back to be rid of the shortcut
 
     @property
     def passed(self) -> bool:
@@ -37,11 +38,13 @@ def examine(lesson: Lesson, simulation: Simulation, task: int = -1) -> Verdict:
     tasks = lesson.tasks[: task % len(lesson.tasks) + 1]
     trial, shortcut = _at_deadline(lesson, simulation)
     feedback = ""
+    undos = 1
     if not lesson.permits:
         shortcut = shortcut or _shortcut_in(lesson, trial)
     elif ruled_out := forbidden(changes_in(trial), lesson.permits):
         shortcut = str(ruled_out[0])
-        feedback = _feedback_for(ruled_out[0], lesson, afresh(trial))
+        feedback = _feedback_for(ruled_out[0], lesson, tasks[-1], afresh(trial))
+        undos = len(trial.history.branch.edits) - ruled_out[0].edit
 
     verdict = Verdict(
         outcomes=[trial.judge(goal) for each in reversed(tasks) for goal in each.goals],
@@ -50,6 +53,7 @@ def examine(lesson: Lesson, simulation: Simulation, task: int = -1) -> Verdict:
         score=score_of(lesson.challenge, trial) if lesson.challenge else None,
         quiet_from_s=max((event.at for event in trial.history.log.events[-1:]), default=0),
         is_still_rolling=bool(lesson.permits) and has_outdated_pods(trial.view),
+        undos=undos,
     )
     if verdict.passed or verdict.feedback or not trial.history.applied:
         return verdict
@@ -80,14 +84,15 @@ def _shortcut_in(lesson: Lesson, trial: Simulation) -> str:
     return next((f"`{words_of(command)}`" for command in made if shortcuts.include(command)), "")
 
 
-def _feedback_for(change: Change, lesson: Lesson, start: Simulation) -> str:
-    """That of a wrong solution that made this change or, failing that, one like it."""
+def _feedback_for(change: Change, lesson: Lesson, present: Task, start: Simulation) -> str:
+    """That of a wrong solution that made this change or, in the present task, one like it."""
     known = [
         (other, wrong.feedback)
         for task in lesson.tasks
         for wrong in task.wrong
         if not wrong.when
         for other in _ruled_out_in(wrong, lesson, start.fork())
+        if task is present or other.object == change.object
     ]
     alike = [(other, feedback) for other, feedback in known if _sort_of(other) == _sort_of(change)]
     alike.sort(key=lambda pair: pair[0].object != change.object)

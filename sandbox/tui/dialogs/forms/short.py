@@ -1,14 +1,18 @@
 """The forms of a field or three."""
 
 from sandbox.autoscalers.settings import SETTINGS
-from sandbox.commands import Command, Scale, SetPool
+from sandbox.commands import Apply, Command, Patch, Scale, SetPool
+from sandbox.documents.patches import PatchType
 from sandbox.explain.view import View
-from sandbox.kinds import Ref
+from sandbox.kinds import Hpa, Metric, Ref
+from sandbox.kinds.hpa import UTILIZATION
 from sandbox.kinds.pool import Pool
+from sandbox.kinds.writing import spec_difference
 from sandbox.kubectl.parsing import parse, parse_setting
 from sandbox.kubectl.wording import named
 from sandbox.kubectl.words import whole_number
 from sandbox.model.moments import Moment
+from sandbox.model.quantity import CPU
 from sandbox.model.times import moment, parse_moment
 from sandbox.tui.dialogs.form import EditForm, Entry, Form, Values
 
@@ -52,17 +56,40 @@ class HpaForm(EditForm):
     COMMAND_ROWS = 2
 
     def __init__(self, view: View, workload: Ref) -> None:
-        entries = [
-            Entry("min", "minimum", "1"),
-            Entry("max", "maximum", "10"),
-            Entry("cpu-percent", "cpu target %", "50"),
-        ]
-        super().__init__(view, f"HPA for {workload}", entries)
         self._workload = workload
+        self._hpa = next((hpa for hpa in view.cluster.hpas() if hpa.target == workload), None)
+        least, most, percent = 1, 10, 50
+        if self._hpa:
+            least, most = self._hpa.min_replicas, self._hpa.max_replicas
+            percent = next((each.target for each in self._hpa.metrics if _is_cpu_share(each)), 0)
+        entries = [Entry("min", "minimum", str(least)), Entry("max", "maximum", str(most))]
+        if percent:  # an HPA on other metrics keeps them
+            entries.append(Entry("cpu-percent", "cpu target %", str(percent)))
+        super().__init__(view, f"HPA for {workload}", entries)
 
     def commands(self, values: Values) -> list[Command]:
         flags = [f"--{key}={whole_number(text)}" for key, text in values.items()]
-        return parse(f"autoscale {named(self._workload)} {' '.join(flags)}")
+        made = parse(f"autoscale {named(self._workload)} {' '.join(flags)}")
+        match made:
+            case [Apply(item=Hpa() as typed)] if self._hpa:
+                return [self._change_of(self._hpa, typed)]
+        return made
+
+    def _change_of(self, old: Hpa, typed: Hpa) -> Patch:
+        """Its name, its behaviour and its other metrics stay."""
+        target = typed.metrics[0].target
+        metrics = (
+            each._replace(target=target) if _is_cpu_share(each) else each for each in old.metrics
+        )
+        new = old._replace(
+            min_replicas=typed.min_replicas, max_replicas=typed.max_replicas, metrics=tuple(metrics)
+        )
+        stored = self.view.cluster.documents.get(old.ref)
+        return Patch(old.ref, spec_difference(old, new, stored), PatchType.MERGE)
+
+
+def _is_cpu_share(metric: Metric) -> bool:
+    return (metric.name, metric.kind) == (CPU, UTILIZATION)
 
 
 class SettingForm(EditForm):

@@ -50,6 +50,8 @@ def draw_pool(
     if item in outline.toggled:
         facts.insert(1, "folded")
 
+    if easel.session.predicting:  # whether a new node would help may be the question
+        answers = {}
     news = _news_of(easel.view, pool, answers) if pool else None
     room = grid.width - x - (len(news.text) + 2 if news else 0)
     forms = [" · ".join(facts[:kept]) for kept in range(len(facts), 0, -1)]
