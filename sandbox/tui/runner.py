@@ -20,6 +20,7 @@ from sandbox.tui.stepping import Step, finish_step, next_step
 FRAME_S = 1 / 15
 SLICE_S = 0.012
 THREAD_SLICE_S = 0.25
+JUMP_SLICE_S = 1.0  # each slice ends in a redraw, and nobody watches a jump closely
 SHOWN_AFTER_S = 0.5  # long work then shows its progress, and escape stops it
 # After a stall, such as a laptop's sleep, the clock goes on from where it was and does not leap.
 LONGEST_FRAME_S = 0.5
@@ -146,12 +147,13 @@ class Runner:
         session = self._session
         start = session.position
         ahead = session.simulation.fork()
+        slice_s = JUMP_SLICE_S if self.jump_headway else THREAD_SLICE_S
 
         def is_heading() -> bool:
             return session.playing or session.goal is goal
 
         def advance(go_on: GoOn) -> bool:
-            in_time = for_about(THREAD_SLICE_S)
+            in_time = for_about(slice_s)
             return ahead.advance(goal, lambda: go_on() and is_heading() and in_time())
 
         def adopt(reached: bool) -> None:

@@ -50,6 +50,11 @@ def test_other_files_are_collected_by_pattern_or_by_name(project):
     assert "shop.yaml::scenario" in listed and "test_rush" not in listed
 
 
+def test_a_misspelt_version_fails_and_does_not_vanish(tmp_path):
+    (tmp_path / "test_c.yaml").write_text("apiVersion: autopilot_sandbox/v2\nkind: Demo\n")
+    assert "1 failed" in run_pytest(tmp_path)
+
+
 def test_a_run_that_does_not_use_it_imports_nothing_more(tmp_path):
     (tmp_path / "test_another_plugins.yaml").write_text("stages: []\n")
     (tmp_path / "test_other.py").write_text(

@@ -184,6 +184,12 @@ def test_a_stray_file_does_not_cost_the_summary(tmp_path, stray):
     assert done.err.startswith("warning: ") and "notes.yaml" in done.err and "skipped" in done.err
 
 
+def test_a_file_of_another_sort_is_named_too(tmp_path):
+    shutil.copy(SAMPLES / "results-v1.yaml", tmp_path)
+    (tmp_path / "notes.txt").write_text("lunch at one")
+    assert "notes.txt: it is not YAML or JSON (skipped)" in cli("learn", "--summary", tmp_path).err
+
+
 def test_a_stray_file_among_the_results_is_named():
     done = cli("learn", "--summary", SAMPLES / "prices-v1.yaml")
     assert (done.status, "prices-v1.yaml" in done.err, "kind: Results" in done.err) == (
