@@ -2,10 +2,12 @@
 
 import pytest
 
+from sandbox.autoscalers.scale_in import ample_room, survey
 from sandbox.engine.engine import Engine
 from sandbox.engine.scheduling import FAST_FROM_PAIRS
 from sandbox.events import EventType
 from sandbox.model.times import HOUR_S
+from sandbox.scenario.load import load
 from tests.benchmarks.busy_day import day_of
 from tests.engine.ticking import tick
 from tests.helpers import fingerprint, loaded, run_to
@@ -14,8 +16,8 @@ from tests.helpers import fingerprint, loaded, run_to
 def hurried_day(nodes, profile):
     """Its waves come and go within the hour."""
     scenario, *objects = day_of(nodes)
-    for number, load in enumerate(scenario["spec"]["loads"]):
-        load["wave"] |= {"period": "1h", "peak": f"{15 + number % 9}m"}
+    for number, given in enumerate(scenario["spec"]["loads"]):
+        given["wave"] |= {"period": "1h", "peak": f"{15 + number % 9}m"}
     settings = {
         "scale-down-unneeded-time": "2m",
         "scale-down-delay-after-add": "2m",
@@ -39,3 +41,27 @@ def test_skipping_equals_ticking(nodes, profile):
         assert fingerprint(skipping) == fingerprint(ticking)
     busy = {EventType.HPA, EventType.SCALE_OUT, EventType.SCALE_IN, EventType.FINISHED}
     assert busy <= skipping.log.counts.keys()
+
+
+def test_counting_room_equals_draining_on_trial(monkeypatch):
+    monkeypatch.setattr(survey, "COUNTED_FROM_PODS", 1)
+    answers = []
+    counting = ample_room.has_ample_room
+
+    def noted(*args):
+        answers.append(counting(*args))
+        return answers[-1]
+
+    monkeypatch.setattr(ample_room, "has_ample_room", noted)
+    skipping = hurried_day(80, "cce")
+    ticking = skipping.copy()
+    run_to(skipping, HOUR_S)
+    tick(ticking, HOUR_S)
+    assert fingerprint(skipping) == fingerprint(ticking)
+    assert set(answers) == {True, False}
+
+
+def test_a_node_whose_recheck_is_due_is_drained_on_trial_though_no_other_is():
+    engine = Engine(load("blockers").setup)
+    run_to(engine, HOUR_S)
+    assert engine.settled

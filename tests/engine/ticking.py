@@ -1,6 +1,5 @@
 """The slow way to run an engine, which every shortcut is compared with."""
 
-import math
 from unittest import mock
 
 from sandbox.autoscalers.scale_in import survey
@@ -15,7 +14,7 @@ def tick(engine, until_s):
     # Every trial drain takes the whole scheduler.
     with (
         mock.patch.object(QuickTrial, "drain", side_effect=TooHard),
-        mock.patch.object(survey, "COUNTED_FROM_PODS", math.inf),
+        mock.patch.object(survey, "is_sure_to_fit", return_value=False),
     ):
         while True:
             while engine.state.stage is not Stage.DONE:

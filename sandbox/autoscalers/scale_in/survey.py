@@ -1,6 +1,7 @@
 """Sorts the nodes into unneeded and blocked. Like the real program, it stops at a first blocker."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -70,16 +71,17 @@ def survey(situation: Situation, layout: Layout) -> Survey:
 
     trial = Trial(situation, layout, candidates)
     cargoes = [dossiers.cargo_of(states[name]).pods for name in candidates]
-    if _is_sure_to_fit(trial, [pod for pods in cargoes for pod in pods]):
-        return _SureExaminer(dossiers, trial, layout, by_rules).examine(eligible)
-    try:
+    if is_sure_to_fit(trial, [pod for pods in cargoes for pod in pods]):
+        with suppress(TooHard):
+            return _SureExaminer(dossiers, trial, layout, by_rules.copy()).examine(eligible)
+    with suppress(TooHard):
+        trial = Trial(situation, layout, candidates)
         return _QuickExaminer(dossiers, trial, layout, by_rules.copy()).examine(eligible)
-    except TooHard:
-        trial = Trial(situation, layout.copy(), candidates)
-        return _Examiner(dossiers, trial, layout, by_rules).examine(eligible)
+    trial = Trial(situation, layout.copy(), candidates)
+    return _Examiner(dossiers, trial, layout, by_rules).examine(eligible)
 
 
-def _is_sure_to_fit(trial: Trial, pods: list[Pod]) -> bool:
+def is_sure_to_fit(trial: Trial, pods: list[Pod]) -> bool:
     if len(pods) < COUNTED_FROM_PODS:
         return not pods
     if any(map(attrgetter("claims"), pods)) or any(map(attrgetter("pinned"), pods)):
@@ -176,9 +178,12 @@ class _Examiner:
 
 
 class _SureExaminer(_Examiner):
-    """For when every pod is sure of a home on a node that stays."""
+    """For when every candidate's pod is sure of a home on another node. It may raise TooHard."""
 
     def _drain(self, name: str, pods: list[Pod]) -> Blocker | None:
+        # A node whose recheck is due was counted as a home, and its own pods were not counted.
+        if name not in self._trial.shunned:
+            raise TooHard
         return None
 
 
