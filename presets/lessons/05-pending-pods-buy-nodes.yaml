@@ -77,7 +77,7 @@ spec:
         - do: [apply pool/huge --machine=c7n.16xlarge.4 --max=1 --priority=100]
           feedback: A larger machine means fewer nodes, and no smaller bill. Make do with these.
         - do: [pool general --max=4]
-          feedback: A limit only leaves a pod Pending, if only the new node's agent. Make the pods fit.
+          feedback: Capping the pool only leaves some pod Pending, and is not allowed here.
         - do: [delete daemonset/agent]
           feedback: Every node needs its agent. Make web fit beside it.
 ---

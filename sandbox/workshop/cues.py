@@ -107,7 +107,9 @@ def _after_done(course: Course) -> str:
 
 
 def _objection(verdict: Verdict) -> Line | None:
-    undo = "z undoes it" if verdict.undos == 1 else f"z, {verdict.undos} times, undoes it"
+    undo = "`z` undoes it"
+    if verdict.undos > 1:
+        undo = f"That was {verdict.undos} edits ago, and `z` undoes one"
     if verdict.shortcut and verdict.feedback:
         return Line(f"{verdict.feedback} {undo}.", Tone.BAD)
     if verdict.shortcut:

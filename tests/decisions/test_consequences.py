@@ -6,6 +6,9 @@ from hypothesis import strategies as st
 
 from sandbox.engine.outcome import consequences
 from sandbox.engine.service import demand
+from sandbox.explain.timeline.axis import Axis
+from sandbox.explain.timeline.charts import charts_of
+from sandbox.explain.timeline.run import Run
 from sandbox.kinds import Load, Ref
 from sandbox.simulation.simulation import Simulation
 from tests.helpers import (
@@ -267,7 +270,7 @@ def test_why_prices_the_same_pods_on_both_sides(tmp_path):
 @story
 async def test_the_stage_and_the_timeline_show_unserved_load():
     async with opened(loaded(fixed(2, load(constant="47")), limited("web", 4)), (132, 38)) as user:
-        assert "✗ 43 unserved" in await user.reads()
+        assert "✗ 43 cores unserved" in await user.reads()
         assert "4 of 47 cores" in await user.reads()
         await user.command("goto 10m")
         await user.press("4")
@@ -293,3 +296,12 @@ def test_a_summary_leaves_out_the_events_and_a_scale_out_under_way_is_no_fault(t
     assert "After 10s" in text
     assert "Events" not in text
     assert "ends with" not in text
+
+
+def test_the_timeline_forecasts_unserved_load():
+    simulation = Simulation(loaded(fixed(2, load(constant="47")), limited("web", 4)))
+    simulation.run(120)
+    run = Run(simulation.view, Axis(600, 60), simulation.forecast())
+    [chart] = [each for each in charts_of(run, 300) if each.title == "Unserved"]
+    assert chart.series[0].values == [43] * run.columns
+    assert chart.series[0].label.startswith("43 cores")

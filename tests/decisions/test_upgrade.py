@@ -176,3 +176,14 @@ async def test_f_says_where_an_upgrade_is_stuck():
         assert "The upgrade is stuck on std-1" in text
         assert "kubectl scale deployment/web -n default --replicas=2" in text
         assert "Nothing blocks" not in text
+
+
+@story
+async def test_the_stage_says_what_the_upgrade_does_with_a_node():
+    async with opened(loaded(cluster(), workload("web"), budget("web", minAvailable=1))) as user:
+        await user.command("upgrade")
+        assert "to be replaced" in await user.reads()
+        await user.burst("t5m\r")
+        assert "on a budget, for 4m" in await user.reads()
+        await user.press("home down")
+        assert 'web-1 cannot be evicted the budget "web" allows no eviction' in await user.card()

@@ -78,7 +78,7 @@ def test_a_fix_for_two_causes_is_shown_once(tmp_path):
     stubborn = pod("job-1", node="n2", meta=marks), pod("cache-1", node="n2", meta=marks)
     text = cli("why", "-f", written(tmp_path, *DUMP, SPARE, *stubborn)).out
     assert text.count("kubectl annotate pod/job-1") == 1
-    assert text.count("is its fix too") == 1
+    assert text.count("cover this too") == 1
 
 
 def test_pods_at_a_pools_maximum_are_a_cause_though_the_peak_will_pass(tmp_path):
@@ -145,5 +145,5 @@ def test_a_command_of_two_fixes_is_printed_once(tmp_path):
     bare = pod("one", node="n2", owner=None), pod("two", node="n3", owner=None)
     text = cli("why", "-f", written(tmp_path, *DUMP, SPARE, node("n3"), web, *pods, *bare)).out
     assert text.count("kubectl patch deployment/web") == 1
-    assert "and `patch deployment/web…` of cause 1" in text
+    assert "It needs the patch command for deployment/web under cause 1 too." in text
     assert "It does not free n3." in text

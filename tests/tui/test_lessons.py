@@ -136,7 +136,7 @@ async def test_a_change_redraws_the_past_and_a_wrong_one_earns_its_feedback():
     async with opened(None, SMALL, course_at(5, step=Step.TASK)) as user:
         assert (user.engine.now, len(user.engine.cluster.nodes)) == (360, 5)
         await user.command("pool general --max=4")
-        assert "✗ A limit only leaves a pod Pending" in await user.reads()
+        assert "✗ Capping the pool only leaves some pod Pending" in await user.reads()
         await user.press("z")
         assert (user.engine.now, len(user.engine.cluster.nodes)) == (360, 5)
         await user.press("e")
@@ -276,7 +276,7 @@ async def test_the_banner_counts_the_undos_back_to_a_forbidden_edit(tmp_path):
         await user.command("pool general --max=4")
         await user.command("pool general --max=10")
         await user.command("set resources deployment/web --requests=cpu=900m")
-        assert "z, 3 times, undoes it." in await user.reads()
+        assert "That was 3 edits ago, and z undoes one." in await user.reads()
 
 
 @pytest.mark.parametrize(

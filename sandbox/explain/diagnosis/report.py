@@ -146,9 +146,8 @@ def finding_lines(finding: Finding) -> list[Line]:
 
     lines = [Line(affected, Tone.DIM, 1)]
     if finding.fixed_with:
-        lines.append(
-            Line(f"The fix for {cause_text(finding.fixed_with)} is its fix too.", Tone.DIM, 1)
-        )
+        text = f"The commands under {cause_text(finding.fixed_with)} cover this too."
+        lines.append(Line(text, Tone.DIM, 1))
     elif finding.proof:
         lines += proof_lines(finding.proof, finding.shown_before)
         lines += _staying_lines(cause, finding.proof)
@@ -176,7 +175,7 @@ def proof_lines(proof: Proof, shown_before: Mapping[str, int] = EMPTY) -> list[L
     if left_out > 0:
         lines.append(Line(f"and {left_out} more like these (-o json has all)", Tone.DIM, 1))
     lines += [
-        Line(f"{'and' if own else 'Needs'} `{_gist(words)}…` of cause {number}", Tone.DIM, 1)
+        Line(f"It needs the {_gist(words)} under cause {number} too.", Tone.DIM, 1)
         for words, number in sorted(shown_before.items())[:MOST_COMMANDS]
     ]
     lines.append(outcome_line(proof))
@@ -187,7 +186,8 @@ def proof_lines(proof: Proof, shown_before: Mapping[str, int] = EMPTY) -> list[L
 
 def _gist(command_line: str) -> str:
     """Its verb and its object."""
-    return " ".join(command_line.removeprefix("kubectl ").split()[:2])
+    verb, *rest = command_line.removeprefix("kubectl ").split()
+    return f"{verb} command for {rest[0]}" if rest else f"{verb} command"
 
 
 def outcome_line(proof: Proof) -> Line:

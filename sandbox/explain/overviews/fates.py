@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import Reason
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding
+from sandbox.explain.stage.upgrade import turn_of
 from sandbox.explain.view import View
 from sandbox.kinds import Node, pod_ref
 from sandbox.model.times import length
@@ -75,6 +76,8 @@ def _blocked(view: View, node: str) -> tuple[str, ...]:
 def _unblocked(view: View, node: Node, leaves_s: int | None) -> Outlook:
     if node.leaving:
         return Outlook(node.name, Fate.LEAVES, (("leaving",),))
+    if (turn := turn_of(view, node)) and turn.refused:
+        return Outlook(node.name, Fate.BLOCKED, (("the upgrade waits", "blocked"),))
     if leaves_s is not None:
         return Outlook(node.name, Fate.LEAVES, (_leaves(leaves_s - view.state.now), ("by itself",)))
     if node.coming:

@@ -40,8 +40,10 @@ from sandbox.explain.countdowns import CountdownKind
 from sandbox.explain.events import told
 from sandbox.explain.lines import RuleLink, Tone, table
 from sandbox.explain.nodes import drain_failure_text, latest_event
+from sandbox.explain.refusals import eviction_text
 from sandbox.explain.stage.amounts import request_text
 from sandbox.explain.stage.fits import is_too_small, promised_pods, why_chosen
+from sandbox.explain.stage.upgrade import Turn, turn_of
 from sandbox.explain.stage.verdicts import has_events_to_come, leaves_s, own_time_s
 from sandbox.explain.view import View
 from sandbox.kinds import Life, Node
@@ -82,6 +84,8 @@ def node_checklist(view: View, node: Node) -> Checklist:
         return _coming_checklist(view, node)
     if node.leaving:
         return _leaving_checklist(view, node)
+    if turn := turn_of(view, node):
+        return _upgrade_checklist(view, node, turn)
     blockers = view.review.blockers(node.name) or view.review.if_examined(node.name)
     reasons = {blocker.reason for blocker in blockers}
     blameless = [blocker for blocker in blockers if blocker.reason in _BLAMELESS]
@@ -118,6 +122,20 @@ def _coming_checklist(view: View, node: Node) -> Checklist:
     planned = [pod.name for pod in promised_pods(view).get(node.name, ())]
     outlook = [f"It will take {listing(planned)}."] if planned else []
     return Checklist(f"Why {node.name} is not here yet", checks, outlook)
+
+
+def _upgrade_checklist(view: View, node: Node, turn: Turn) -> Checklist:
+    checks = []
+    if new := turn.swap.new:
+        tone, stands = (Tone.GOOD, "is Ready") if turn.is_draining else (Tone.WAIT, "is starting")
+        checks.append(Check(tone, f"Its replacement {stands}", new))
+    if turn.is_draining:
+        checks.append(Check(Tone.GOOD, "It is cordoned", "and its pods are being evicted"))
+    for pod, refusal in turn.refused[:_MOST_OF_A_REASON]:
+        claim = f"{pod.name} cannot be evicted"
+        checks.append(Check(Tone.BAD, claim, eviction_text(refusal), RuleLink(Reason.BUDGET)))
+    title = f"The upgrade of {node.name}"
+    return Checklist(title, checks, [_cost(view, node)], fixable=turn.swap.said_stuck)
 
 
 def _leaving_checklist(view: View, node: Node) -> Checklist:

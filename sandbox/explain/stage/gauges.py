@@ -54,11 +54,11 @@ def harm_notices(view: View) -> list[str]:
     notices = []
     served = load_served(view)
     if served and served.is_short:
-        notices.append(f"{cores_text(served.whole - served.part)} unserved")
+        notices.append(f"{cores_text(served.whole - served.part)} cores unserved")
     lapsed = view.state.meter.service.lapsed
     down = [ref for ref in lapsed if not ref.is_a(BUDGET)]
     under = [ref for ref in lapsed if ref.is_a(BUDGET)]
-    for refs, words in ((down, "down"), (under, "under budget")):
+    for refs, words in ((down, "down"), (under, "short of pods")):
         if refs:
             notices.append(f"{refs[0].name if len(refs) == 1 else len(refs)} {words}")
     return notices

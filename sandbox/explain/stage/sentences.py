@@ -16,7 +16,7 @@ from sandbox.autoscalers.scale_out.orders import Contender, Excluded
 from sandbox.commands import Scale
 from sandbox.engine.controllers.facts import JobStarted, PodsCreated, PodsDeleted
 from sandbox.engine.edit_facts import BarePodCreated, Commanded, Resized
-from sandbox.engine.hpa import HpaScaled
+from sandbox.engine.hpa import HpaFailed, HpaLimited, HpaScaled
 from sandbox.engine.node_facts import NodeGone, NodeReady
 from sandbox.engine.pods import Evicted, Eviction
 from sandbox.engine.scheduling import PodsScheduled, PodsUnschedulable
@@ -35,6 +35,7 @@ Teller = Callable[[list[Any]], str]
 _MOST_CLAUSES = 3
 _MOST_NAMED = 2
 _CAUSES_OF_NEW_PODS = (Commanded, Resized, HpaScaled)
+_TROUBLES = (HpaLimited, HpaFailed)
 _OPENING_WITH_A_WORD = (Resized, ScaledOut, ScaledIn)  # the others open with a name, which stays
 
 
@@ -43,6 +44,9 @@ def sentence_of(events: Sequence[Event], log: Log) -> str:
     for fact in _worth_telling([event.fact for event in events]):
         by_kind[type(fact)].append(fact)
     tellers = _tellers_for(events, log)
+    if len(by_kind) > _MOST_CLAUSES:  # some are left out, and a trouble must not be
+        troubles = {kind: facts for kind, facts in by_kind.items() if kind in _TROUBLES}
+        by_kind = troubles | by_kind
     clauses = [tellers.get(kind, _first_of)(facts) for kind, facts in by_kind.items()]
     if len(clauses) > _MOST_CLAUSES:
         clauses[_MOST_CLAUSES:] = ["and more, in the timeline"]

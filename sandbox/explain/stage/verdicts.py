@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason, Wait, WaitKind
 from sandbox.autoscalers.scale_in.waits import clock_of, end_of, running_waits
 from sandbox.explain.autoscaler.scale_in import LABELS, blocker_label, wait_subject
+from sandbox.explain.stage.upgrade import Turn, turn_of
 from sandbox.explain.view import View
 from sandbox.kinds import Life, Node, pod_ref
 from sandbox.model.text import count, listing, percent
@@ -111,11 +112,28 @@ def verdict_of(view: View, node: Node, thorough: bool = True) -> Verdict:
         return _coming(view, node)
     if node.leaving:
         return _leaving(view, node)
+    if turn := turn_of(view, node):
+        return _in_its_turn(view, turn)
     if node.name in view.autoscaler.unneeded:
         verdict = _unneeded(view, node)
     else:
         verdict = _staying(view, node, _blockers(view, node, thorough))
     return _with_condition(view, node, verdict)
+
+
+def _in_its_turn(view: View, turn: Turn) -> Verdict:
+    if not turn.is_draining:
+        waits = (f"once {turn.swap.new} is Ready", "soon")
+        return Verdict(Standing.LEAVING, ("to be replaced", "upgrading"), waits)
+    if not turn.refused:
+        return Verdict(Standing.LEAVING, ("drained for the upgrade", "draining"))
+    waited = length(view.state.now - turn.swap.since_s)
+    return Verdict(
+        Standing.BLOCKED,
+        ("the upgrade waits", "blocked"),
+        (f"on a budget, for {waited}", "on a budget"),
+        guilty=frozenset(pod.key for pod, _ in turn.refused),
+    )
 
 
 def _blockers(view: View, node: Node, thorough: bool) -> list[Blocker]:

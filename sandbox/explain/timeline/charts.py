@@ -156,11 +156,11 @@ def _height_of(heights: dict[_PoolSizes, int], sample: Sample) -> int:
 def _unserved_chart(run: Run, at_s: int) -> list[Chart]:
     """There is none while all load has been served. A short spell still shows in its column."""
     state = run.view.state
-    shortages = state.meter.service.supplies.shortages(state.now)
+    shortages = run.shortages
     if not shortages:
         return []
     axis = run.axis
-    by_column: list[dict[Ref, int]] = [{} for _ in range(axis.column(state.now) + 1)]
+    by_column: list[dict[Ref, int]] = [{} for _ in range(run.columns)]
     for shortage in shortages:
         last_s = shortage.to_s - 1
         for column in range(axis.column(shortage.from_s), axis.column(last_s) + 1):
@@ -170,12 +170,10 @@ def _unserved_chart(run: Run, at_s: int) -> list[Chart]:
             )
             worst = by_column[column]
             worst[shortage.workload] = max(worst.get(shortage.workload, 0), *map(shortage.at, ends))
-    values = [sum(worst.values()) / 1000 for worst in by_column[: run.columns]]
-    values += [0.0] * (run.columns - len(values))
+    values = [sum(worst.values()) / 1000 for worst in by_column]
 
     here = sum(each.at(at_s) for each in shortages if each.from_s <= at_s < each.to_s)
-    present = "not forecast" if at_s > state.now else _cores(here / 1000)
-    label = f"{present}; {share(all_served(state).unserved_percent)} of all load"
+    label = f"{_cores(here / 1000)}; {share(all_served(state).unserved_percent)} of all load so far"
     series = [Series(Role.HARM, label, values)]
     return [Chart("Unserved", series, _cores)]
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from sandbox.engine.meter import Sample
+from sandbox.engine.service.supply import Shortage
 from sandbox.events import Event
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.timeline.axis import Axis
@@ -51,6 +52,14 @@ class Run:
         first = bisect_right(ahead, log.next_id - 1, key=attrgetter("id"))
         end = bisect_right(ahead, self.until_s, key=_AT)
         return log.events + ahead[first:end]
+
+    @cached_property
+    def shortages(self) -> list[Shortage]:
+        """Of unserved load, each cut off where the run ends."""
+        state = self._forecast.end if self._forecast else self.view.state
+        found = state.meter.service.supplies.shortages(max(state.now, self.until_s))
+        end_s = self.until_s + 1
+        return [each._replace(to_s=min(each.to_s, end_s)) for each in found if each.from_s < end_s]
 
     @property
     def columns(self) -> int:

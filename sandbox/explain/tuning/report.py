@@ -58,7 +58,7 @@ def table_lines(tuning: Tuning, trials: list[Trial]) -> list[Line]:
     first = len(headings) - len(names)
     numbers = [f"({number})" for number in range(1, len(names) + 1)]
     key = "  ".join(f"{number} {name}" for number, name in zip(numbers, names, strict=True))
-    rows = [headings[:first] + numbers, baseline[:first] + [""] * len(names), *rows]
+    rows = [headings[:first] + numbers, baseline[:first] + ["–"] * len(names), *rows]
     head, *body = table(rows, right=tuple(range(1, len(headings))))
     return [Line(key, Tone.DIM), Line(head, Tone.DIM), *map(Line, body)]
 
