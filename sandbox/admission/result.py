@@ -31,6 +31,7 @@ class Violation(NamedTuple):
     fix: str
     mark: Mark = Mark.DOCUMENTED
     of_object: bool = False  # the path starts at the object, and not at its pod template
+    offences: tuple[str, ...] = ()  # what tells it from another of its constraint, however worded
 
     @property
     def has_our_name(self) -> bool:

@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--as-saved", action="store_true", help="stop a workspace at the moment when it was saved"
     )
-    parser.add_argument("--summary", action="store_true", help="leave the events out of the text")
+    parser.add_argument("--no-events", action="store_true", help="leave the events out of the text")
     options.add_output(parser, "json", "markdown")
 
 
@@ -95,7 +95,7 @@ def _run(args: argparse.Namespace, scenario: Scenario) -> bool:
     elif args.output == "markdown":
         print(*_markdown(simulation.view, list(_tally(scenario, outcomes))), sep="\n\n", end="\n\n")
     else:
-        report = run_lines(simulation.view, with_events=not args.summary)
+        report = run_lines(simulation.view, with_events=not args.no_events)
         print_lines([*report, *_tally(scenario, outcomes), Line("")])
 
     unmet = [outcome for outcome in outcomes if not outcome.met]

@@ -67,6 +67,7 @@ MOST_PODS = "autopilot-sandbox/most-pods"
 UNSCHEDULED = "autopilot-sandbox/unscheduled"  # what a dump's PodScheduled condition says
 NO_SCALE_OUT = "autopilot-sandbox/no-scale-out"  # what a NotTriggerScaleUp event says
 STANDS_IN = "autopilot-sandbox/stands-in"  # a workload made here in place of an operator's
+ADD_ON_MODE = "addonmanager.kubernetes.io/mode"  # under "Reconcile" the provider undoes edits
 
 # The labels that name a node's pool.
 CCE_POOL = "cce.cloud.com/cce-nodepool"

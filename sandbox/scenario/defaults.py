@@ -34,7 +34,7 @@ from sandbox.model.value import replace
 from sandbox.scenario.dumps.evidence import Evidence
 from sandbox.scenario.dumps.installed import Installed, installed_notes
 from sandbox.scenario.dumps.nodes import pools_found, profile_for
-from sandbox.scenario.dumps.pools import Witnesses, with_limits
+from sandbox.scenario.dumps.pools import with_limits
 from sandbox.scenario.dumps.providers import provider_of
 
 ZONES = ("zone-a", "zone-b", "zone-c")
@@ -176,8 +176,7 @@ def with_nodes(
 
     found = pools_found(nodes, [pool.name for pool, _ in setup.pools], profile)
     flags = installed.groups if installed else ()
-    witnesses = Witnesses(evidence.groups, flags, evidence.full_groups)
-    pools, notes_on_pools = with_limits(found, nodes, witnesses)
+    pools, notes_on_pools = with_limits(found, nodes, evidence, flags)
     notes += notes_on_pools
     notes += evidence.notes()
     notes += _notes_on_poolless(nodes)

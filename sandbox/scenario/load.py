@@ -269,12 +269,16 @@ class Reading:
 
     def _with_pool_details(self, setup: Setup) -> Setup:
         pools = {pool.name: pool for pool, _ in setup.pools}
+        declared = [pool.name for pool, _ in self.scenario.setup.pools] if self.scenario else []
         for name, (least, most) in self.options.pool_limits.items():
             if name not in pools:
                 raise BadInput(f"--pool: there is no pool {name}; {hint(name, pools)}")
             pools[name] = pools[name]._replace(min=least, max=most)
-            if not self.scenario:  # the autoscaler's status may have left it out
+            if name not in declared:  # the autoscaler's status may have left it out
                 pools[name] = with_autoscaling(pools[name], on=True)
+            elif not any(spec.autoscaling for spec in pools[name].specs):
+                message = f"--pool: {name} has autoscaling off, so its limits change nothing"
+                self.findings.warnings.append(Problem(*self.scenario_place, "", message))
 
         for policy in self.policies:
             spec = policy.document.child("spec")
@@ -301,14 +305,12 @@ class Reading:
         if not lost:
             return setup
 
-        if self.scenario:
-            for ref, node in lost.items():
+        for ref, node in lost.items():
+            if self.scenario and not self.intake.is_dumped_apart(ref):
                 message = f"there is no node {node}; {hint(node, sorted(names)[:500])}"
                 problem = Problem(*self.intake.places[ref], "spec.nodeName", message)
                 self.findings.errors.append(problem)
-        else:
-            pods = count(len(lost), "pod")
-            self.notes.append(f"left out: {pods} on nodes that are not in the input")
+        self.notes.append(f"left out: {count(len(lost), 'pod')} on nodes that are not in the input")
         return setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost))
 
     def _check(self, setup: Setup) -> None:

@@ -6,6 +6,8 @@ checkpoint plus replay. `step` is the only place where edits are replayed.
 Invariants:
 - The engine has had exactly the first `applied` edits of the current branch.
 - A checkpoint's engine is never run: it is copied first.
+- A seek that was cut short leaves `unreached`, until it is finished or abandoned.
+  Whatever edits, undoes or saves finishes it first, so the machine's speed never picks a moment.
 """
 
 import copy
@@ -61,7 +63,7 @@ class History:
         self.applied = 0
         # It rises whenever the engine is replaced or edited, as against merely running on.
         self.revision = 0
-        self.unreached: Moment | None = None  # of the last seek, if it was cut short
+        self.unreached: Moment | None = None
         self._checkpoints = [Checkpoint((), self.engine.copy())]
         self._worked_s = 0.0
         self._undone: list[Undone] = []
@@ -120,6 +122,8 @@ class History:
             self.revision += 1
             moved = True
         self._note_progress(time.perf_counter() - started, limit.time_s)
+        if not moved and limit == self.unreached:
+            self.unreached = None
         return moved
 
     def step_phase(self) -> PhaseReport:
@@ -188,6 +192,14 @@ class History:
         if watcher:
             watcher.ended()
 
+    def finish_seek(self) -> None:
+        while self.unreached:
+            self.step(self.unreached)
+
+    def abandon_seek(self) -> None:
+        """The present moment, as far as it got, then stands."""
+        self.unreached = None
+
     def _nearest_checkpoint(self, target: Moment, applied: int) -> Checkpoint:
         edits = self.branch.edits
 
@@ -207,6 +219,7 @@ class History:
 
     def submit(self, commands: Iterable[Command], branch_name: str = "") -> None:
         """An edit now, all or nothing. In the past, or given a name, it starts a branch."""
+        self.finish_seek()
         started = time.perf_counter()
         engine = self.engine.copy()
         if engine.state.mid_scan:
@@ -238,6 +251,7 @@ class History:
 
     def undo(self, go_on: GoOn = always) -> Edit | None:
         """Back to just before the last edit. Later ones are kept, on their own branch."""
+        self.finish_seek()
         if not self.applied:
             return None
         self._undone.append(Undone(self.branch, self.engine.moment, self.applied))

@@ -48,6 +48,10 @@ class Goal(NamedTuple):
     stops_settled: bool = False  # sooner, once nothing more will change
     whole_scans: bool = False  # if one of those events comes in a scan, the scan is finished
 
+    def headway(self, now_s: int) -> Headway:
+        may_end_sooner = self.stops_settled or bool(self.stops_at)
+        return Headway(now_s, self.limit.time_s, may_end_sooner)
+
 
 def until_settled(now_s: int, stops_at: frozenset[EventType] = frozenset()) -> Goal:
     """A daily wave never settles, so a simulated day is the most."""
@@ -57,14 +61,13 @@ def until_settled(now_s: int, stops_at: frozenset[EventType] = frozenset()) -> G
 def steps(run: Run, goal: Goal) -> Iterator[list[Event]]:
     """Does one piece of work at a time until the goal is reached, and yields the events of each."""
     watcher = present_watcher()
-    may_end_sooner = goal.stops_settled or bool(goal.stops_at)
     try:
         while not (goal.stops_settled and run.settled):
             seen = run.log.next_id
             if not run.step(goal.limit):
                 return
             if watcher:
-                watcher.moved(Headway(run.now, goal.limit.time_s, may_end_sooner))
+                watcher.moved(goal.headway(run.now))
             events = run.log.since(seen)
             yield events
             if _stops(goal, events):

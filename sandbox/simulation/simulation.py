@@ -309,6 +309,13 @@ class Simulation:
         """An edit, all or nothing. Raises Refused. A denial by admission is logged, not raised."""
         self.history.submit(commands, branch_name)
 
+    def finish_seek(self) -> None:
+        """If going to a moment was cut short, goes the rest of the way."""
+        self.history.finish_seek()
+
+    def abandon_seek(self) -> None:
+        self.history.abandon_seek()
+
     def forecast(self, go_on: GoOn = always) -> Forecast | None:
         """What will happen if nothing is changed. None if `go_on` stopped it."""
         return look_ahead(self.history.engine.copy(), go_on)

@@ -70,6 +70,7 @@ def _given_secrets(history: History) -> Iterator[tuple[Ref, Document]]:
 
 def workspace_text(history: History, scenario_text: str) -> str:
     """`scenario_text` is passed in because it never changes, and may be large."""
+    history.finish_seek()
     workspace = Workspace(
         branches=history.branches,
         current=history.current,

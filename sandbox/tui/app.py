@@ -205,7 +205,13 @@ class SandboxApp(FileKeys):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, _CLICKS):
             self.session.background.give_way(_CLICK_S)
+            self.session.finish_replay()
         await super().on_event(event)
+
+    async def deliver(self, event: events.Event) -> None:
+        if not (isinstance(event, events.Key) and event.key == "escape"):  # that one stops it
+            self.session.finish_replay()
+        await super().deliver(event)
 
     # Getting around
 

@@ -8,12 +8,18 @@ from typing import TypeVar
 from textual.dom import DOMNode
 from textual.worker import get_current_worker
 
-from sandbox.simulation.running import GoOn, always
+from sandbox.simulation.running import GoOn, always, for_about
 
 T = TypeVar("T")
 Work = Callable[[GoOn], T | None]  # it returns None if it was told to stop
 
+SLICE_S = 0.012  # of work between two frames
+SHOWN_AFTER_S = 0.5  # long work then shows its progress, and escape stops it
 _NAP_S = 0.005
+
+
+def has_lasted(began: float) -> bool:
+    return time.monotonic() - began >= SHOWN_AFTER_S
 
 
 class Background:
@@ -21,6 +27,10 @@ class Background:
         # A script does all work at once, so that its screens never depend on the machine's speed.
         self._scripted = scripted
         self._keys_until = 0.0
+
+    def slice(self) -> GoOn:
+        """For work on the event loop itself."""
+        return always if self._scripted else for_about(SLICE_S)
 
     def give_way(self, seconds: float) -> None:
         """Threads stand still for so long, or until they are told another length.

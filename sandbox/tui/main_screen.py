@@ -15,6 +15,7 @@ from sandbox.model.moments import Moment
 from sandbox.model.times import moment
 from sandbox.simulation.simulation import Simulation
 from sandbox.tui.dialogs import on_demand
+from sandbox.tui.forecaster import Forecaster
 from sandbox.tui.frame.api_line import ApiLine
 from sandbox.tui.frame.banner import Banner
 from sandbox.tui.frame.caption import Caption
@@ -92,9 +93,10 @@ class MainScreen(Screen[None]):
         self._keys = keymap
         self._first_course = course
         self._runner = Runner(session, self)
+        self._forecaster = Forecaster(session, self)
         self._drawn: object = None
 
-        self.clock = Clock(session, self._runner)
+        self.clock = Clock(session, self._runner, self._forecaster)
         self.tabs = Tabs(session)
         self.lesson = LessonPanel(session)
         self.banner = Banner(session)
@@ -192,7 +194,7 @@ class MainScreen(Screen[None]):
         session = self.session
         self.lesson.follow_session()
         if not session.predicting:
-            self._runner.keep_forecast_current()
+            self._forecaster.keep_current(self._runner.is_jumping)
         self._drawn = (session.stamp, session.running)
         self.clock.redraw()
         self.banner.show(self.status)
@@ -295,10 +297,11 @@ class MainScreen(Screen[None]):
             session.opening = None
             self.say("Nothing was opened.", Tone.WAIT)
         elif self._runner.jump_headway:
+            session.simulation.abandon_seek()
             session.stop()
             self.say(f"Stopped at {moment(session.simulation.now)}.", Tone.WAIT)
-        elif self._runner.forecast_percent is not None and self.page is self.cluster:
-            self._runner.drop_forecast()
+        elif self._forecaster.percent is not None and self.page is self.cluster:
+            self._forecaster.put_off()
             self.say("The forecast is put off until the next step or edit.", Tone.WAIT)
         else:
             return False

@@ -7,21 +7,18 @@ from textual.dom import DOMNode
 
 from sandbox.events import EventType
 from sandbox.explain.events import told
-from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line, Tone
 from sandbox.model.moments import Moment
-from sandbox.simulation.running import Goal, GoOn, always, for_about, until_settled
-from sandbox.simulation.simulation import Simulation
-from sandbox.simulation.watching import Headway, watched_by
+from sandbox.simulation.running import Goal, GoOn, for_about, until_settled
+from sandbox.simulation.watching import Headway
+from sandbox.tui.background import has_lasted
 from sandbox.tui.messages import Changed, Say
-from sandbox.tui.session import KeptForecast, Report, Revision, Session
+from sandbox.tui.session import Report, Session
 from sandbox.tui.stepping import Step, finish_step, next_step
 
 FRAME_S = 1 / 15
-SLICE_S = 0.012
 THREAD_SLICE_S = 0.25
 JUMP_SLICE_S = 1.0  # each slice ends in a redraw, and nobody watches a jump closely
-SHOWN_AFTER_S = 0.5  # long work then shows its progress, and escape stops it
 # After a stall, such as a laptop's sleep, the clock goes on from where it was and does not leap.
 LONGEST_FRAME_S = 0.5
 
@@ -29,31 +26,6 @@ LONGEST_FRAME_S = 0.5
 class _Jump(NamedTuple):
     goal: Goal
     began: float
-
-
-class _Forecasting:
-    """One that a thread is working out."""
-
-    def __init__(self, revision: Revision, simulation: Simulation) -> None:
-        self.revision = revision
-        self.began = time.monotonic()
-        self.percent = 0
-        self._simulation = simulation
-
-    def carry_out(self, go_on: GoOn) -> Forecast | None:
-        with watched_by(self):
-            return self._simulation.forecast(go_on)
-
-    def moved(self, headway: Headway) -> None:
-        from_s = self._simulation.now
-        self.percent = 100 * (headway.now_s - from_s) // (headway.until_s - from_s)
-
-    def ended(self) -> None:
-        """The forecast itself is the news."""
-
-
-def _has_lasted(began: float) -> bool:
-    return time.monotonic() - began >= SHOWN_AFTER_S
 
 
 class Runner:
@@ -66,30 +38,18 @@ class Runner:
         self._in_thread = False
         self._step: Step | None = None
         self._jump: _Jump | None = None
-        self._forecasting: _Forecasting | None = None
-        self._put_off_at: object = None  # the position at which the user stopped a forecast
+
+    @property
+    def is_jumping(self) -> bool:
+        """Whether it is on its way to a goal that took more than one slice."""
+        return self._jump is not None and self._jump.goal is self._session.goal
 
     @property
     def jump_headway(self) -> Headway | None:
         """Once a jump has lasted long enough to be worth showing."""
-        jump = self._jump
-        if not jump or jump.goal is not self._session.goal or not _has_lasted(jump.began):
-            return None
-        goal = jump.goal
-        may_end_sooner = goal.stops_settled or bool(goal.stops_at)
-        return Headway(self._session.simulation.now, goal.limit.time_s, may_end_sooner)
-
-    @property
-    def forecast_percent(self) -> int | None:
-        """Once a forecast has lasted long enough to be worth showing."""
-        forecasting = self._forecasting
-        if not forecasting or not _has_lasted(forecasting.began):
-            return None
-        return forecasting.percent
-
-    def drop_forecast(self) -> None:
-        self._forecasting = None
-        self._put_off_at = self._session.position
+        if self._jump and self.is_jumping and has_lasted(self._jump.began):
+            return self._jump.goal.headway(self._session.simulation.now)
+        return None
 
     def frame(self, may_play: bool) -> None:
         """One frame's work. A jump goes on behind a dialog, but playing waits for it to close."""
@@ -119,18 +79,13 @@ class Runner:
         if goal is None:
             return
         # Slices leave the processor idle for most of each frame, so a jump gets only one.
-        is_long = self._jump is not None and self._jump.goal is goal
+        is_long = self.is_jumping and goal is session.goal
         if goal is session.goal and not is_long:
             self._jump = _Jump(goal, time.monotonic())
         if (session.large or is_long) and not session.options.scripted:
             self._advance_in_thread(goal)
-        elif session.simulation.advance(goal, self._slice()):
+        elif session.simulation.advance(goal, session.background.slice()):
             self._arrive(goal)
-
-    def _slice(self) -> GoOn:
-        if self._session.options.scripted:
-            return always
-        return for_about(SLICE_S)
 
     def _next_goal(self) -> Goal | None:
         session = self._session
@@ -198,37 +153,3 @@ class Runner:
 
     def _say(self, text: str, tone: Tone) -> None:
         self._owner.post_message(Say(text, tone))
-
-    def keep_forecast_current(self) -> None:
-        session = self._session
-        is_jumping = self._jump is not None and self._jump.goal is session.goal
-        if is_jumping or (session.large and session.running):  # the clock needs the processor more
-            self._forecasting = None
-            return
-        revision = session.revision
-        if self._forecasting and self._forecasting.revision == revision:
-            return
-        self._forecasting = None
-        if not session.needs_forecast or self._put_off_at == session.position:
-            return
-        version = session.cluster.version
-
-        def keep(forecast: Forecast) -> None:
-            self._forecasting = None
-            session.kept_forecast = KeptForecast(forecast, revision, version)
-
-        def keep_and_show(forecast: Forecast) -> None:
-            keep(forecast)
-            self._owner.post_message(Changed())
-
-        # Most forecasts are done within a slice, and then the screen is never without one.
-        if not session.large and (quick := session.simulation.forecast(self._slice())):
-            keep(quick)
-            return
-        forecasting = self._forecasting = _Forecasting(revision, session.simulation.fork())
-        session.background.run(
-            self._owner,
-            work=forecasting.carry_out,
-            done=keep_and_show,
-            wanted=lambda: self._forecasting is forecasting,
-        )

@@ -246,12 +246,18 @@ class Session:
 
     def replay(self, seek: Callable[[GoOn], T]) -> T:
         """Seeks for as long as a key may take, and leaves the rest of the way to the runner."""
-        self.history.unreached = None
+        self.simulation.finish_seek()
         result = seek(always if self.options.scripted else for_about(_SEEK_S))
         if target := self.history.unreached:
             self.playing = False
             self.goal = Goal(target)
         return result
+
+    def finish_replay(self) -> None:
+        """A key must act at the moment that was asked for, and not half way there."""
+        if self.history.unreached:
+            self.simulation.finish_seek()
+            self.stop()
 
     # Editing
 

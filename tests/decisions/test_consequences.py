@@ -292,7 +292,7 @@ def test_what_a_limit_leaves_of_an_equal_part_goes_to_the_others():
 
 def test_a_summary_leaves_out_the_events_and_a_scale_out_under_way_is_no_fault(tmp_path):
     path = written(tmp_path, scenario(pool(nodes=1)), workload("web", 2, cpu="3"))
-    text = cli("run", path, "--for", "10s", "--summary").out
+    text = cli("run", path, "--for", "10s", "--no-events").out
     assert "After 10s" in text
     assert "Events" not in text
     assert "ends with" not in text

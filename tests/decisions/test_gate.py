@@ -127,6 +127,15 @@ def capable(*names):
     return workload("web", containers=[container("1", "1Gi", securityContext=context)])
 
 
+def mounting(name, path):
+    reader = container(
+        "1", "1Gi", volumeMounts=[{"name": name, "mountPath": "/x", "readOnly": True}]
+    )
+    return workload(
+        "web", containers=[reader], volumes=[{"name": name, "hostPath": {"path": path}}]
+    )
+
+
 def listening(*ports):
     listed = [{"containerPort": port, "hostPort": port} for port in ports]
     return workload("web", containers=[container("1", "1Gi", ports=listed)])
@@ -140,6 +149,8 @@ def listening(*ports):
         (listening(80), listening(80, 443), 1),
         (listening(80, 443), listening(443), 0),
         (workload("web", hostNetwork=True), workload("web", hostPID=True), 1),
+        (mounting("conf", "/etc"), mounting("config", "/etc"), 0),
+        (mounting("conf", "/etc"), mounting("conf", "/root"), 1),
         (workload("web", cpu="200"), workload("web", cpu="300"), 0),
     ],
 )

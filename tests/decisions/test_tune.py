@@ -185,3 +185,13 @@ def test_the_plot_takes_another_goal_where_no_run_leaves_load_unserved(tmp_path)
     text = tune(path, "--vary", "pool/std.max=1,2", *words).out
     [axis] = [line for line in text.splitlines() if line.lstrip().startswith("0s ")]
     assert "longest-wait" in axis
+
+
+def test_another_machine_leaves_a_fixed_pool_fixed(tmp_path):
+    path = written(
+        tmp_path, scenario(pool(nodes=1, autoscaling=False)), workload("web", 2, cpu="3")
+    )
+    words = "--vary", "pool/std.machine=e2-standard-4", "--goal", "longest-wait=5m", "-o", "json"
+    result = tune(path, *words).json
+    assert result["best"] is None
+    assert "has autoscaling off" in result["caveats"][0]

@@ -97,6 +97,8 @@ def test_what_the_add_on_manager_keeps_is_not_scaled(tmp_path):
     web["metadata"]["labels"] = {"addonmanager.kubernetes.io/mode": "Reconcile"}
     [command] = first_cause(tmp_path, *dump)["mend"]["commands"]
     assert command.startswith("kubectl patch poddisruptionbudget/web")
+    [cause, *_] = answer(tmp_path, "why", *dump, flags=["--anonymize"])["causes"]
+    assert cause["mend"]["commands"][0].startswith("kubectl patch poddisruptionbudget/")
 
 
 def test_deleting_a_budget_names_what_it_alone_guarded(tmp_path):

@@ -109,6 +109,17 @@ def test_an_event_of_a_full_group_stands_for_its_maximum(tmp_path):
     assert "decide nothing" not in text
 
 
+def test_an_event_with_further_reasons_caps_no_pool(tmp_path):
+    said = "pod didn't trigger scale-up: 1 max node group size reached, 1 node(s) didn't match"
+    assert grown(tmp_path, *full_node("a", "apps"), event(said)) == ["apps"]
+
+
+def test_beside_a_scenario_an_unlisted_pool_takes_limits_and_a_lost_pod_is_left_out(tmp_path):
+    flags = "-f", written(tmp_path, scenario(), name="timing.yaml"), "--pool", "system=0:3"
+    dump = *full_node("a", "system"), *full_node("b", "user"), status(("user", 1, 1))
+    assert grown(tmp_path, *dump, pod("lost-1", node="gone"), flags=flags) == ["system"]
+
+
 def test_where_the_model_adds_a_node_against_an_event_it_says_so(tmp_path):
     dump = *full_node("a", "apps"), event("pod didn't trigger scale-up: 1 in backoff"), PENDING
     assert "The model differs" in cli("why", "-f", written(tmp_path, *dump)).out
@@ -118,6 +129,7 @@ def test_an_unhealthy_cluster_is_told_beside_each_verdict(tmp_path):
     dump = node("n1"), *full_node("a", "apps"), status(("apps", 2, 5), health="Unhealthy")
     text = cli("why", "-f", written(tmp_path, *dump)).out
     assert "n1 (apps): leaves in 10m10s (not modelled: the real autoscaler has stopped)" in text
+    assert "has stopped" in cli("why", "-f", tmp_path / "input.yaml", "--anonymize").out
 
 
 def test_karpenters_nodes_are_named_without_its_objects(tmp_path):

@@ -146,7 +146,7 @@ async def test_a_change_redraws_the_past_and_a_wrong_one_earns_its_feedback():
         assert "✓ Never more than 4 nodes" in await user.reads()
         assert (user.engine.now, len(user.engine.cluster.nodes)) == (360, 4)
         await user.press("B")
-        assert "deployment/web: resources" in await user.reads()
+        assert "web's CPU" in await user.reads()
 
 
 @story
@@ -276,7 +276,7 @@ async def test_the_banner_counts_the_undos_back_to_a_forbidden_edit(tmp_path):
         await user.command("pool general --max=4")
         await user.command("pool general --max=10")
         await user.command("set resources deployment/web --requests=cpu=900m")
-        assert "That was 3 edits ago, and z undoes one." in await user.reads()
+        assert "was 3 edits ago, and z undoes one." in await user.reads()
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from sandbox.model.moments import Moment
 from sandbox.model.times import HOUR_S
 from sandbox.simulation import history
 from sandbox.simulation.simulation import Simulation
-from sandbox.tui import runner, session
+from sandbox.tui import background, session
 from sandbox.tui.disk import opening
 from tests.benchmarks.busy_day import day_of
 from tests.helpers import loaded
@@ -33,8 +33,8 @@ def gate(monkeypatch):
         return step(*args)
 
     monkeypatch.setattr(Engine, "step", held)
-    monkeypatch.setattr(runner, "SLICE_S", 0)
-    monkeypatch.setattr(runner, "SHOWN_AFTER_S", 0)
+    monkeypatch.setattr(background, "SLICE_S", 0)
+    monkeypatch.setattr(background, "SHOWN_AFTER_S", 0)
     monkeypatch.setattr(session, "_SEEK_S", 0)
     monkeypatch.setattr(opening, "TELL_EVERY_S", 0)
     yield gate
@@ -97,6 +97,38 @@ async def test_a_long_way_back_is_finished_behind_the_keys(gate, monkeypatch):
         gate.set()
         await until(lambda: not user.app.session.running)
         assert user.app.session.simulation.events == at(HOUR_S).events
+
+
+@pytest.fixture
+def edited(monkeypatch):
+    """Scaled at 1h, 2h and 3h, and without a checkpoint to go back to."""
+    monkeypatch.setattr(history, "_LEAST_REPLAY_BUDGET_S", 10**6)
+    monkeypatch.setattr(history, "_REPLAY_BUDGET_S", 10**6)
+    simulation = Simulation(busy())
+    for replicas in (3, 4, 5):
+        simulation.run(HOUR_S)
+        simulation.kubectl(f"scale deployment/service-0 --replicas={replicas}")
+    return simulation
+
+
+@story
+async def test_a_second_undo_waits_for_the_first(gate, edited):
+    async with opened(busy(), scripted=False) as user:
+        user.app.show_simulation(edited)
+        await user.burst("zz")
+        gate.set()
+        await until(lambda: not user.app.session.running)
+        past = user.app.session.history
+        assert (past.current, len(past.branch.edits), past.now) == ("main", 1, 2 * HOUR_S)
+
+
+def test_an_edit_or_a_save_finishes_a_seek_that_was_cut_short(edited, tmp_path):
+    edited.go_to(Moment(2 * HOUR_S + 600), go_on=lambda: False)
+    assert edited.now == 0
+    edited.fork().save(tmp_path / "saved.yaml")
+    assert Simulation.open(tmp_path / "saved.yaml").now == 2 * HOUR_S + 600
+    edited.kubectl("scale deployment/service-0 --replicas=9")
+    assert [edit.moment.time_s for edit in edited.history.branch.edits] == [3600, 7200, 7800]
 
 
 @story

@@ -23,6 +23,7 @@ def host_namespaces(case: Case) -> Iterator[Violation]:
             constraint="autogke-disallow-hostnamespaces",
             message=f"enabling {field} is not allowed in Autopilot.",
             path=("spec", field),
+            offences=(field,),
             fix=fix,
         )
 
@@ -42,6 +43,8 @@ def host_ports(case: Case) -> Iterator[Violation]:
                 "which are disallowed in Autopilot."
             ),
             path=(*path, "ports", indexes[0], "hostPort"),
+            # By count, as a port that is merely changed is the same offence.
+            offences=tuple(f"host port {number}" for number in range(len(indexes))),
             fix="remove hostPort, and reach the pod through a Service",
         )
 
@@ -64,6 +67,7 @@ def host_paths(case: Case) -> Iterator[Violation]:
                         "is accessed in write mode; disallowed in Autopilot."
                     ),
                     path=(*path, "volumeMounts", name),
+                    offences=(f"writing {host_path}",),
                     fix=_fix_for_writing(host_path),
                 )
             elif not (host_path.startswith("/") and _is_under_logs(host_path)):
@@ -75,6 +79,7 @@ def host_paths(case: Case) -> Iterator[Violation]:
                         f"Allowed path prefixes for hostPath volumes are: [{_LOGS}]."
                     ),
                     path=("spec", "volumes", name, "hostPath", "path"),
+                    offences=(f"reading {host_path}",),
                     fix=f"read only from {_LOGS}, or use a ConfigMap or a PersistentVolumeClaim",
                 )
 
@@ -136,6 +141,7 @@ def _capabilities(rules: RuleSet, container: Container, path: Path) -> Iterator[
             f"Autopilot only allows the capabilities: '{','.join(rules.capabilities)}'."
         ),
         path=(*path, "securityContext", "capabilities", "add"),
+        offences=tuple(refused),
         fix=fix,
     )
 
@@ -149,6 +155,7 @@ def sysctls(case: Case) -> Iterator[Violation]:
                 constraint="sandbox-sysctls",
                 message=f"the sysctl {name} is unsafe",
                 path=("spec", "securityContext", "sysctls", index),
+                offences=(name,),
                 fix="remove it",
             )
 

@@ -11,8 +11,7 @@ from sandbox.explain.diagnosis.changes import Advice, AdviceKind, Change
 from sandbox.explain.view import View
 from sandbox.kinds import POD, Budget, Hpa, Ref
 from sandbox.kinds.unmodelled.gaps import Effect
-
-_ADD_ON_MODE = "addonmanager.kubernetes.io/mode"
+from sandbox.model import keys
 
 
 def sift(view: View, changes: Iterable[Change]) -> tuple[tuple[Change, ...], Advice | None]:
@@ -49,7 +48,7 @@ def _obstacle(view: View, command: Command) -> Advice | None:
         return None
 
     workload = view.cluster.workloads.get(command.ref)
-    if workload and workload.labels.get(_ADD_ON_MODE) == "Reconcile":
+    if workload and workload.labels.get(keys.ADD_ON_MODE) == "Reconcile":
         return Advice(AdviceKind.ASK_PROVIDER, command.ref)
     operator = _operator_of(view, command.ref)
     if isinstance(command, commands.Scale):

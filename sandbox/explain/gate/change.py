@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sandbox.admission.result import Verdict
 from sandbox.documents.problems import Problem
 from sandbox.explain.cost.audit import Audit, Entry
-from sandbox.explain.gate.denials import ABOUT_SIZES, Denial, Waiver, denials_of, unused
+from sandbox.explain.gate.denials import Denial, Waiver, denials_of, unused
 from sandbox.kinds import Ref
 from sandbox.model.quantity import CPU, MEMORY
 
@@ -132,8 +132,9 @@ def _beyond(these: Iterable[Denial], those: Iterable[Denial]) -> Iterator[Denial
                 unlike.append(denial)
         if (extra := len(group) - len(counterparts)) > 0:
             yield from unlike[-extra:]
-        elif key[1] not in ABOUT_SIZES:
-            yield from (denial for denial in unlike if denial.goes_beyond(counterparts))
+        else:
+            known = {offence for each in counterparts for offence in each.violation.offences}
+            yield from (each for each in unlike if not known.issuperset(each.violation.offences))
 
 
 def _by_constraint(denials: Iterable[Denial]) -> dict[tuple[Ref, str], list[Denial]]:

@@ -11,11 +11,6 @@ from sandbox.explain.cost.audit import Audit, Entry
 from sandbox.kinds import Ref
 from sandbox.model.text import closest
 
-# Their messages give sizes, which change with any edit.
-ABOUT_SIZES = ("autogke-pod-limit-constraints", "sandbox-request-above-limit")
-_WORD = re.compile(r"(?<![\w.])[A-Za-z/][\w./-]*")
-_NUMBER = re.compile(r"(?<![\w.])[0-9]+")
-
 
 class Waiver(NamedTuple):
     """A known denial that fails nothing. `*` stands for any text, except in the kind."""
@@ -56,14 +51,6 @@ class Denial(NamedTuple):
     def adds_to(self, first: "Denial") -> bool:
         """Whether its message says more than that of the same denial elsewhere, such as a size."""
         return _without_names(self) != _without_names(first)
-
-    def goes_beyond(self, others: Sequence["Denial"]) -> bool:
-        """Whether its message has a word that theirs lack, or more numbers than any of them."""
-        known = {word for other in others for word in _WORD.findall(_without_names(other))}
-        most_numbers = max(len(_NUMBER.findall(_without_names(other))) for other in others)
-        message = _without_names(self)
-        has_new_word = not known.issuperset(_WORD.findall(message))
-        return has_new_word or len(_NUMBER.findall(message)) > most_numbers
 
 
 def _without_names(denial: Denial) -> str:

@@ -5,6 +5,7 @@ import re
 from sandbox.engine.setup import Setup
 from sandbox.kinds import CsiNode, Node, PodObject, StatefulSet, Unmodelled, Workload
 from sandbox.kinds.pool_priorities import PoolPriorities
+from sandbox.kinds.unmodelled.gaps import Effect
 from sandbox.kinds.unmodelled.objects import effect_of
 from sandbox.model.frozen import EMPTY
 from sandbox.scenario.dumps.renaming import Renamer
@@ -44,7 +45,7 @@ def anonymized(scenario: Scenario) -> tuple[Scenario, Renamer]:
         documents=EMPTY,
         loads=loads,
         timeline=(),
-        gaps=(),
+        gaps=tuple(gap for gap in setup.gaps if gap.effect is Effect.UNHEALTHY),  # it names nothing
     )
     return Scenario(renamed, notes=notes), renamer
 

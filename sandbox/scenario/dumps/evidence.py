@@ -20,7 +20,7 @@ STATUS_NAME = "cluster-autoscaler-status"
 
 _LONGEST_MESSAGE = 1000
 _EXCEEDED_QUOTA = re.compile(r"exceeded quota: ([^,]+),")
-_FULL_GROUPS = re.compile(r"([0-9]{1,5}) max node group size reached")
+_ONLY_FULL_GROUPS = re.compile(r"[^:]*: [0-9]+ max node group size reached")
 _OLD_UNHEALTHY = re.compile(r"Cluster-wide:\s*Health:\s*Unhealthy")
 _OLD_GROUP_NAME = re.compile(r"^\s*Name:\s*", re.MULTILINE)
 _OLD_SIZES = re.compile(r"cloudProviderTarget=(\d+) \(minSize=(\d+), maxSize=(\d+)\)")
@@ -79,10 +79,10 @@ class Evidence:
             self.no_scale_out.pop(ref, None)
 
     @property
-    def full_groups(self) -> int:
-        """The most that any pod which still waits was told are at their maximum."""
+    def every_group_is_full(self) -> bool:
+        """Whether a pod that still waits was given that reason, and no other."""
         messages = (said for ref, said in self.no_scale_out.items() if ref in self.unschedulable)
-        return max((int(n) for said in messages for n in _FULL_GROUPS.findall(said)), default=0)
+        return any(map(_ONLY_FULL_GROUPS.fullmatch, messages))
 
     def notes(self) -> Iterator[str]:
         if self.stuck:

@@ -44,6 +44,7 @@ Keyed = TypeVar("Keyed", Taint, Toleration)
 
 # Keys whose values decide something by what they say, and say nothing about their owner.
 _PUBLIC_VALUES = (
+    keys.ADD_ON_MODE,
     keys.OS,
     keys.ARCH,
     keys.ZONE,

@@ -56,6 +56,10 @@ class Bench:
                 "Running out of memory is not modelled, so the smallest memory request always "
                 "looks best: give only sizes that hold the real usage."
             )
+        for ref in dict.fromkeys(variable.ref for variable in self.variables if variable.ref):
+            pool = self._objects[ref]
+            if isinstance(pool, Pool) and not any(spec.autoscaling for spec in pool.specs):
+                yield f"The pool {pool.name} has autoscaling off, so its limits change nothing."
         for command in self.commands(chosen):
             if isinstance(command, Apply) and isinstance(command.item, Pool):
                 yield self._machine_caveat(command.item.name)

@@ -45,6 +45,10 @@ class Search:
         self._until_s = bench.simulation.now + (length_s or 0)
         self._outcomes: dict[Point, Outcome] = {}
         self._check_size(length_s)
+        # These are set by `run`.
+        self._run_all: RunAll
+        self._progress: Progress
+        self._judge: Judge
 
     def _check_size(self, length_s: int | None) -> None:
         if self.combinations > MOST_COMBINATIONS:

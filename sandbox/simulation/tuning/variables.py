@@ -9,7 +9,7 @@ from sandbox.catalog.machines import machine_named
 from sandbox.commands import NODES_ARE_MANAGED
 from sandbox.kinds import HPA, MOST_NODES, MOST_PODS, Hpa, Object, Pool, Ref, Workload
 from sandbox.kinds.hpa import UTILIZATION
-from sandbox.kinds.pool import POOL, Spec
+from sandbox.kinds.pool import POOL
 from sandbox.kubectl.words import whole_number
 from sandbox.model.pod import Container
 from sandbox.model.quantity import CPU, MEMORY, parse_amount, parse_milli, surprise
@@ -106,9 +106,12 @@ def check_range(item: Object) -> None:
 
 def _with_machine(pool: Pool, name: str) -> Pool:
     machine = machine_named(name)
-    zones = dict.fromkeys(spec.zone for spec in pool.specs)
-    specs = tuple(Spec(name, machine.capacity, machine.allocatable, zone) for zone in zones)
-    return pool._replace(specs=specs)
+    by_zone = {spec.zone: spec for spec in pool.specs}
+    specs = (
+        spec._replace(machine=name, capacity=machine.capacity, allocatable=machine.allocatable)
+        for spec in by_zone.values()
+    )
+    return pool._replace(specs=tuple(specs))
 
 
 def _with_target(hpa: Hpa, text: str) -> Hpa:

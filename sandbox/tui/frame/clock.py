@@ -17,6 +17,7 @@ from sandbox.model.moments import Moment, Stage
 from sandbox.model.text import count, money
 from sandbox.model.times import MINUTE_S, length, moment
 from sandbox.tui.dialogs import on_demand
+from sandbox.tui.forecaster import Forecaster
 from sandbox.tui.frame.first_events import FIRST_EVENTS
 from sandbox.tui.frame.lesson_banner import POINTER
 from sandbox.tui.keys import Key, Topic
@@ -49,15 +50,16 @@ class Clock(Canvas, Part):
         key("less_than_sign", "change_speed(-1)", "Play slower"),
     ]
 
-    def __init__(self, session: Session, runner: Runner) -> None:
+    def __init__(self, session: Session, runner: Runner, forecaster: Forecaster) -> None:
         super().__init__(self._draw_line, "clock")
         self.session = session
         self._runner = runner
+        self._forecaster = forecaster
         self._headway: object = None  # as last drawn
 
     def follow_headway(self) -> None:
         """Long work moves on while the cluster on the screen stands still."""
-        headway = self._runner.jump_headway, self._runner.forecast_percent
+        headway = self._runner.jump_headway, self._forecaster.percent
         if headway != self._headway:
             self._headway = headway
             self.redraw()
@@ -147,7 +149,7 @@ class Clock(Canvas, Part):
             where.append((f"{history.current}  ", "wait"))
         if history.in_past:
             where.append(("← rewound  ", "wait"))
-        if (percent := self._runner.forecast_percent) is not None:
+        if (percent := self._forecaster.percent) is not None:
             where.append((f"forecast {percent}%  ", "dim"))
         nodes = [(f"  {count(len(view.cluster.nodes), 'node')}  ", "dim")]
         cost = [(f" {money(view.state.meter.samples[-1].hourly)}/hour ", "dim")]

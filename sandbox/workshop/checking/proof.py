@@ -7,10 +7,9 @@ from sandbox.kinds import Ref
 from sandbox.model.moments import Moment
 from sandbox.model.text import money
 from sandbox.model.times import length
-from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.timeline import Timeline
 from sandbox.simulation.simulation import Simulation
-from sandbox.workshop.checking.replaying import play, solution_of, type_in
+from sandbox.workshop.checking.replaying import play, solution_of, start_of, type_in
 from sandbox.workshop.checking.scoring import PAR
 from sandbox.workshop.checking.verdicts import Verdict, examine
 from sandbox.workshop.lesson import Lesson, Prediction, Scene, Wrong
@@ -18,8 +17,7 @@ from sandbox.workshop.lesson import Lesson, Prediction, Scene, Wrong
 
 def faults_of(lesson: Lesson) -> list[str]:
     """Empty if all that it says is true, its solutions pass, and its wrong ones fail."""
-    # Only the setup, so that a workspace in the same file cannot move the start.
-    start = Simulation(Scenario(lesson.scenario.setup))
+    start = start_of(lesson.scenario)
     faults: list[str] = []
     if lesson.prediction:
         faults += _faults_of_prediction(lesson.prediction, _run(start, (), lesson.run_s))

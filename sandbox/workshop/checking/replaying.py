@@ -1,6 +1,8 @@
 """Runs of a lesson with a stored solution, or with a learner's edits moved to the start."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 
 from sandbox.commands import Apply, Command, Refused
 from sandbox.documents.carrying import carried_over
@@ -15,9 +17,9 @@ from sandbox.workshop.changes import replayed
 from sandbox.workshop.lesson import Lesson
 
 
-def afresh(simulation: Simulation) -> Simulation:
+def start_of(scenario: Scenario) -> Simulation:
     """Only its setup, so that a workspace in the same file cannot move the start."""
-    return Simulation(Scenario(simulation.scenario.setup))
+    return Simulation(Scenario(scenario.setup))
 
 
 def play(timeline: Timeline, simulation: Simulation) -> None:
@@ -48,16 +50,14 @@ def moved_to_start(simulation: Simulation) -> Simulation | None:
     edits = simulation.history.branch.edits
     if not edits:
         return None
-    start = afresh(simulation)
+    start = start_of(simulation.scenario)
     if edits[-1].moment <= start.moment:
         return None
 
     whole = simulation.fork()
     whole.go_to(edits[-1].moment)
-    steps = iter(replayed(whole))
-    for edit in edits:  # each stays one edit, for undo
-        own_steps = [step for _, step in zip(edit.commands, steps, strict=False)]
-        start.submit([_only_the_change(step.command, step.before, start) for step in own_steps])
+    for _, steps in groupby(replayed(whole), attrgetter("edit")):  # each stays one edit, for undo
+        start.submit([_only_the_change(step.command, step.before, start) for step in steps])
     return start
 
 

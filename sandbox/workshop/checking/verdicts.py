@@ -9,7 +9,7 @@ from sandbox.model.moments import Moment
 from sandbox.scenario.expect import Outcome
 from sandbox.simulation.simulation import Simulation
 from sandbox.workshop.changes import Change, changes_in
-from sandbox.workshop.checking.replaying import afresh, moved_to_start, type_in
+from sandbox.workshop.checking.replaying import moved_to_start, start_of, type_in
 from sandbox.workshop.checking.scoring import Score, score_of
 from sandbox.workshop.checking.shortcuts import Shortcuts
 from sandbox.workshop.lesson import Lesson, Task, Wrong
@@ -40,10 +40,11 @@ def examine(lesson: Lesson, simulation: Simulation, task: int = -1) -> Verdict:
     feedback = ""
     undos = 1
     if not lesson.permits:
-        shortcut = shortcut or _shortcut_in(lesson, trial)
+        if not shortcut:
+            shortcut, undos = _shortcut_in(lesson, trial)
     elif ruled_out := forbidden(changes_in(trial), lesson.permits):
         shortcut = str(ruled_out[0])
-        feedback = _feedback_for(ruled_out[0], lesson, tasks[-1], afresh(trial))
+        feedback = _feedback_for(ruled_out[0], lesson, tasks[-1], start_of(trial.scenario))
         undos = len(trial.history.branch.edits) - ruled_out[0].edit
 
     verdict = Verdict(
@@ -76,12 +77,16 @@ def _at_deadline(lesson: Lesson, simulation: Simulation) -> tuple[Simulation, st
     return trial, shortcut
 
 
-def _shortcut_in(lesson: Lesson, trial: Simulation) -> str:
+def _shortcut_in(lesson: Lesson, trial: Simulation) -> tuple[str, int]:
+    """The first, and how many edits ago it was."""
     history = trial.history
     edits = history.branch.edits[: history.applied]
     made = [command for edit in edits for command in edit.commands]
     shortcuts = Shortcuts(lesson, made)
-    return next((f"`{words_of(command)}`" for command in made if shortcuts.include(command)), "")
+    for number, edit in enumerate(edits):
+        for command in filter(shortcuts.include, edit.commands):
+            return f"`{words_of(command)}`", len(history.branch.edits) - number
+    return "", 1
 
 
 def _feedback_for(change: Change, lesson: Lesson, present: Task, start: Simulation) -> str:
