@@ -76,7 +76,7 @@ spec:
       point: node/general-1
       goals:
         - {say: general-1 is emptied and goes, node: general-1, is: gone}
-        - {say: web's budget always holds, underBudget: pdb/web, is: 0s}
+        - {say: web keeps its budget, underBudget: pdb/web, is: 0s}
         - {say: Nothing waits, pending: all, is: 0}
       hints:
         - Time passes only while this window plays. From over there, kubectl annotate clock main skip=5m moves it too.

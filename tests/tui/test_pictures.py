@@ -192,7 +192,7 @@ async def test_the_fixes_picture_follows_the_cursor_and_the_comparison_sums_up()
     async with opened(size=(80, 24)) as user:
         await go_to(user, "30m20s")
         await user.press("f")
-        assert "1 freed by this fix ! 1 blocked" in await user.reads()
+        assert "1 helped by this fix ! 1 blocked" in await user.reads()
         await user.press("home")
         assert "! 2 blocked" in await user.reads()
         await user.press("down down enter")

@@ -54,7 +54,7 @@ class Bench:
         if any(variable.field == MEMORY for variable in self.variables):
             yield (
                 "Running out of memory is not modelled, so the smallest memory request always "
-                "looks best: give only sizes that hold the real usage."
+                "looks best: give only sizes that cover the real usage."
             )
         for ref in dict.fromkeys(variable.ref for variable in self.variables if variable.ref):
             pool = self._objects[ref]
