@@ -5,7 +5,6 @@ the very same one. Where autoscalers differ, each variant is a rule of its own, 
 the one that it follows.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -56,8 +55,11 @@ class Situation:
     def pool_sizes(self) -> dict[str, int]:
         """Without the nodes that are leaving."""
         cluster = self.cluster
-        leaving = Counter(node.pool for node in cluster.changing_nodes() if node.leaving)
-        return {name: len(cluster.members[name]) - leaving[name] for name in cluster.pools}
+        sizes = {name: len(cluster.members[name]) for name in cluster.pools}
+        for node in cluster.changing_nodes():
+            if node.leaving and node.pool in sizes:
+                sizes[node.pool] -= 1
+        return sizes
 
     @cached_property
     def pool_minimums(self) -> dict[str, int]:

@@ -5,6 +5,7 @@ once, in a `Shape`. Equal shapes are one object, so they hash and compare by ide
 about them can be cached. The same goes for their parts `NodeRules` and `Demand`.
 """
 
+import sys
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -129,9 +130,10 @@ class Shape:
         self.ephemeral = tuple(volume.name for volume in spec.volumes if volume.type == "ephemeral")
 
     @cached_property
-    def cpu_limit_milli(self) -> int:
-        """0 if it has none."""
-        return int(self.spec.limit(CPU) or 0)
+    def cpu_headroom_milli(self) -> int:
+        """How far above its request it may go. Without a limit, more than any node has."""
+        limit = self.spec.limit(CPU)
+        return max(0, int(limit) - self.request.cpu_milli) if limit else sys.maxsize
 
     def ephemeral_claims(self, pod_key: str) -> tuple[str, ...]:
         """Each generic ephemeral volume is a claim, which comes and goes with its pod."""

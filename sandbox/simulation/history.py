@@ -137,13 +137,18 @@ class History:
         if moment > branch.reached:
             self.branches[self.current] = branch._replace(reached=moment)
         self._worked_s += worked_s
-        by_size_s = _REPLAY_BUDGET_S * len(self.state.cluster.pods) / _PODS_FOR_WHOLE_BUDGET
-        if self._worked_s <= min(_REPLAY_BUDGET_S, max(_LEAST_REPLAY_BUDGET_S, by_size_s)):
+        if self._worked_s <= _LEAST_REPLAY_BUDGET_S or self._worked_s <= self._replay_budget_s():
             return
         covered_s = abs(moment.time_s - self._checkpoints[-1].engine.now)
         is_near = covered_s * _CHECKPOINTS_AHEAD >= heading_s - moment.time_s
         if is_near or self._worked_s > _LONGEST_REPLAY_S:
             self._checkpoint()
+
+    def _replay_budget_s(self) -> float:
+        if self.log.keeps_all:  # a command, whose user never steps back
+            return _LONGEST_REPLAY_S
+        share = len(self.state.cluster.pods) / _PODS_FOR_WHOLE_BUDGET
+        return _REPLAY_BUDGET_S * min(1, share)
 
     def _checkpoint(self) -> None:
         worked_s = self._checkpoints[-1].worked_s + self._worked_s

@@ -5,12 +5,14 @@ import compileall
 import importlib
 import importlib.util
 import json
+import os
 import subprocess
 import sys
+import tempfile
 
 import sandbox
 from sandbox.model.collector import collect_seldom
-from tests.benchmarks.measure import Figure, Row
+from tests.benchmarks.measure import OTHER_SOURCE, Figure, Row
 
 MODULES = ("engine", "commands", "busy", "app", "serve", "api")
 _LINE = "{:14} {:>9} {:>9} {:>9} {:>13}  {:7} {}"
@@ -22,13 +24,21 @@ def all_rows() -> dict[str, Row]:
     return {row.name: row for module in modules for row in module.ROWS}
 
 
-def in_own_process(row: Row, share: float) -> Figure:
+def in_own_process(row: Row, share: float, source: str = "") -> Figure:
     words = [sys.executable, "-m", "tests.benchmarks", row.name, "--here", str(share)]
-    return Figure(
-        *json.loads(
-            subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1]
-        )
-    )
+    environment = os.environ | {OTHER_SOURCE: source}
+    done = subprocess.run(words, stdout=subprocess.PIPE, check=True, env=environment)
+    return Figure(*json.loads(done.stdout.splitlines()[-1]))
+
+
+def report_of_commit(row: Row, commit: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", commit], stdout=subprocess.PIPE, check=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        compileall.compile_dir(f"{folder}/sandbox", quiet=1)
+        figure = in_own_process(row, 1, source=folder)
+    peak = f"{figure.peak_bytes / 1e6:.0f} MB"
+    return _LINE.format(f"  at {commit}", seconds(figure.cpu_s), "", peak, "", "", figure.note)
 
 
 def seconds(value: float) -> str:
@@ -61,6 +71,9 @@ def main() -> None:
     parser.add_argument(
         "--here", type=float, metavar="SHARE", help="one row in this process, as for a profiler"
     )
+    parser.add_argument(
+        "--beside", metavar="COMMIT", help="run the rows of the command line at that commit too"
+    )
     args = parser.parse_args()
     if unknown := [name for name in args.names if name not in rows]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(rows)}")
@@ -72,6 +85,8 @@ def main() -> None:
     print(_LINE.format("", "CPU", "target", "peak", "from a tenth", "", "").rstrip())
     for name in args.names or rows:
         print(report(rows[name], args.small).rstrip(), flush=True)
+        if args.beside and rows[name].is_command:
+            print(report_of_commit(rows[name], args.beside).rstrip(), flush=True)
 
 
 if __name__ == "__main__":

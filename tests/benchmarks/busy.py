@@ -113,8 +113,8 @@ def jump(_):
 
 
 ROWS = (
-    Row("busy-20", 1, lambda _: median_of(5, partial(day, 20)), grows=False),
-    Row("busy-200", 10, partial(day, 200)),
+    Row("busy-20", 1, lambda _: median_of(5, partial(day, 20)), grows=False, is_command=True),
+    Row("busy-200", 10, partial(day, 200), is_command=True),
     Row("busy-2000", 120, partial(day, 2000), most_bytes=10**9),
     Row("tune", 40, tune, grows=False),
     Row("busy-key", 0.05, key_while_forecasting, grows=False),

@@ -54,8 +54,8 @@ def admit(services: int, with_service_objects: bool, runs: int) -> Figure:
 
 
 ROWS = (
-    Row("why-json", None, lambda share: why(share, ".json")),
-    Row("why-slack", None, lambda share: why(share, ".json", slack=0.3)),
+    Row("why-json", None, lambda share: why(share, ".json"), is_command=True),
+    Row("why-slack", None, lambda share: why(share, ".json", slack=0.3), is_command=True),
     Row("why-yaml", 20, lambda share: why(share, ".yaml"), most_bytes=10**9),
     Row("admit-shop", 0.25, lambda _: admit(12, True, 5), grows=False),
     Row("admit-many", 5, lambda share: admit(int(10_000 * share), False, 3)),

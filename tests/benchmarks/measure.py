@@ -10,7 +10,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+OTHER_SOURCE = "BENCHMARK_SOURCE"  # a folder with another commit's package, to run in place of ours
 _START = "import sys; from sandbox.cli.main import program; sys.exit(program())"
+if source := os.environ.get(OTHER_SOURCE):
+    _START = (
+        f"import sys; sys.path.insert(0, {source!r}); from sandbox.cli import main; "
+        "sys.exit(getattr(main, 'program', main.main)())"
+    )
 PRODUCT = (sys.executable, "-c", _START)
 
 
@@ -29,6 +35,7 @@ class Row(NamedTuple):
     run: Callable[[float], Figure]  # given 1 for the full size, or 0.1
     grows: bool = True  # False if it has one size only
     most_bytes: int | None = None
+    is_command: bool = False  # it runs only the command line, and so any commit's
 
 
 def timed(work: Callable[[], object]) -> Figure:

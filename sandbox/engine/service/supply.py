@@ -12,14 +12,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
-from sandbox.cluster.pods import Pod, Shape
 from sandbox.engine.service import demand
 from sandbox.kinds import Load, Ref
 from sandbox.model.quantity import CPU
 
 MOST_SHORTAGES = 4000  # beyond this the smaller half leaves the charts, though not the totals
 _LOOK_AHEAD_S = 1800
-_NO_LIMIT = 1 << 62
 
 
 class Served(NamedTuple):
@@ -138,7 +136,7 @@ class Supplies:
             if not cluster.healthy(pod, now_s):
                 continue
             requested += pod.shape.request.cpu_milli
-            if headroom := _headroom(pod.shape):
+            if headroom := pod.shape.cpu_headroom_milli:
                 bursting_on.append(pod.node)
                 headrooms.append(headroom)
         return Supply(loads, requested, tuple(bursting_on), tuple(headrooms))
@@ -148,9 +146,16 @@ class Supplies:
         if not node:
             self._shares.pop(name, None)
             return
-        takers = [pod for pod in node.pods.values() if self._bursts(pod, now_s)]
+        accounts = self._accounts
+        takers = [
+            pod
+            for pod in node.pods.values()
+            if accounts.get(pod.subject, _NO_ACCOUNT).supply.bursting_on
+            and pod.running(now_s)
+            and pod.shape.cpu_headroom_milli
+        ]
         spare = max(0, node.node.allocatable.cpu_milli - node.cpu)
-        share = _fair_share(spare, [_headroom(pod.shape) for pod in takers])
+        share = _fair_share(spare, [pod.shape.cpu_headroom_milli for pod in takers])
         if share == self._shares.get(name, 0):
             return
         for pod in takers:
@@ -158,12 +163,6 @@ class Supplies:
             if account.assured_until_s < now_s:
                 self._turn(pod.subject, account.supply, now_s)
         self._shares[name] = share
-
-    def _bursts(self, pod: Pod, now_s: int) -> bool:
-        account = self._accounts.get(pod.subject)
-        if not account or not account.supply.bursting_on:
-            return False
-        return pod.running(now_s) and _headroom(pod.shape) > 0
 
     def _turn(self, ref: Ref, supply: Supply, now_s: int) -> None:
         """Sums the span that ends now, and begins the next."""
@@ -229,11 +228,6 @@ class Supplies:
             if unserved := self._since(account, now_s + 1).unserved:
                 found.append(self._shortage(ref, account, now_s + 1, unserved))
         return found
-
-
-def _headroom(shape: Shape) -> int:
-    limit = shape.cpu_limit_milli
-    return max(0, limit - shape.request.cpu_milli) if limit else _NO_LIMIT
 
 
 def _fair_share(spare: int, headrooms: list[int]) -> int:
