@@ -17,6 +17,7 @@ from tests.benchmarks.measure import PRODUCT, Figure, Row, median_of, timed, who
 from tests.helpers import loaded
 
 _APP_NODES = 200
+_ENDINGS = ("After 24h", "At 24:00:00")  # the second is release 1.0's
 
 
 def day(nodes: int, share: float = 1) -> Figure:
@@ -26,7 +27,7 @@ def day(nodes: int, share: float = 1) -> Figure:
         report = Path(folder, "out")
         figure = whole_process(*PRODUCT, "run", path, "--for", "24h", output=report)
         with report.open() as lines:
-            end = next(line for line in lines if line.startswith("After 24h"))
+            end = next(line for line in lines if line.startswith(_ENDINGS))
     return figure._replace(note=end.strip())
 
 

@@ -10,9 +10,22 @@ from tests.benchmarks import dumps
 from tests.benchmarks.measure import PRODUCT, Figure, Row, median_of, whole_process
 
 
-def why(share: float, suffix: str, slack: float = 0) -> Figure:
+def shortened(item: dict) -> dict:
+    """As a tool that trims a dump leaves it, so that parsing is a small part of the work."""
+    if item["kind"] != "Pod":
+        return item
+    kept = ("name", "image", "resources")
+    containers = [{key: each[key] for key in kept} for each in item["spec"]["containers"]]
+    spec = item["spec"] | {"containers": containers}
+    return item | {"spec": spec, "status": {"phase": item["status"]["phase"]}}
+
+
+def why(share: float, suffix: str, slack: float = 0, short: bool = False) -> Figure:
     with tempfile.TemporaryDirectory() as folder:
-        path = dumps.write_list(Path(folder, f"cluster{suffix}"), dumps.production(share, slack))
+        items = dumps.production(share, slack)
+        if short:
+            items = map(shortened, items)
+        path = dumps.write_list(Path(folder, f"cluster{suffix}"), items)
         report = Path(folder, "out")
         figure = whole_process(*PRODUCT, "why", "-f", path, output=report)
         note = (
@@ -55,6 +68,7 @@ def admit(services: int, with_service_objects: bool, runs: int) -> Figure:
 
 ROWS = (
     Row("why-json", None, lambda share: why(share, ".json"), is_command=True),
+    Row("why-short", None, lambda share: why(share, ".json", short=True), is_command=True),
     Row("why-slack", None, lambda share: why(share, ".json", slack=0.3), is_command=True),
     Row("why-yaml", 20, lambda share: why(share, ".yaml"), most_bytes=10**9),
     Row("admit-shop", 0.25, lambda _: admit(12, True, 5), grows=False),
