@@ -306,9 +306,8 @@ class Round:
         for pod in pods:
             for budget in self.cluster.budgets.selecting(pod.shape):
                 if budget.ref not in allowed:
-                    allowed[budget.ref] = disruptions.allowance(
-                        self.cluster, budget, self.state.now
-                    ).allowed
+                    allowance = disruptions.allowance(self.cluster, budget, self.state.now)
+                    allowed[budget.ref] = allowance.allowed
                 allowed[budget.ref] -= 1
                 if allowed[budget.ref] < 0:
                     breaking.add(pod.key)

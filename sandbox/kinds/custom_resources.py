@@ -38,7 +38,9 @@ def read_custom_resource(document: Fields, ref: Ref) -> CustomResource:
         least = whole_number(field_at(spec, "idleReplicaCount"), least)
         most = max(least, whole_number(field_at(spec, "maxReplicaCount"), _KEDA_MOST))
         paused_at = field_at(document.data, "metadata", "annotations", _KEDA_PAUSED)
-        least, most = whole_number(paused_at, least), whole_number(paused_at, most)
+        # While it is paused, KEDA keeps its target at exactly that many replicas.
+        least = whole_number(paused_at, least)
+        most = whole_number(paused_at, most)
         target = _target(field_at(spec, "scaleTargetRef"), ref)
         return CustomResource(ref, labels, group, target=target, replicas=(least, most))
     return CustomResource(ref, labels, group)

@@ -337,5 +337,5 @@ class Reading:
             return EMPTY
         idle = (item for item in self.intake.unmodelled if not effect_of(item))
         skipped = Counter(item.ref.kind for item in idle if item.ref != self.evidence.status)
-        skipped["Event"] -= len(self.evidence.no_scale_out)
-        return FrozenMap(+skipped)
+        skipped["Event"] -= len(self.evidence.no_scale_out)  # those are quoted, and so were read
+        return FrozenMap({kind: number for kind, number in skipped.items() if number > 0})

@@ -232,8 +232,7 @@ class Supplies:
 
 def _fair_share(spare: int, headrooms: list[int]) -> int:
     """The most that one pod gets, when each takes so much or else its whole headroom."""
-    headrooms.sort()
-    for served, headroom in enumerate(headrooms):
+    for served, headroom in enumerate(sorted(headrooms)):
         equal_part = spare // (len(headrooms) - served)
         if headroom > equal_part:
             return equal_part

@@ -214,9 +214,8 @@ def for_several_budgets(view: View, budgets: Sequence[Budget]) -> list[Change]:
     """All but one must go. It is an operator's if there is one, and otherwise the widest."""
 
     def claim_to_stay(budget: Budget) -> tuple[bool, int]:
-        return budget.owner is not None, disruptions.allowance(
-            view.cluster, budget, view.state.now
-        ).healthy
+        allowance = disruptions.allowance(view.cluster, budget, view.state.now)
+        return budget.owner is not None, allowance.healthy
 
     *going, _ = sorted(budgets, key=claim_to_stay)
     if any(budget.owner for budget in going):

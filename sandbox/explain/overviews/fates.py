@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import Reason
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding
-from sandbox.explain.stage.upgrade import turn_of
+from sandbox.explain.stage.upgrade import WAITING_WORDS, turn_of
 from sandbox.explain.view import View
 from sandbox.kinds import Node, pod_ref
 from sandbox.model.times import length
@@ -77,7 +77,7 @@ def _unblocked(view: View, node: Node, leaves_s: int | None) -> Outlook:
     if node.leaving:
         return Outlook(node.name, Fate.LEAVES, (("leaving",),))
     if (turn := turn_of(view, node)) and turn.refused:
-        return Outlook(node.name, Fate.BLOCKED, (("the upgrade waits", "blocked"),))
+        return Outlook(node.name, Fate.BLOCKED, (WAITING_WORDS,))
     if leaves_s is not None:
         return Outlook(node.name, Fate.LEAVES, (_leaves(leaves_s - view.state.now), ("by itself",)))
     if node.coming:

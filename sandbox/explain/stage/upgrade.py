@@ -9,6 +9,8 @@ from sandbox.engine.upgrade_facts import Swap, Task
 from sandbox.explain.view import View
 from sandbox.kinds import Node
 
+WAITING_WORDS = ("the upgrade waits", "blocked")  # for a wide place, and for a narrow one
+
 
 class Turn(NamedTuple):
     swap: Swap

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason, Wait, WaitKind
 from sandbox.autoscalers.scale_in.waits import clock_of, end_of, running_waits
 from sandbox.explain.autoscaler.scale_in import LABELS, blocker_label, wait_subject
-from sandbox.explain.stage.upgrade import Turn, turn_of
+from sandbox.explain.stage.upgrade import WAITING_WORDS, Turn, turn_of
 from sandbox.explain.view import View
 from sandbox.kinds import Life, Node, pod_ref
 from sandbox.model.text import count, listing, percent
@@ -130,7 +130,7 @@ def _in_its_turn(view: View, turn: Turn) -> Verdict:
     waited = length(view.state.now - turn.swap.since_s)
     return Verdict(
         Standing.BLOCKED,
-        ("the upgrade waits", "blocked"),
+        WAITING_WORDS,
         (f"on a budget, for {waited}", "on a budget"),
         guilty=frozenset(pod.key for pod, _ in turn.refused),
     )

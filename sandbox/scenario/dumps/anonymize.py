@@ -95,5 +95,6 @@ def _note(note: str, renamer: Renamer, pools: set[str]) -> str:
             return renamer.word(match[0])
         return match[0]
 
+    # A note names objects as KIND/NAMESPACE/NAME, so whatever follows a slash is a name.
     note = re.sub(r"(?<=[a-z0-9]/)[-a-z0-9.]*[a-z0-9]", lambda match: renamer.word(match[0]), note)
     return re.sub(r"[-\w.]*\w", pool, note)

@@ -29,21 +29,22 @@ def with_limits(
     """And the notes that say where the limits come from."""
     status = match_groups(evidence.groups, nodes)
     flagged = match_groups(flags, nodes)
-    found = []
-    for pool in pools:
-        if limits := status.limits.get(pool.name):
-            found.append(Limited(pool._replace(min=limits.least, max=limits.most), Source.STATUS))
-        elif limits := flagged.limits.get(pool.name):
-            found.append(Limited(pool._replace(min=limits.least, max=limits.most), Source.FLAGS))
-        elif pool.provisioned:
-            found.append(Limited(pool, Source.UNKNOWN))
-        elif status.limits and not _strays_with_nodes(status):
-            found.append(Limited(with_autoscaling(pool, on=False), Source.UNLISTED))
-        elif evidence.every_group_is_full:
+
+    def limited(pool: Pool) -> Limited:
+        for matched, source in ((status, Source.STATUS), (flagged, Source.FLAGS)):
+            if limits := matched.limits.get(pool.name):
+                return Limited(pool._replace(min=limits.least, max=limits.most), source)
+        if pool.provisioned:
+            return Limited(pool, Source.UNKNOWN)
+        # A group that matched no pool may be this one's, which would then be listed after all.
+        if status.limits and not _strays_with_nodes(status):
+            return Limited(with_autoscaling(pool, on=False), Source.UNLISTED)
+        if evidence.every_group_is_full:
             size = sum(node.labelled_pool == pool.name for node in nodes)
-            found.append(Limited(pool._replace(max=size), Source.FULL))
-        else:
-            found.append(Limited(pool, Source.UNKNOWN))
+            return Limited(pool._replace(max=size), Source.FULL)
+        return Limited(pool, Source.UNKNOWN)
+
+    found = [limited(pool) for pool in pools]
     return [each.pool for each in found], list(_notes(found, _strays_with_nodes(status)))
 
 

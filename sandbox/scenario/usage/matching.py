@@ -20,9 +20,9 @@ _NAMING_LABELS = (
     LEGEND,
 )
 _LOOSE_LABELS = ("app", "service", "container", "name", "job")
-# What controllers add to a workload's name: a revision and five characters, or an ordinal.
 # A word such as "canary" is no revision, which has a digit or else no vowel.
 _REVISION = r"(?:(?=[a-z]*[0-9])[a-z0-9]{5,10}|[b-df-hj-np-tv-xz]{5,10})"
+# What controllers add to a workload's name: a revision and five characters, or an ordinal.
 _POD_ENDINGS = (r"-[a-z0-9]{5}", r"-[0-9]+", rf"-{_REVISION}-[a-z0-9]{{5}}")
 
 
