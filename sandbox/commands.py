@@ -5,7 +5,7 @@ them out. A workspace is a scenario and its commands, so a command must say all 
 """
 
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec.structs import force_setattr
 
@@ -243,14 +243,14 @@ Command = (
 )
 
 
-class Edit(NamedTuple):
+class Edit(Value):
     """Commands that a user gave together, and when."""
 
     moment: Moment
     commands: tuple[Command, ...]
 
 
-class Branch(NamedTuple):
+class Branch(Value):
     """One line of history. Its edits and the scenario decide every moment of it."""
 
     name: str

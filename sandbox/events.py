@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from sandbox.kinds import Ref
 from sandbox.model.value import Value
@@ -92,7 +92,7 @@ class Fact(Value):
         return 1
 
 
-class Event(NamedTuple):
+class Event(Value):
     id: int
     at: int
     fact: Fact

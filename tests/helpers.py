@@ -171,6 +171,7 @@ _NOT_IN_FINGERPRINT = {
         "_hpas",
         "kept_allowances",
         "_changing_nodes",
+        "_pool_facts",
     },
     "Log": {"keeps_all"},
     "Index": {"_owned", "_shares_groups"},

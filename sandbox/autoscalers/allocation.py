@@ -4,21 +4,21 @@ Shares are compared by cross-multiplying, so a node exactly at the threshold is 
 """
 
 from fractions import Fraction
-from typing import NamedTuple
 
 from sandbox.autoscalers.settings import Settings
 from sandbox.cluster.layout import NodeState
 from sandbox.model.quantity import CPU, GPU, MEMORY
 from sandbox.model.resources import Resources
+from sandbox.model.value import Value
 
 
-class Rate(NamedTuple):
+class Rate(Value):
     resource: str
     asked: int
     allocatable: int
 
 
-class Reading(NamedTuple):
+class Reading(Value):
     """A node's rates, measured against its threshold."""
 
     rates: tuple[Rate, ...]
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     threshold_is_low: bool
 
 
-class Gauge(NamedTuple):
+class Gauge(Value):
     """One profile's way to measure a node."""
 
     threshold_is_low: bool = False  # a node exactly at the threshold may go

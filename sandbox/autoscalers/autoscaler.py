@@ -7,7 +7,7 @@ If the cluster had changed but the scan changed nothing, the next one is known t
 
 import copy
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import Self
 
 from sandbox.autoscalers import timers
 from sandbox.autoscalers.health import check_health
@@ -30,9 +30,10 @@ from sandbox.autoscalers.state import AutoscalerState, Unneeded
 from sandbox.cluster.cluster import Cluster
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.moments import Stage
+from sandbox.model.value import Value, replace
 
 
-class _Snapshot(NamedTuple):
+class _Snapshot(Value):
     """All that a scan could change, to tell at its end whether it did."""
 
     cluster_version: int
@@ -79,7 +80,7 @@ class ClusterAutoscaler(AutoscalerState):
             if type(value) is dict:  # and not a FrozenMap, which is shared
                 setattr(other, name, value.copy())
         if self._scratch:
-            other._scratch = self._scratch._replace(layout=self._scratch.layout.copy())
+            other._scratch = replace(self._scratch, layout=self._scratch.layout.copy())
         return other
 
     def situation(self, cluster: Cluster, now_s: int) -> Situation:

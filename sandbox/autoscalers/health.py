@@ -1,18 +1,18 @@
 """Whether enough nodes are available for the autoscaler to act at all."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from sandbox.autoscalers.protocol import Host
 from sandbox.autoscalers.rules import Situation
 from sandbox.autoscalers.settings import Settings
 from sandbox.events import EventType, Fact
 from sandbox.kinds import Node, node_ref
+from sandbox.model.value import Value
 
 _MOST_CAUSES = 3
 
 
-class HealthFindings(NamedTuple):
+class HealthFindings(Value):
     ready: int
     booting: int
     unavailable: int

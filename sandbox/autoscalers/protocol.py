@@ -5,7 +5,7 @@ to the host or the cluster between calls, so a copy of it can serve a copy of th
 """
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
 from sandbox.autoscalers.reasons import BackoffCause, Blocker, Ending
 from sandbox.autoscalers.rules import Profile
@@ -32,7 +32,7 @@ class PhaseReport(Value):
         return self.phase is Stage.DONE or self.ending is not None
 
 
-class ProviderRefusal(NamedTuple):
+class ProviderRefusal(Value):
     cause: BackoffCause
     event: int  # the one that started the fault
 

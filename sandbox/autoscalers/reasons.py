@@ -5,9 +5,9 @@ only when its reason has changed.
 """
 
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
 
 from sandbox.kinds import Ref
+from sandbox.model.value import Value
 from sandbox.scheduler.misfits import Misfit
 
 # Scale-in
@@ -49,7 +49,7 @@ class Circumstance(Enum):
     STOPPED = auto()
 
 
-class Blocker(NamedTuple):
+class Blocker(Value):
     """What keeps a node from being unneeded. `scale_in.evidence` adds the numbers on demand."""
 
     reason: Reason
@@ -78,7 +78,7 @@ class WaitKind(Enum):
     NEXT_SCAN = auto()
 
 
-class Wait(NamedTuple):
+class Wait(Value):
     """What keeps an unneeded node from going yet."""
 
     kind: WaitKind
@@ -107,7 +107,7 @@ class IgnoredKind(Enum):
     TOO_YOUNG = auto()
 
 
-class Ignored(NamedTuple):
+class Ignored(Value):
     """Why a pending pod causes no scale-out."""
 
     kind: IgnoredKind
@@ -131,7 +131,7 @@ class LimitKind(Enum):
     SANDBOX = auto()
 
 
-class Limit(NamedTuple):
+class Limit(Value):
     kind: LimitKind
     amount: int
 
@@ -156,7 +156,7 @@ class RefusalKind(Enum):
     UNKNOWN_FAMILY = auto()
 
 
-class Refusal(NamedTuple):
+class Refusal(Value):
     """Why a pool adds no node. Each kind fills only the fields that it needs."""
 
     kind: RefusalKind

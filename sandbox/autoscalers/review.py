@@ -6,7 +6,6 @@ the unneeded nodes have claimed their room and their disruptions. It changes not
 
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import Blocker, Limit, Reason
 from sandbox.autoscalers.rules import Situation
@@ -20,6 +19,7 @@ from sandbox.autoscalers.scratch import prepare
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod
 from sandbox.kinds import MOST_NODES, Life, Pool, Ref
+from sandbox.model.value import Value, replace
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.misfits import Misfit, misfit
 
@@ -31,12 +31,12 @@ class NoHome(Enum):
     GOING_ITSELF = auto()
 
 
-class Unfit(NamedTuple):
+class Unfit(Value):
     misfit: Misfit | None
     planned: tuple[str, ...]  # by name, the pods that are not there yet but take room
 
 
-class Prospect(NamedTuple):
+class Prospect(Value):
     """What new nodes of one specification could do for some pods, were there no limits."""
 
     pool: Pool
@@ -164,6 +164,6 @@ class Review:
                 if estimate.fit(pods[-1]).allows(estimate.blank):
                     nodes = len(estimate.pack([pods], MOST_NODES))
                     raised = raised_limits(situation, pool, spec, nodes)
-                    prospect = prospect._replace(fits=True, raised=raised)
+                    prospect = replace(prospect, fits=True, raised=raised)
                 found.append(prospect)
         return found

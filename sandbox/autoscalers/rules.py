@@ -16,7 +16,7 @@ from sandbox.autoscalers.allocation import Gauge
 from sandbox.autoscalers.reasons import BackoffCause, Blocker, Limit, Refusal, Wait
 from sandbox.autoscalers.settings import NOT_MODELLED, SETTINGS, Settings
 from sandbox.autoscalers.state import AutoscalerState
-from sandbox.autoscalers.totals import Counting, Totals, totals
+from sandbox.autoscalers.totals import Counting, Totals, cluster_totals
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod, Shape
@@ -24,6 +24,7 @@ from sandbox.kinds import Budget, Node, Pool, Workload
 from sandbox.kinds.pool import Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.resources import Resources
+from sandbox.model.value import Value
 
 
 class Situation:
@@ -78,20 +79,20 @@ class Situation:
 
     @cached_property
     def totals(self) -> Totals:
-        return totals(self.cluster.nodes.values(), self.profile.totals_count)
+        return cluster_totals(self.cluster, self.profile.totals_count)
 
 
 # Scale-in
 
 
-class Verdict(NamedTuple):
+class Verdict(Value):
     """A pod rule's answer."""
 
     blockers: tuple[Blocker, ...] = ()
     final: bool = False  # the later rules are not asked
 
 
-class Clock(NamedTuple):
+class Clock(Value):
     """A node's own timer."""
 
     unavailable: bool  # it runs for the unready time, and not for the unneeded time
@@ -119,7 +120,7 @@ TimedWait = Callable[[Situation, Node], Iterable[Wait]]
 RemovalLimit = Callable[[Situation, Node, Round], Wait | None]
 
 
-class ScaleInRules(NamedTuple):
+class ScaleInRules(Value):
     """In the order that a scan applies them."""
 
     gauge: Gauge
@@ -139,7 +140,7 @@ Group = list[Pod]  # pods with the same controller and spec
 Packing = tuple[tuple[Pod, ...], ...]  # the pods of each new node
 
 
-class Headroom(NamedTuple):
+class Headroom(Value):
     """How near a limit is. `used` and `each` are in units of which the limit has `scale` to one."""
 
     limit: Limit
@@ -158,7 +159,7 @@ class Headroom(NamedTuple):
         return Limit(self.limit.kind, -(-needed // self.scale))
 
 
-class Offer(NamedTuple):
+class Offer(Value):
     """The pools that might grow, the first to be preferred."""
 
     pools: list[Pool]
@@ -188,7 +189,7 @@ class Criterion(Enum):
     PRICE = auto()
 
 
-class Score(NamedTuple):
+class Score(Value, order=True):
     """The figures by which an option was judged."""
 
     criterion: Criterion
@@ -202,7 +203,7 @@ RefusalRule = Callable[[Situation, Pool, Spec], Refusal | None]
 LimitRule = Callable[[Situation, Pool, Spec], Headroom | None]
 
 
-class ScaleOutRules(NamedTuple):
+class ScaleOutRules(Value):
     """In the order that a scan applies them."""
 
     offer: Callable[[Situation, list[Shape]], Offer]
@@ -217,7 +218,7 @@ class ScaleOutRules(NamedTuple):
     ends_scan: bool  # no node is examined in a scan that scales out
 
 
-class Profile(NamedTuple):
+class Profile(Value):
     """One autoscaler's rules, with its defaults."""
 
     name: str

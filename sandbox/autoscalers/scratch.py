@@ -7,7 +7,6 @@ room, and pending pods sit wherever they fit.
 from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import Ignored, IgnoredKind
 from sandbox.autoscalers.rules import Situation
@@ -16,6 +15,7 @@ from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Demand, Pod
 from sandbox.kinds import Life, Node
+from sandbox.model.value import Value, replace
 from sandbox.scheduler.daemons import DaemonPod, daemon_pods_for
 from sandbox.scheduler.filters import Fit, awaited_elsewhere, missing_claim
 from sandbox.scheduler.refusals import EarlyRefusal
@@ -85,7 +85,7 @@ class FirstFit:
             self._cursors[demand] = max(start, min(self._cursors[demand], self._first_used))
 
 
-class Scratch(NamedTuple):
+class Scratch(Value):
     layout: Layout
     promised: dict[str, str]  # pending pods that fit a node which is there or on its way
     waiting: tuple[Pod, ...]  # those that need a new node
@@ -123,7 +123,7 @@ def prepare(situation: Situation) -> Scratch:
         elif node.life is Life.DRAINING:
             for pod in _to_be_replaced(layout, node):
                 # The pod itself still takes room on its node, so its stand-in needs another key.
-                stand_in = pod._replace(key=f"{pod.key} (moving)", node="")
+                stand_in = replace(pod, key=f"{pod.key} (moving)", node="")
                 originals[stand_in.key] = pod
                 homeless.append(stand_in)
     homeless.sort(key=lambda pod: (not pod.nominated, -pod.shape.priority))

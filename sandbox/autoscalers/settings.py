@@ -12,9 +12,10 @@ from sandbox.autoscalers import setting_values
 from sandbox.autoscalers.setting_values import Range
 from sandbox.model.text import hint
 from sandbox.model.times import parse_duration
+from sandbox.model.value import Value
 
 
-class Settings(NamedTuple):
+class Settings(Value):
     scan_interval_s: int
     scale_up_for_pods: bool
     scale_up_by_rules: bool

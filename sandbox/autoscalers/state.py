@@ -9,7 +9,6 @@ Invariants:
 from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import BackoffCause, Blocker, Cooldown
 from sandbox.autoscalers.settings import SETTINGS, Settings, resolve
@@ -17,6 +16,7 @@ from sandbox.kinds import Pool, Ref
 from sandbox.kinds.pool import Spec
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.times import on_grid
+from sandbox.model.value import Value
 
 EVERY_POOL = ""
 EVERY_SPEC = ""
@@ -28,21 +28,21 @@ _OWN_CONDITIONS_SINCE = {25: 181, 27: 152, 28: 120, 29: 81, 30: 48, 31: 10}
 _resolved = lru_cache(maxsize=256)(resolve)
 
 
-class Unneeded(NamedTuple):
+class Unneeded(Value):
     since_s: int
     idle: bool  # it has nothing to evict
     strains_budget: bool  # it has more of a budget's pods than may go at once, so it goes last
     busy: bool  # it is unneeded only because it is unavailable
 
 
-class Recheck(NamedTuple):
+class Recheck(Value):
     """A node that failed its trial drain is not tried again until this is due."""
 
     due_s: int
     epoch: int | None = None  # the epoch in which a quiet scan confirmed the verdict
 
 
-class Backoff(NamedTuple):
+class Backoff(Value):
     failed_s: int
     length_s: int
     cause: BackoffCause
@@ -53,7 +53,7 @@ class Backoff(NamedTuple):
         return self.failed_s + self.length_s
 
 
-class OwnSettingsIgnored(NamedTuple):
+class OwnSettingsIgnored(Value):
     """Why CCE ignores a pool's own scale-in conditions. One of the fields is set."""
 
     fixed_spec: str = ""  # a specification that has autoscaling off

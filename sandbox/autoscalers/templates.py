@@ -1,6 +1,6 @@
 """The node that an autoscaler imagines a pool would add. The provider may well make another."""
 
-from typing import NamedTuple
+from functools import partial
 
 from sandbox.cluster.cluster import Cluster
 from sandbox.kinds import Life, Node
@@ -8,12 +8,13 @@ from sandbox.kinds.pool import lasting_taints
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.selectors import Taint
+from sandbox.model.value import Value, replace
 
 # Every real node has these, so one that lacks them was only written briefly.
 _ALWAYS_THERE = (keys.OS, keys.ARCH, keys.INSTANCE_TYPE, keys.ZONE, keys.REGION, keys.POOL)
 
 
-class _Survey(NamedTuple):
+class _Survey(Value):
     """What a specification's live nodes carry."""
 
     labels_of_all: dict[str, str]
@@ -32,9 +33,7 @@ def like_live_nodes(cluster: Cluster, node: Node) -> Node:
 
     Upstream copies any one of them. Where they differ, the pool's description stands here.
     """
-    survey = cluster.layout.node_fact(
-        ("live nodes", node.pool, node.spec), lambda: _survey(cluster, node)
-    )
+    survey = cluster.pool_fact(node.pool, ("live nodes", node.spec), partial(_survey, node.spec))
     if not survey:
         return node
     labels = {
@@ -46,14 +45,14 @@ def like_live_nodes(cluster: Cluster, node: Node) -> Node:
     labels[keys.HOSTNAME] = node.name
     kept = (taint for taint in node.taints if taint in survey.taints_of_any)
     taints = tuple(dict.fromkeys((*kept, *survey.taints_of_all)))
-    return node._replace(labels=FrozenMap(labels), taints=taints)
+    return replace(node, labels=FrozenMap(labels), taints=taints)
 
 
-def _survey(cluster: Cluster, like: Node) -> _Survey | None:
+def _survey(spec: str, nodes: list[Node]) -> _Survey | None:
     live = [
         node
-        for node in cluster.nodes_of(like.pool)
-        if node.spec == like.spec and node.life is Life.UP and node.ready and not node.cordoned
+        for node in nodes
+        if node.spec == spec and node.life is Life.UP and node.ready and not node.cordoned
     ]
     if not live:
         return None

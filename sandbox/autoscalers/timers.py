@@ -7,7 +7,6 @@ which its answer changes would be skipped as quiet.
 
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
 from sandbox.autoscalers.health import late_s
 from sandbox.autoscalers.reasons import BackoffCause, Cooldown
@@ -19,6 +18,7 @@ from sandbox.autoscalers.scratch import old_enough_s
 from sandbox.autoscalers.state import EVERY_POOL
 from sandbox.kinds import Life
 from sandbox.model import keys
+from sandbox.model.value import Value
 
 
 class TimerKind(Enum):
@@ -34,7 +34,7 @@ class TimerKind(Enum):
     RULE_COOLDOWN = auto()
 
 
-class Timer(NamedTuple):
+class Timer(Value):
     """It may be over already."""
 
     subject: str  # a node or a pool; empty for the whole cluster

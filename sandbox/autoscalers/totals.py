@@ -1,12 +1,15 @@
 """The cluster's totals of nodes, cores and memory. Profiles differ in which nodes they count."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
+from sandbox.cluster.cluster import Cluster
 from sandbox.kinds import Node
+from sandbox.model.value import Value
 
 
-class Totals(NamedTuple):
+class Totals(Value):
     nodes: int
     cpu_milli: int
     memory_bytes: int
@@ -38,6 +41,17 @@ def _ready_or_pooled(node: Node) -> bool:
 EVERY_NODE = Counting(in_number=_any, in_size=_any)
 USABLE_NODES = Counting(in_number=_usable, in_size=_usable_or_pooled)
 READY_OR_POOLED_NODES = Counting(in_number=_ready_or_pooled, in_size=_ready_or_pooled)
+
+
+def cluster_totals(cluster: Cluster, counting: Counting) -> Totals:
+    """Only a pool whose nodes have changed is counted again."""
+    of_pool = partial(totals, counting=counting)
+    pools = [cluster.pool_fact(pool, counting, of_pool) for pool in cluster.members]
+    return Totals(
+        nodes=sum(pool.nodes for pool in pools),
+        cpu_milli=sum(pool.cpu_milli for pool in pools),
+        memory_bytes=sum(pool.memory_bytes for pool in pools),
+    )
 
 
 def totals(nodes: Iterable[Node], counting: Counting) -> Totals:

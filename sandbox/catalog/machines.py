@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sandbox.model.quantity import GI, MI
 from sandbox.model.resources import Resources
 from sandbox.model.text import hint
+from sandbox.model.value import replace
 
 DISK_BYTES = 100 * GI
 EVICTION_MARGIN_MIB = 100
@@ -167,7 +168,7 @@ def _machine(name: str, shape: Shape, *, cpu_milli: int, reserved_mib: int, pods
         pods=pods,
     )
     memory_bytes = capacity.memory_bytes - (reserved_mib + EVICTION_MARGIN_MIB) * MI
-    allocatable = capacity._replace(cpu_milli=cpu_milli, memory_bytes=memory_bytes)
+    allocatable = replace(capacity, cpu_milli=cpu_milli, memory_bytes=memory_bytes)
     return Machine(name, capacity, allocatable)
 
 

@@ -14,6 +14,7 @@ from sandbox.cli.app import add_looks
 from sandbox.cli.output import tell, warn
 from sandbox.documents.problems import BadInput
 from sandbox.model.text import count
+from sandbox.model.value import replace
 from sandbox.scenario import presets
 from sandbox.scenario.checks import excesses
 from sandbox.scenario.load import load
@@ -169,7 +170,7 @@ def _programme(args: argparse.Namespace) -> Programme:
 
     for scenario in scenarios:
         warn(scenario.warnings)
-        as_visitor = scenario.setup._replace(**VISITOR_LIMITS)  # type: ignore[arg-type]
+        as_visitor = replace(scenario.setup, **VISITOR_LIMITS)
         if over := excesses(as_visitor):
             raise BadInput(f"{scenario.setup.name}: {over[0]} for a visitor")
     return Programme(

@@ -1,16 +1,18 @@
 """PodDisruptionBudgets: which select a pod, and what an answer from one holds."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from functools import lru_cache
 
 from sandbox.cluster.pods import Shape
 from sandbox.kinds import Budget, Ref
+from sandbox.model.value import Value
 
 Anchor = tuple[str, str] | None  # a label that all which a selector matches must have
 
+_MOST_SHAPES_KEPT = 8192
 
-class Allowance(NamedTuple):
+
+class Allowance(Value):
     healthy: int
     needed: int
     expected: int
@@ -33,7 +35,7 @@ class Allowance(NamedTuple):
         return "InsufficientPods"
 
 
-class KeptAllowance(NamedTuple):
+class KeptAllowance(Value):
     """The disruptions that a budget allows, and the seconds for which that is so."""
 
     pods: int
@@ -41,13 +43,13 @@ class KeptAllowance(NamedTuple):
     until_s: float
 
 
-class SeveralBudgets(NamedTuple):
+class SeveralBudgets(Value):
     """The eviction API answers 500, whatever they allow."""
 
     budgets: tuple[Ref, ...]
 
 
-class BudgetSpent(NamedTuple):
+class BudgetSpent(Value):
     """The eviction API answers 429."""
 
     budget: Ref
@@ -62,7 +64,7 @@ class BudgetIndex:
 
     def __init__(self, budgets: Iterable[Budget] = ()) -> None:
         self._by_anchor: dict[tuple[str, Anchor], list[Budget]] = {}
-        self._known: WeakKeyDictionary[Shape, tuple[Budget, ...]] = WeakKeyDictionary()
+        self.selecting = lru_cache(_MOST_SHAPES_KEPT)(self._selecting)
         for budget in budgets:
             if budget.selector is not None:
                 key = budget.ref.namespace, budget.selector.anchor
@@ -71,14 +73,8 @@ class BudgetIndex:
     def __bool__(self) -> bool:
         return bool(self._by_anchor)
 
-    def selecting(self, shape: Shape) -> tuple[Budget, ...]:
-        if not self._by_anchor:
-            return ()
-        found = self._known.get(shape)
-        if found is None:
-            found = tuple(self._search(shape))
-            self._known[shape] = found
-        return found
+    def _selecting(self, shape: Shape) -> tuple[Budget, ...]:
+        return tuple(self._search(shape)) if self._by_anchor else ()
 
     def _search(self, shape: Shape) -> Iterator[Budget]:
         for anchor in (None, *shape.labels.items()):

@@ -13,8 +13,8 @@ Invariants:
 """
 
 import copy
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from sandbox.cluster.budgets import BudgetIndex, KeptAllowance
 from sandbox.cluster.index import Index
@@ -48,6 +48,7 @@ from sandbox.kinds import (
     claim_ref,
 )
 from sandbox.kinds.volumes import csi_node_ref
+from sandbox.model.value import replace
 
 T = TypeVar("T")
 
@@ -83,6 +84,7 @@ class Cluster:
         self.members: Index[str, str, None] = Index()  # nodes by pool
         self._changing: dict[str, None] = {}  # nodes that are coming or leaving
         self._changing_nodes: tuple[Node, ...] | None = ()  # the same, until any node changes
+        self._pool_facts: dict[str, dict[Hashable, Any]] = {}  # copies share the inner ones
         self._budgets: BudgetIndex | None = None
         self.kept_allowances: dict[Ref, KeptAllowance] = {}  # by budget; see disruptions.py
         self._hpas: tuple[Hpa, ...] | None = None
@@ -160,11 +162,13 @@ class Cluster:
         old = self.nodes.get(node.name)
         if old and old.pool != node.pool:
             self.members.drop(old.pool, node.name)
+            self._pool_facts.pop(old.pool, None)
         if old and (old.ready, old.allocatable) != (node.ready, node.allocatable):
             for pod in self.pods_on(node.name):
                 self._stir(pod)
         self.nodes[node.name] = node
         self.members.put(node.pool, node.name, None)
+        self._pool_facts.pop(node.pool, None)
         self._changing_nodes = None
 
         if node.life is Life.UP:
@@ -185,6 +189,7 @@ class Cluster:
         self._changing.pop(name, None)
         self._changing_nodes = None
         self.members.drop(node.pool, name)
+        self._pool_facts.pop(node.pool, None)
         if not node.coming:
             self.layout.drop_node(name)
         if self.get(csi_node_ref(name), CsiNode):
@@ -194,6 +199,13 @@ class Cluster:
 
     def nodes_of(self, pool: str) -> list[Node]:
         return [self.nodes[name] for name in self.members[pool]]
+
+    def pool_fact(self, pool: str, key: Hashable, work_out: Callable[[list[Node]], T]) -> T:
+        """Remembers something that depends on a pool's nodes alone, until one of them changes."""
+        facts = self._pool_facts.setdefault(pool, {})
+        if key not in facts:
+            facts[key] = work_out(self.nodes_of(pool))
+        return facts[key]  # type: ignore[no-any-return]
 
     def changing_nodes(self) -> tuple[Node, ...]:
         """Those that are coming or leaving, in order of creation."""
@@ -252,7 +264,7 @@ class Cluster:
         keys = dict.fromkeys(self._names.several(owner.key, self.pods, count))
         twins = [first.twin(key, serial) for serial, key in enumerate(keys, self._serial + 1)]
         if first.shape.ephemeral:
-            twins = [pod._replace(claims=self.claims_for(pod.key, pod.shape)) for pod in twins]
+            twins = [replace(pod, claims=self.claims_for(pod.key, pod.shape)) for pod in twins]
         self._serial += count
         self.pods.update(zip(keys, twins, strict=True))
         self.pending.update(keys)
@@ -364,7 +376,7 @@ class Cluster:
 
     def put(self, item: Object) -> None:
         if isinstance(item, Claim) and not item.volume and (old := self.get(item.ref, Claim)):
-            item = item._replace(volume=old.volume)  # a bound claim stays bound
+            item = replace(item, volume=old.volume)  # a bound claim stays bound
         self.objects.put(item.ref.kind, item.ref, item)
         self.kept_allowances.clear()
         match item:
@@ -441,7 +453,7 @@ class Cluster:
             return
         volume = self.layout.storage.volume_for(claim, node)
         self.put(volume)
-        self.put(claim._replace(volume=volume.ref.name, seen_pending=False))
+        self.put(replace(claim, volume=volume.ref.name, seen_pending=False))
 
     # Budgets
 

@@ -6,6 +6,7 @@ from sandbox.cluster.budgets import Allowance, KeptAllowance
 from sandbox.cluster.cluster import Cluster
 from sandbox.kinds import BUDGET, Budget, Ref
 from sandbox.kinds.stored import DEFINITION, Definition
+from sandbox.model.value import replace
 
 
 def allowance(cluster: Cluster, budget: Budget, now_s: int, exact: bool = False) -> Allowance:
@@ -35,7 +36,7 @@ def allowance(cluster: Cluster, budget: Budget, now_s: int, exact: bool = False)
 
     counted = _by_its_bound(budget, healthy, expected)
     if budget.reported:
-        return counted._replace(withheld=cluster.withheld.get(budget.ref, 0))
+        return replace(counted, withheld=cluster.withheld.get(budget.ref, 0))
     return counted
 
 

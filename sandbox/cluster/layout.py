@@ -295,6 +295,13 @@ class Layout:
         }
         return term.namespace_selector is not None and term.namespace_selector.matches(labels)
 
+    def staying_homes(self, shape: Shape) -> Iterable[str]:
+        """The node of each such pod that is not terminating, as a spread constraint counts them."""
+        homes = self.placed[shape]
+        if not self.stopping:
+            return homes.values()
+        return [name for key, name in homes.items() if key not in self.stopping]
+
     def pods_of(self, shape: Shape) -> Iterator[tuple[Pod, str]]:
         for key, node in list(self.placed[shape].items()):
             yield self.states[node].pods[key], node

@@ -7,7 +7,6 @@ about them can be cached. The same goes for their parts `NodeRules` and `Demand`
 
 import sys
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from sandbox.kinds import DAEMON_SET, Node, PodObject, Ref, pod_ref
@@ -18,6 +17,7 @@ from sandbox.model.quantity import CPU, MEMORY, MI, Amount
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import NodeTerm, Requirement, Selector, Taint, Toleration
 from sandbox.model.times import parse_duration
+from sandbox.model.value import Value, replace
 
 # For the least-allocated score alone, a container without a request counts as this much.
 _SCORING_FLOOR: FrozenMap[str, Amount] = FrozenMap({CPU: 100, MEMORY: 200 * MI})
@@ -225,7 +225,7 @@ def as_daemon(template: Template) -> Template:
     return template._replace(spec=spec)
 
 
-class Pod(NamedTuple):
+class Pod(Value):
     key: str  # namespace/name
     shape: Shape
     owner: Ref | None = None  # its workload; for a Deployment's pod, see revisions.py
@@ -280,29 +280,11 @@ class Pod(NamedTuple):
         return self.ready_s is not None and self.ready_s <= now_s and self.gone_s is None
 
     def twin(self, key: str, serial: int) -> "Pod":
-        """The next pod of the same controller. As in `bound`, `_replace` would be too slow."""
-        return tuple.__new__(Pod, (key, self.shape, self.owner, self.node, serial, *self[5:]))
+        """The next pod of the same controller."""
+        return replace(self, key=key, serial=serial)
 
     def bound(self, node: str, ready_s: int | None) -> "Pod":
-        """Spelt out, because `_replace` would take a third of the time of placing a pod."""
-        key, shape, owner, _, serial, created_s, _, _, revision, pinned, claims, _ = self
-        return tuple.__new__(
-            Pod,
-            (
-                key,
-                shape,
-                owner,
-                node,
-                serial,
-                created_s,
-                ready_s,
-                None,
-                revision,
-                pinned,
-                claims,
-                "",
-            ),
-        )
+        return replace(self, node=node, ready_s=ready_s, gone_s=None, nominated="")
 
     def as_object(self, admitted: bool = False) -> PodObject:
         """As a document would give it."""

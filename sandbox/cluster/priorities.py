@@ -1,13 +1,12 @@
 """A pod's priority, as the API server works it out from the cluster's PriorityClasses."""
 
-from typing import NamedTuple
-
 from sandbox.cluster.cluster import Cluster
 from sandbox.kinds import PRIORITY_CLASS, PriorityClass
 from sandbox.model.pod import SYSTEM_PRIORITIES, PodSpec
+from sandbox.model.value import Value
 
 
-class Priority(NamedTuple):
+class Priority(Value):
     value: int = 0
     preempts: bool = True
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from sandbox.documents.store import Document
+from sandbox.model.value import Value
 
 
 class Birth(NamedTuple):
@@ -12,7 +13,7 @@ class Birth(NamedTuple):
     at_s: int = 0
 
 
-class Record(NamedTuple):
+class Record(Value):
     born: Birth = Birth()
     deleted_s: int | None = None  # set while finalizers keep it
     # As a client last wrote it, with its managedFields. What differs now is the sandbox's doing.

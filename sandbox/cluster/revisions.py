@@ -8,18 +8,18 @@ Invariants:
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from sandbox.cluster.index import Index
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.cluster.records import Birth
 from sandbox.documents.store import Document
 from sandbox.kinds import DEPLOYMENT, REPLICA_SET, Ref, ReplicaSet
+from sandbox.model.value import Value
 
 CONTROLLER_REVISION = "ControllerRevision"  # the kind of a StatefulSet's or a DaemonSet's
 
 
-class Revision(NamedTuple):
+class Revision(Value):
     name: str  # a hash, which a Deployment's pods carry as pod-template-hash
     number: int
     shape: Shape

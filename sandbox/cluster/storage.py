@@ -4,21 +4,20 @@ A claim that the input says too little about is given the benefit of the doubt: 
 to be made where its first pod goes.
 """
 
-from typing import NamedTuple
-
 from sandbox.cluster.index import Index
 from sandbox.kinds import Claim, CsiNode, Node, PersistentVolume, Ref, StorageClass
 from sandbox.kinds.volumes import ONE_POD, in_zones, volume_ref
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, Labels
 from sandbox.model.selectors import NodeTerm
+from sandbox.model.value import Value, replace
 
 StorageObject = Claim | PersistentVolume | StorageClass | CsiNode
 
 ATTACHABLE = "attachable-volumes-csi-"  # and the driver: a limit among a node's allocatable
 
 
-class Disk(NamedTuple):
+class Disk(Value):
     """What one claim asks of a node."""
 
     claim: str  # its key
@@ -127,7 +126,7 @@ class Storage:
             bound=bool(claim.volume),
         )
         if volume := self._volumes.get(claim.volume):
-            return disk._replace(nodes=volume.nodes, places=volume.places)
+            return replace(disk, nodes=volume.nodes, places=volume.places)
         if disk.bound:
             return disk
         return self._unbound(disk, claim)
@@ -138,13 +137,14 @@ class Storage:
             # Where the input has no classes at all, the one that it names may well wait for a pod.
             is_missing = not claim.storage_class or bool(self._classes)
             free = self._free_for(claim, claim.storage_class or "")
-            return disk._replace(
-                provisioned=not free, free=free, stuck=claim.seen_pending and is_missing
+            return replace(
+                disk, provisioned=not free, free=free, stuck=claim.seen_pending and is_missing
             )
 
         free = self._free_for(claim, storage_class.ref.name)
         has_no_source = not (storage_class.provisions or free)
-        return disk._replace(
+        return replace(
+            disk,
             nodes=storage_class.topologies,
             provisioned=storage_class.provisions,
             free=free,

@@ -21,7 +21,7 @@ from sandbox.documents.yaml.values import (
 SMALL_CHARS = 2_000_000
 
 _ENVELOPE_CHARS = 1000  # how far from either end of a List its own fields are looked for
-_CHUNK_CHARS = 1 << 24
+_CHUNK_CHARS = 1 << 16  # so that all the passes over one find it in the processor's cache
 
 _GAP = re.compile(r"(?:\s+|^---[ \t]*$)*", re.MULTILINE)
 _ITEMS_START = re.compile(r'"items"\s*:\s*\[\s*')
@@ -208,9 +208,10 @@ def _brackets_outside_strings(text: str) -> bytes:
     open_escape = b""  # a backslash that ended the chunk before
     for start in range(0, len(text), _CHUNK_CHARS):
         chunk = open_escape + text[start : start + _CHUNK_CHARS].encode(errors="replace")
-        chunk = chunk.replace(b"\\\\", b"")
+        if b"\\" in chunk:  # looking for one byte is twenty times as fast as for two
+            chunk = chunk.replace(b"\\\\", b"").replace(b'\\"', b"")
         open_escape = b"\\" if chunk.endswith(b"\\") else b""
-        quotes_and_brackets = chunk.replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+        quotes_and_brackets = chunk.translate(None, _NOT_STRUCTURE)
         # Few strings hold a bracket, so this leaves little for the slower pattern below.
         pieces.append(quotes_and_brackets.replace(b'""', b""))
     brackets = re.sub(rb'"[^"]*"', b"", b"".join(pieces))

@@ -5,7 +5,7 @@ the old, so copies of a store and the pods of one template cost next to nothing.
 document to a user hands over a `plain_copy`.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from typing import Any, Generic, TypeVar
 
 Document = dict[str, Any]
@@ -56,7 +56,7 @@ def field_at(document: Any, *path: str | int) -> Any:
     """None if the path leads nowhere."""
     value = document
     for step in path:
-        if not isinstance(value, Mapping):
+        if not isinstance(value, dict):
             return None
         value = value.get(step)
     return value

@@ -10,6 +10,7 @@ from sandbox.engine.state import State
 from sandbox.events import Fact
 from sandbox.kinds import Life, Node, Pool, Ref
 from sandbox.kinds.pool import Spec
+from sandbox.model.value import replace
 
 _ORDER_FAULTS = {
     FaultKind.SOLD_OUT: BackoffCause.SOLD_OUT,
@@ -57,7 +58,7 @@ class EngineHost:
         return nodes.order_node(self._state, pool, spec)
 
     def give_up_on(self, node: Node) -> None:
-        nodes.put_node(self._state, node._replace(life=Life.LOST))
+        nodes.put_node(self._state, replace(node, life=Life.LOST))
 
     def remove_at_once(self, node: Node) -> None:
         nodes.remove_node(self._state, node)

@@ -17,6 +17,7 @@ from sandbox.events import EventType, Fact
 from sandbox.kinds import Hpa, Load, Metric, Ref
 from sandbox.model.quantity import CPU
 from sandbox.model.times import on_grid
+from sandbox.model.value import replace
 
 
 class HpaScaled(Fact):
@@ -92,7 +93,7 @@ def _sync(state: State, hpa: Hpa) -> None:
     now = state.now
     inputs = read_inputs(state.cluster, hpa, partial(_loads_for, state, hpa), now)
     if state.hpa_roster.has_rival(hpa):
-        inputs = inputs._replace(has_rival=True)
+        inputs = replace(inputs, has_rival=True)
     before = state.hpas.get(hpa.ref)
     if before:
         sleep = state.hpa_roster.sleeps[hpa.ref]
@@ -122,7 +123,8 @@ def _carry_out(
     state: State, inputs: Inputs, decision: Decision, before: HpaState | None
 ) -> HpaState:
     hpa = inputs.hpa
-    memory, _, replicas = decision
+    memory = decision.memory
+    replicas = decision.replicas
     calculation = memory.calculation
     assert calculation
     current = calculation.current
@@ -139,7 +141,7 @@ def _carry_out(
             fact = HpaLimited(calculation, _unserved_milli(state, hpa))
             state.record(fact, [hpa.ref], because=[load.ref for load in inputs.every_load])
         if limited != memory.limited:
-            memory = memory._replace(limited=limited)
+            memory = replace(memory, limited=limited)
     if replicas == current:
         return memory
 
@@ -150,7 +152,7 @@ def _carry_out(
     )
     state.cluster.put_workload(state.cluster.workloads[hpa.target].with_pod_count(replicas))
     state.dirty[hpa.target] = None
-    return memory._replace(changes=(*memory.changes, Rescale(state.now, replicas - current)))
+    return replace(memory, changes=(*memory.changes, Rescale(state.now, replicas - current)))
 
 
 def _unserved_milli(state: State, hpa: Hpa) -> int:
@@ -187,7 +189,7 @@ def _log_loads(
             calculation=calculation,
         )
         state.record(fact, about=[load.ref], because=[_command_behind(state, load)])
-    return memory._replace(logged_loads=values)
+    return replace(memory, logged_loads=values)
 
 
 def _command_behind(state: State, load: Load) -> int | None:

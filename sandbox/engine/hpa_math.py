@@ -10,10 +10,10 @@ Floats are used where upstream uses them, since their rounding shows in the coun
 import math
 from collections.abc import Sequence
 from enum import StrEnum, auto
-from typing import NamedTuple
 
 from sandbox.kinds import MOST_PODS, Direction, Hpa, Metric
 from sandbox.kinds.hpa import AVERAGE_VALUE, DEFAULT_DOWN, DEFAULT_UP, UTILIZATION
+from sandbox.model.value import Value, replace
 
 SYNC_S = 15
 
@@ -23,7 +23,7 @@ _UP = 1
 _DOWN = -1
 
 
-class Reading(NamedTuple):
+class Reading(Value):
     """What the metrics server says of some pods that read alike."""
 
     request: int  # 0 if any container lacks one
@@ -43,7 +43,7 @@ class Basis(StrEnum):
     NO_SAMPLE = auto()
 
 
-class Proposal(NamedTuple):
+class Proposal(Value):
     """What one metric asks for. Its levels are in the unit of the metric's target."""
 
     metric: Metric
@@ -63,7 +63,7 @@ class Bypass(StrEnum):
     AMBIGUOUS = auto()  # another HPA has the same target
 
 
-class Calculation(NamedTuple):
+class Calculation(Value):
     """The working of one sync. Each later step is set only if it changed the count."""
 
     hpa: Hpa
@@ -82,17 +82,17 @@ class Calculation(NamedTuple):
         return tuple(proposal for proposal in self.proposals if proposal.replicas is None)
 
 
-class Recommendation(NamedTuple):
+class Recommendation(Value):
     last_made_s: int
     replicas: int
 
 
-class Rescale(NamedTuple):
+class Rescale(Value):
     at_s: int
     change: int
 
 
-class HpaState(NamedTuple):
+class HpaState(Value):
     """A recommendation joins the past only when it changes, so a steady HPA needs no syncs."""
 
     recommendation: int | None = None
@@ -155,9 +155,9 @@ def from_pods(hpa: Hpa, metric: Metric, readings: Sequence[Reading], current: in
     # Pods without a sample are given whatever figure would damp the change.
     guessed = []
     if reported_ratio < 1:
-        guessed = [reading._replace(usage=_busy_usage(metric, reading)) for reading in missing]
+        guessed = [replace(reading, usage=_busy_usage(metric, reading)) for reading in missing]
     elif reported_ratio > 1:
-        guessed = [reading._replace(usage=0) for reading in missing + unready]
+        guessed = [replace(reading, usage=0) for reading in missing + unready]
     level = _level(metric, sampled + guessed) if guessed else reported
     ratio = level / metric.target
     pods = sum(reading.pods for reading in sampled + guessed)
@@ -210,7 +210,7 @@ def recommend(proposals: Sequence[Proposal], current: int) -> int | None:
     return wanted
 
 
-class Stabilised(NamedTuple):
+class Stabilised(Value):
     replicas: int
     until_s: int | None  # until when the window keeps it from the wanted count
 

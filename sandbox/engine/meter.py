@@ -5,7 +5,6 @@ The totals are summed as samples are taken, and stay exact when old samples are 
 """
 
 import copy
-from typing import NamedTuple
 
 from sandbox.catalog.prices import Prices
 from sandbox.cluster.cluster import Cluster
@@ -15,11 +14,12 @@ from sandbox.engine.service.record import ServiceRecord
 from sandbox.kinds import Load, Node, Ref
 from sandbox.model import keys
 from sandbox.model.times import HOUR_S
+from sandbox.model.value import Value, replace
 
 MOST_SAMPLES = 4000  # beyond this, every other sample of the older half is dropped
 
 
-class Sample(NamedTuple):
+class Sample(Value):
     at: int
     nodes: tuple[tuple[str, int], ...] = ()  # by pool
     pending: int = 0
@@ -51,7 +51,7 @@ class Sample(NamedTuple):
         return sum(number for _, number in self.nodes)
 
 
-class Totals(NamedTuple):
+class Totals(Value):
     """Each is a sum over seconds."""
 
     dollars: float = 0.0
@@ -64,7 +64,7 @@ class Totals(NamedTuple):
     unasked_dollars: float = 0.0
 
 
-class _NodeSums(NamedTuple):
+class _NodeSums(Value):
     allocatable_milli: int
     ready_milli: int
     allocatable_bytes: int
@@ -129,7 +129,7 @@ class Meter:
 
         sample = self._sample(cluster, now_s, by_pod)
         last = self.samples[-1]
-        if sample == last._replace(at=now_s):
+        if sample == replace(last, at=now_s):
             return
         self._totals = self.totals(now_s)
         if last.at == now_s:
@@ -140,7 +140,7 @@ class Meter:
 
     def _sample(self, cluster: Cluster, now_s: int, by_pod: bool) -> Sample:
         layout = cluster.layout
-        sums = layout.node_fact(("meter", self.prices), lambda: self._node_sums(layout))
+        sums = layout.node_fact("meter", lambda: self._node_sums(layout))
         hourly = sums.hourly
         if by_pod:
             hourly = self._hourly_by_pod(layout)

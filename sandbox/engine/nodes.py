@@ -16,6 +16,7 @@ from sandbox.kinds.pool import Spec
 from sandbox.kinds.volumes import CSI_NODE, csi_node_ref
 from sandbox.model import keys
 from sandbox.model.selectors import Taint
+from sandbox.model.value import replace
 from sandbox.scheduler.daemons import DaemonPod, daemon_pods_for
 
 DEFAULT_TOLERATION_S = 300  # what the API server gives every pod for an unready or unreachable node
@@ -51,7 +52,7 @@ def with_readiness(node: Node, ready: bool) -> Node:
     taints = tuple(taint for taint in node.taints if taint.key not in _CONDITION_KEYS)
     if not ready:
         taints += (Taint(keys.UNREACHABLE), Taint(keys.UNREACHABLE, effect="NoExecute"))
-    return node._replace(ready=ready, taints=taints)
+    return replace(node, ready=ready, taints=taints)
 
 
 # Coming
@@ -62,10 +63,10 @@ def order_node(state: State, pool: Pool, spec: Spec) -> Node:
 
 
 def boot(state: State, node: Node) -> Node:
-    node = node._replace(life=Life.BOOTING, created_s=state.now)
+    node = replace(node, life=Life.BOOTING, created_s=state.now)
     if not state.fault_on(node, FaultKind.NEVER_REGISTERS):
         ready_s = state.now + state.timing.node_boot_s
-        node = node._replace(due_s=ready_s)
+        node = replace(node, due_s=ready_s)
         state.wake(ready_s, node.ref)
     put_node(state, node)
     return node
@@ -85,7 +86,7 @@ def _register(state: State, node: Node) -> None:
     cluster = state.cluster
     # Asked while the node is still booting, or it might serve as its own example.
     daemon_pods = daemon_pods_for(cluster, node)
-    node = node._replace(life=Life.UP, due_s=None)
+    node = replace(node, life=Life.UP, due_s=None)
     fault = state.fault_on(node, *DOWN_FAULTS)
     put_node(state, with_readiness(node, not fault))
     _copy_daemon_pods(state, node, [pod for pod in daemon_pods if pod.copied])
@@ -100,7 +101,7 @@ def _copy_attach_limits(state: State, node: Node) -> None:
         return
     for name in cluster.members[node.pool]:
         if found := cluster.get(csi_node_ref(name), CsiNode):
-            cluster.put(found._replace(ref=csi_node_ref(node.name)))
+            cluster.put(replace(found, ref=csi_node_ref(node.name)))
             return
 
 
@@ -118,7 +119,7 @@ def _copy_daemon_pods(state: State, node: Node, pods: list[DaemonPod]) -> None:
 
 def start_removal(state: State, node: Node, cause: int) -> None:
     state.autoscaler.forget(node.name)
-    put_node(state, node._replace(life=Life.DRAINING, taints=(*node.taints, _LEAVING)))
+    put_node(state, replace(node, life=Life.DRAINING, taints=(*node.taints, _LEAVING)))
     state.emptying[node.name] = Emptying(state.now + state.autoscaler.drain_limit_s, cause)
     continue_drain(state, node.name)
 
@@ -194,10 +195,10 @@ def _watch_by_hand(
     stuck_s = drain.stuck_s
     if moved or stuck_s is None:
         stuck_s = state.now + STUCK_AFTER_S
-        drain = drain._replace(stuck_s=stuck_s, said_stuck=False)
+        drain = replace(drain, stuck_s=stuck_s, said_stuck=False)
         state.wake(stuck_s, node.ref)
     if state.now >= stuck_s and not drain.said_stuck:
-        drain = drain._replace(said_stuck=True)
+        drain = replace(drain, said_stuck=True)
         key, refusal = next(iter(refused.items()))
         fact = DrainStuck(node=node.name, pod=key, refusal=refusal, tried_s=STUCK_AFTER_S)
         state.record(fact, about=[node.ref], because=[drain.cause])
@@ -207,7 +208,7 @@ def _watch_by_hand(
 def _give_up_drain(state: State, node: Node, pod_key: str, refusal: EvictionRefusal) -> None:
     drain = state.emptying.pop(node.name)
     taints = tuple(taint for taint in node.taints if taint != _LEAVING)
-    put_node(state, node._replace(life=Life.UP, taints=taints))
+    put_node(state, replace(node, life=Life.UP, taints=taints))
     fact = DrainFailed(
         node=node.name,
         pool=node.pool,
@@ -227,7 +228,7 @@ def delete_after(state: State, node: Node, wait_s: int) -> None:
         return
     gone_s = state.now + wait_s
     taints = tuple(dict.fromkeys((*node.taints, _LEAVING)))
-    put_node(state, node._replace(life=Life.DELETING, due_s=gone_s, taints=taints))
+    put_node(state, replace(node, life=Life.DELETING, due_s=gone_s, taints=taints))
     state.wake(gone_s, node.ref)
 
 

@@ -1,6 +1,6 @@
 """A run's consequences so far, as figures."""
 
-from typing import NamedTuple
+from functools import reduce
 
 from sandbox.engine.service.record import Lapse
 from sandbox.engine.service.supply import Served
@@ -8,9 +8,10 @@ from sandbox.engine.state import State
 from sandbox.events import EventType
 from sandbox.kinds import Ref
 from sandbox.model.quantity import CPU
+from sandbox.model.value import Value
 
 
-class Consequences(NamedTuple):
+class Consequences(Value):
     cost: float  # dollars, as is the next
     unasked_cost: float  # the part of the cost that bought CPU which no pod requested
     unserved_percent: float
@@ -47,7 +48,7 @@ def served_by_workload(state: State) -> dict[Ref, Served]:
 
 
 def all_served(state: State) -> Served:
-    return Served(*map(sum, zip(*served_by_workload(state).values(), strict=True)))
+    return reduce(Served.plus, served_by_workload(state).values(), Served())
 
 
 def evictions(state: State) -> int:

@@ -97,8 +97,8 @@ def stop_pod(
         state.dirty[owner.ref] = None
         if lost and pod.gone_s is None and isinstance(owner, InferredOwner | Job):
             progress = state.progress.get(owner.ref, Progress())
-            state.progress[owner.ref] = progress._replace(
-                lost=(*progress.lost, Loss(pod, disrupted))
+            state.progress[owner.ref] = replace(
+                progress, lost=(*progress.lost, Loss(pod, disrupted))
             )
 
     if not pod.node:  # it has waited in vain
@@ -110,7 +110,7 @@ def stop_pod(
         cluster.drop_pod(pod.key)
     elif pod.gone_s is None:
         gone_s = state.now + stopping_s(state, pod)
-        cluster.put_pod(pod._replace(gone_s=gone_s))
+        cluster.put_pod(replace(pod, gone_s=gone_s))
         state.wake(gone_s, pod.ref)
 
 
@@ -141,11 +141,11 @@ def _do_without(state: State, owner: Workload, pod: Pod) -> None:
         case Job():
             cluster.put_workload(replace(owner, succeeded=owner.succeeded + 1))
             progress = state.progress.get(owner.ref, Progress())
-            state.progress[owner.ref] = progress._replace(job=progress.job.after_success(pod.key))
+            state.progress[owner.ref] = replace(progress, job=progress.job.after_success(pod.key))
         case StatefulSet() | DaemonSet():
             progress = state.progress.get(owner.ref, Progress())
             retired = (*progress.retired, pod.pinned or pod.key)
-            state.progress[owner.ref] = progress._replace(retired=retired)
+            state.progress[owner.ref] = replace(progress, retired=retired)
         case _:
             cluster.put_workload(owner.with_pod_count(max(0, owner.pod_count - 1)))
             if replica_set := cluster.revisions.replica_sets[owner.ref].get(pod.revision):

@@ -1,14 +1,14 @@
 """What a controller remembers about its workload. A real one keeps most of it in the status."""
 
 from enum import Enum, auto
-from typing import NamedTuple
 
 from sandbox.cluster.pods import Pod
 from sandbox.engine.creation_facts import PodRefusal
 from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.value import Value, replace
 
 
-class Loss(NamedTuple):
+class Loss(Value):
     """A pod that went, though its controller wanted it."""
 
     pod: Pod
@@ -23,7 +23,7 @@ class RolloutStage(Enum):
     COMPLETE = auto()
 
 
-class Tally(NamedTuple):
+class Tally(Value):
     """A Deployment's pods."""
 
     updated: int = 0
@@ -40,7 +40,7 @@ class Tally(NamedTuple):
         )
 
 
-class RolloutWatch(NamedTuple):
+class RolloutWatch(Value):
     """A Deployment's condition Progressing."""
 
     revision: str = ""
@@ -49,7 +49,7 @@ class RolloutWatch(NamedTuple):
     moved_s: int = 0  # its deadline counts from here
 
 
-class JobRun(NamedTuple):
+class JobRun(Value):
     started_s: int | None = None  # when it last began or resumed
     finished_s: int | None = None
     suspended: bool = False
@@ -60,13 +60,13 @@ class JobRun(NamedTuple):
     completed: frozenset[int] = frozenset()
 
     def after_success(self, pod_key: str) -> "JobRun":
-        run = self._replace(losses=0, backoff_until_s=0)
+        run = replace(self, losses=0, backoff_until_s=0)
         if pod_key in self.indexes:
-            return run._replace(completed=self.completed | {self.indexes[pod_key]})
+            return replace(run, completed=self.completed | {self.indexes[pod_key]})
         return run
 
 
-class Progress(NamedTuple):
+class Progress(Value):
     lost: tuple[Loss, ...] = ()  # a Job's or an inferred owner's, until it has dealt with them
     retired: tuple[str, ...] = ()  # the StatefulSet pods, or DaemonSet nodes, whose work is done
     rolled_out: str = ""  # a StatefulSet's last revision that all its pods had, and were Ready with

@@ -16,6 +16,7 @@ from sandbox.engine.pods import stop_pod
 from sandbox.engine.state import State
 from sandbox.events import EventType, Fact
 from sandbox.kinds import Ref, node_ref
+from sandbox.model.value import replace
 from sandbox.scheduler.filters import Fit, early_refusal, kind_of
 from sandbox.scheduler.misfits import Unschedulable, unschedulable
 from sandbox.scheduler.preemption import find_preemption
@@ -201,7 +202,7 @@ class Round:
                 continue
             self.failed.append(pod)
             if pod.nominated:
-                self.cluster.put_pod(pod._replace(nominated=""))
+                self.cluster.put_pod(replace(pod, nominated=""))
 
     def _board(self) -> "Board | None":
         if not self.board and self.large:
@@ -293,7 +294,7 @@ class Round:
         self.preempted = True
         self._changed(node)
 
-        nominated = pod._replace(nominated=node)
+        nominated = replace(pod, nominated=node)
         if self._reserve(nominated):
             self.cluster.put_pod(nominated)
         else:  # the victims had no grace period, and are gone

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
 
 from sandbox.catalog.prices import LIST_PRICES, Prices
 from sandbox.commands import Command
@@ -11,16 +10,17 @@ from sandbox.kinds import MOST_NODES, MOST_PODS, Load, Object, Pool, Ref
 from sandbox.kinds.unmodelled.gaps import Gap
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.value import Value
 
 
-class Timing(NamedTuple):
+class Timing(Value):
     node_boot_s: int = 120
     node_delete_s: int = 30
     pod_start_s: int = 5
     pod_stop_s: int = 5
 
 
-class Setup(NamedTuple):
+class Setup(Value):
     name: str
     description: str = ""
     rules: str = "none"

@@ -9,7 +9,7 @@ Invariants:
 
 import copy
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Self
 
 from sandbox.admission.rules import RULE_SETS, RuleSet
 from sandbox.autoscalers.autoscaler import new_autoscaler
@@ -31,11 +31,12 @@ from sandbox.kinds import Load, Node, Ref, Workload
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.moments import Moment, Stage
 from sandbox.model.selectors import Taint
+from sandbox.model.value import Value
 
 LoadsByTarget = FrozenMap[tuple[Ref, str], tuple[Load, ...]]  # and by resource
 
 
-class Emptying(NamedTuple):
+class Emptying(Value):
     """A node whose pods are being evicted."""
 
     give_up_s: int | None  # None for a drain by hand, which waits for ever and leaves the node

@@ -1,12 +1,12 @@
 """Where an upgrade stands, and what it leaves in the log."""
 
 from enum import Enum, auto
-from typing import NamedTuple
 
 from sandbox.cluster.budgets import EvictionRefusal
 from sandbox.commands import Upgrade
 from sandbox.events import EventType, Fact
 from sandbox.kinds import Node, Pool, Ref
+from sandbox.model.value import Value
 
 
 class Task(Enum):
@@ -17,7 +17,7 @@ class Task(Enum):
     AWAIT_GONE = auto()
 
 
-class Swap(NamedTuple):
+class Swap(Value):
     """One node's replacement."""
 
     old: Node
@@ -30,7 +30,7 @@ class Swap(NamedTuple):
     said_stuck: bool = False
 
 
-class Upgrading(NamedTuple):
+class Upgrading(Value):
     command: Upgrade
     cause: int
     started_s: int

@@ -22,6 +22,7 @@ from sandbox.kinds import Life, Node
 from sandbox.kinds.pool import lasting_taints
 from sandbox.model import keys
 from sandbox.model.times import HOUR_S
+from sandbox.model.value import replace
 
 PATIENCE_S = HOUR_S  # without any progress, after which it is called stuck
 
@@ -43,9 +44,9 @@ def continue_upgrade(state: State) -> None:
     # Before the controllers act: a pod that starts at once would hide that there was none.
     service = state.meter.service
     service.observe(state.cluster, state.now)
-    upgrade = upgrade._replace(short=tuple(dict.fromkeys((*upgrade.short, *service.lapsed))))
+    upgrade = replace(upgrade, short=tuple(dict.fromkeys((*upgrade.short, *service.lapsed))))
     if not upgrade.swaps:
-        upgrade = upgrade._replace(ended_s=state.now)
+        upgrade = replace(upgrade, ended_s=state.now)
         took_s = state.now - upgrade.started_s
         state.record(UpgradeFinished(upgrade.replaced, upgrade.nodes, took_s), [], [upgrade.cause])
     state.upgrade = upgrade
@@ -58,12 +59,12 @@ def _with_new_swaps(state: State, upgrade: Upgrading) -> Upgrading:
         node = state.cluster.nodes.get(upgrade.waiting[0])
         if node and upgrade.swaps and upgrade.swaps[0].old.pool != node.pool:
             break
-        upgrade = upgrade._replace(waiting=upgrade.waiting[1:])
+        upgrade = replace(upgrade, waiting=upgrade.waiting[1:])
         if node and node.life is not Life.DELETING:
             surges = sum(swap.surges for swap in upgrade.swaps) < command.max_surge
             tasks = _COMING + _GOING if surges else _GOING + _COMING
             swap = Swap(node, state.cluster.pools.get(node.pool), surges, tasks, state.now)
-            upgrade = upgrade._replace(swaps=(*upgrade.swaps, swap))
+            upgrade = replace(upgrade, swaps=(*upgrade.swaps, swap))
     return upgrade
 
 
@@ -78,11 +79,11 @@ def _advanced(state: State, upgrade: Upgrading) -> Upgrading:
         replaced += 1
         done = SwapDone(swap.old.name, swap.new, replaced, upgrade.nodes)
         state.record(done, because=[swap.old.ref])
-    return upgrade._replace(swaps=tuple(swaps), replaced=replaced)
+    return replace(upgrade, swaps=tuple(swaps), replaced=replaced)
 
 
 def _next_task(state: State, swap: Swap) -> Swap:
-    return swap._replace(tasks=swap.tasks[1:], since_s=state.now, said_stuck=False)
+    return replace(swap, tasks=swap.tasks[1:], since_s=state.now, said_stuck=False)
 
 
 def _order(state: State, swap: Swap, cause: int) -> Swap:
@@ -92,8 +93,8 @@ def _order(state: State, swap: Swap, cause: int) -> Swap:
     if swap.surges:
         state.record(SwapBegun(swap.old.name, new.name), [new.ref], [cause])
     if swap.new:  # a second try is no progress
-        return swap._replace(new=new.name, tasks=swap.tasks[1:])
-    return _next_task(state, swap._replace(new=new.name))
+        return replace(swap, new=new.name, tasks=swap.tasks[1:])
+    return _next_task(state, replace(swap, new=new.name))
 
 
 def _ordered_like(state: State, swap: Swap) -> Node:
@@ -118,7 +119,7 @@ def _ordered_like(state: State, swap: Swap) -> Node:
 def _await_ready(state: State, swap: Swap, cause: int) -> Swap:
     new = state.cluster.nodes.get(swap.new)
     if not new:  # it never registered, and the autoscaler gave up on it
-        return swap._replace(tasks=(Task.ORDER, *swap.tasks))
+        return replace(swap, tasks=(Task.ORDER, *swap.tasks))
     if new.ready and not new.coming:
         return _next_task(state, swap)
     if new.life is Life.BOOTING and new.due_s is not None:
@@ -131,10 +132,10 @@ def _cordon(state: State, swap: Swap, cause: int) -> Swap:
     if node and node.life is not Life.DELETING:
         fact = SwapDraining(node.name, swap.new) if swap.surges else SwapBegun(node.name, "")
         state.record(fact, about=[node.ref], because=[cause])
-        nodes.put_node(state, node._replace(cordoned=True))
+        nodes.put_node(state, replace(node, cordoned=True))
         # Only these are waited for. A replacement that tolerates every taint may land here again.
         pods = [pod for pod in state.cluster.pods_on(node.name) if not pod.daemon_or_mirror]
-        swap = swap._replace(staying=tuple(pod.serial for pod in pods))
+        swap = replace(swap, staying=tuple(pod.serial for pod in pods))
     return _next_task(state, swap)
 
 
@@ -150,7 +151,7 @@ def _await_empty(state: State, swap: Swap, cause: int) -> Swap:
         nodes.delete_after(state, node, state.timing.node_delete_s)
         return _next_task(state, swap)
     if staying != swap.staying:
-        swap = swap._replace(staying=staying, since_s=state.now, said_stuck=False)
+        swap = replace(swap, staying=staying, since_s=state.now, said_stuck=False)
     if not refused:
         return swap
     key, refusal = next(iter(refused.items()))
@@ -174,7 +175,7 @@ def _waiting(state: State, swap: Swap, stuck: UpgradeStuck) -> Swap:
         state.wake(swap.since_s + PATIENCE_S)
         return swap
     state.record(stuck, about=[swap.old.ref], because=[swap.old.ref])
-    return swap._replace(said_stuck=True)
+    return replace(swap, said_stuck=True)
 
 
 _TASKS = {

@@ -4,15 +4,14 @@ Usage is worked out when it is asked for and never stored, so a load that change
 costs nothing while nobody reads it.
 """
 
-from typing import NamedTuple
-
 from sandbox.cluster.pods import Shape
 from sandbox.engine.hpas.inputs import limit_of
 from sandbox.engine.state import State
 from sandbox.kinds import Load, Ref
+from sandbox.model.value import Value
 
 
-class Usage(NamedTuple):
+class Usage(Value):
     wanted: int
     used: int  # it stops at the admitted limit
 

@@ -1,7 +1,5 @@
 """PodDisruptionBudget."""
 
-from typing import NamedTuple
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document, field_at
 from sandbox.kinds.kind import Kind, Ref
@@ -9,16 +7,17 @@ from sandbox.kinds.metadata import given, head, owner_references, read_operator
 from sandbox.kinds.pod_spec.selectors import read_selector, selector_data
 from sandbox.kinds.portion import Portion, parse_portion, portion_data
 from sandbox.model.selectors import Selector
+from sandbox.model.value import Value
 
 
-class BudgetStatus(NamedTuple):
+class BudgetStatus(Value):
     """What a real cluster's controller has said of it."""
 
     allowed: int
     sync_failed: bool = False
 
 
-class Budget(NamedTuple):
+class Budget(Value):
     ref: Ref
     selector: Selector | None
     min_available: Portion | None = None

@@ -8,6 +8,7 @@ from sandbox.kinds.kind import MOST_PODS, Kind, Ref
 from sandbox.kinds.metadata import given, head, owner_references, read_operator, reference
 from sandbox.kinds.portion import Portion
 from sandbox.model.quantity import CPU, MEMORY, format_amount, format_cpu, parse_milli
+from sandbox.model.value import Value, replace
 
 UTILIZATION = "Utilization"  # a percentage of the requests
 AVERAGE_VALUE = "AverageValue"
@@ -32,7 +33,7 @@ _SOURCES = {
 _TARGET_FIELDS = {UTILIZATION: "averageUtilization", AVERAGE_VALUE: "averageValue", VALUE: "value"}
 
 
-class Metric(NamedTuple):
+class Metric(Value):
     name: str  # cpu, memory, or a load's name
     kind: str  # UTILIZATION, AVERAGE_VALUE or VALUE
     target: int  # a value is in its load's units
@@ -44,7 +45,7 @@ class RatePolicy(NamedTuple):
     period_s: int
 
 
-class Direction(NamedTuple):
+class Direction(Value):
     """How it may scale up, or down."""
 
     window_s: int
@@ -58,7 +59,7 @@ DEFAULT_UP = Direction(window_s=0, policies=(_BY_ALL, RatePolicy(Portion(4), per
 DEFAULT_DOWN = Direction(window_s=300, policies=(_BY_ALL,))
 
 
-class Hpa(NamedTuple):
+class Hpa(Value):
     ref: Ref
     target: Ref
     min_replicas: int
@@ -170,7 +171,7 @@ def _metric_data(metric: Metric) -> Document:
 
 def metric_status_data(metric: Metric, level: int) -> Document:
     """An entry of `status.currentMetrics`. The level is in the unit of the metric's target."""
-    current = {_TARGET_FIELDS[metric.kind]: _target_data(metric._replace(target=level))}
+    current = {_TARGET_FIELDS[metric.kind]: _target_data(replace(metric, target=level))}
     if metric.container:
         source = {"name": metric.name, "container": metric.container, "current": current}
         return {"type": "ContainerResource", "containerResource": source}

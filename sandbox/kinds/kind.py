@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from sandbox.documents.fields import Fields, Path
 from sandbox.documents.store import Document
 from sandbox.model.text import hint
+from sandbox.model.value import Value
 
 DEFAULT_NAMESPACE = "default"
 
@@ -49,7 +50,7 @@ class Ref(NamedTuple):
 
     @property
     def row(self) -> "Kind":
-        return row_of(self.kind)
+        return KINDS.get(self.kind, UNKNOWN)
 
     @property
     def key(self) -> str:
@@ -102,14 +103,14 @@ class Turn(IntEnum):
     PODS = auto()  # so that each finds its owner
 
 
-class Column(NamedTuple):
+class Column(Value):
     """A column of `get`, taken from the whole document."""
 
     heading: str
     cell: Callable[[Document], object]
 
 
-class Kind(NamedTuple):
+class Kind(Value):
     """One row of the table."""
 
     name: str

@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 from operator import itemgetter
-from typing import NamedTuple
 
 from sandbox.kinds.kind import Kind, Ref
+from sandbox.model.value import Value
 
 LOAD = Kind("Load", "", namespaced=False)
 
 
-class Load(NamedTuple):
+class Load(Value):
     """The total over a workload's pods: millicores, bytes, or thousandths of a custom metric."""
 
     name: str

@@ -1,15 +1,14 @@
 """Namespace. One need not be declared; its labels matter to pods' affinity."""
 
-from typing import NamedTuple
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import Kind, Ref, Turn
 from sandbox.kinds.metadata import head
 from sandbox.model.frozen import EMPTY, Labels
+from sandbox.model.value import Value
 
 
-class Namespace(NamedTuple):
+class Namespace(Value):
     ref: Ref
     labels: Labels = EMPTY
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
@@ -13,6 +12,7 @@ from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, Labels
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import EFFECTS, Taint
+from sandbox.model.value import Value
 
 
 class Life(StrEnum):
@@ -23,7 +23,7 @@ class Life(StrEnum):
     DELETING = "deleting"
 
 
-class Node(NamedTuple):
+class Node(Value):
     name: str
     capacity: Resources
     allocatable: Resources

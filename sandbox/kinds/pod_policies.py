@@ -1,7 +1,6 @@
 """LimitRange, ResourceQuota and RuntimeClass: what the API server consults for each new pod."""
 
 from functools import partial
-from typing import NamedTuple
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
@@ -13,11 +12,12 @@ from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.pod import Amounts
 from sandbox.model.quantity import MEMORY, Amount, format_amount, parse_amount, parse_milli
 from sandbox.model.selectors import Requirement, Toleration
+from sandbox.model.value import Value
 
 CONTAINER = "Container"
 
 
-class Limits(NamedTuple):
+class Limits(Value):
     """One item of a LimitRange, as it was written."""
 
     type: str
@@ -37,19 +37,19 @@ class Limits(NamedTuple):
         return self.least | self.default_limits | self.default_request
 
 
-class LimitRange(NamedTuple):
+class LimitRange(Value):
     ref: Ref
     limits: tuple[Limits, ...] = ()
 
 
-class Quota(NamedTuple):
+class Quota(Value):
     ref: Ref
     hard: Amounts = EMPTY
     scopes: tuple[str, ...] = ()
     scope_selector: tuple[Requirement, ...] = ()  # each key is a scope's name
 
 
-class RuntimeClass(NamedTuple):
+class RuntimeClass(Value):
     ref: Ref
     handler: str = ""
     overhead: Amounts = EMPTY

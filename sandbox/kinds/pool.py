@@ -1,7 +1,6 @@
 """Node pools: machine specifications, limits and scaling rules. A scenario file describes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sandbox.kinds.kind import MOST_NODES, Kind, Ref
 from sandbox.kinds.node import Node
@@ -9,6 +8,7 @@ from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.resources import Resources
 from sandbox.model.selectors import Taint
+from sandbox.model.value import Value
 
 POOL = Kind("Pool", "", short="nodepool", namespaced=False)
 
@@ -25,7 +25,7 @@ _PASSING_TAINTS = (
 )
 
 
-class Spec(NamedTuple):
+class Spec(Value):
     """One machine type in one zone: what upstream calls a node group and CCE a specification."""
 
     machine: str
@@ -43,7 +43,7 @@ class Spec(NamedTuple):
         return machine
 
 
-class Rule(NamedTuple):
+class Rule(Value):
     """A rule of a CCE node scaling policy. It only ever adds nodes."""
 
     trigger: str  # cpu, memory or schedule
@@ -58,7 +58,7 @@ class Rule(NamedTuple):
         return f"{self.trigger} above {self.above_percent}% {action}"
 
 
-class Pool(NamedTuple):
+class Pool(Value):
     name: str
     specs: tuple[Spec, ...]
     min: int = 0

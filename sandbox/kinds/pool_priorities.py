@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.files import values
@@ -13,6 +13,7 @@ from sandbox.documents.store import Document
 from sandbox.kinds.kind import Ref
 from sandbox.kinds.metadata import head
 from sandbox.model import keys
+from sandbox.model.value import Value
 
 POOL_PRIORITIES = Ref("ConfigMap", keys.KUBE_SYSTEM, "cluster-autoscaler-priority-expander")
 LOWEST_PRIORITY = -1  # upstream starts its search here, and so overlooks anything lower
@@ -32,7 +33,7 @@ _IN_PYTHON = {
 }
 
 
-class PoolPriorities(NamedTuple):
+class PoolPriorities(Value):
     ref: Ref
     # Each priority with its patterns. There are none if the autoscaler could not read them all.
     tiers: tuple[tuple[int, tuple[str, ...]], ...] = ()

@@ -1,12 +1,12 @@
 """A number of pods or a percentage of them, as budgets, rollouts and HPAs give one."""
 
 import re
-from typing import NamedTuple
 
 from sandbox.documents.fields import MOST_INT32
+from sandbox.model.value import Value
 
 
-class Portion(NamedTuple):
+class Portion(Value):
     amount: int
     is_percent: bool = False
 

@@ -1,14 +1,13 @@
 """PriorityClass."""
 
-from typing import NamedTuple
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import Kind, Ref, Turn
 from sandbox.kinds.metadata import given, head
+from sandbox.model.value import Value
 
 
-class PriorityClass(NamedTuple):
+class PriorityClass(Value):
     ref: Ref
     value: int
     is_default: bool = False

@@ -19,6 +19,7 @@ from sandbox.kinds.workloads.pod import POD, PodReader
 from sandbox.kinds.workloads.workload import Workload
 from sandbox.model.quantity import Amount, format_amount
 from sandbox.model.text import closest, hint
+from sandbox.model.value import Value
 
 _KIND = re.compile("[A-Za-z][-A-Za-z0-9]*")
 # Every kind of these groups has a row, so any other is a mistake.
@@ -91,7 +92,7 @@ def _as_workload(item: Item) -> Item:
     return item
 
 
-class Excess(NamedTuple):
+class Excess(Value):
     """A request above its limit. Plain Kubernetes refuses it, and Autopilot's rules correct it."""
 
     container: str

@@ -4,7 +4,6 @@ A kind needs no row to be stored. A row gives it kubectl's short name, its scope
 """
 
 from itertools import product
-from typing import NamedTuple
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document, field_at
@@ -19,7 +18,7 @@ from sandbox.kinds.pool_priorities import (
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, Labels
 from sandbox.model.selectors import Selector
-from sandbox.model.value import Value
+from sandbox.model.value import Value, replace
 
 
 class Unmodelled(Value):
@@ -39,7 +38,7 @@ class Definition(Unmodelled):
     scalable: bool
 
 
-class Webhook(NamedTuple):
+class Webhook(Value):
     rules: tuple[tuple[str, str], ...]  # each a group and a resource
     excluded_namespaces: tuple[str, ...]
 
@@ -151,7 +150,7 @@ MUTATING_WEBHOOKS = Kind(
     modelled=False,
     read=_read_webhooks,
 )
-VALIDATING_WEBHOOKS = MUTATING_WEBHOOKS._replace(name="ValidatingWebhookConfiguration")
+VALIDATING_WEBHOOKS = replace(MUTATING_WEBHOOKS, name="ValidatingWebhookConfiguration")
 
 DEFINITION = Kind(
     "CustomResourceDefinition",

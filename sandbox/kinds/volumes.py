@@ -4,7 +4,6 @@ What is modelled is which nodes can use a claim. `cluster/storage.py` puts the f
 """
 
 import math
-from typing import NamedTuple
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
@@ -15,6 +14,7 @@ from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap, Labels
 from sandbox.model.quantity import STORAGE, format_amount, parse_amount
 from sandbox.model.selectors import NodeTerm, Requirement
+from sandbox.model.value import Value, replace
 
 ONE_POD = "ReadWriteOncePod"
 NO_PROVISIONER = "kubernetes.io/no-provisioner"
@@ -25,7 +25,7 @@ _DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 _OLD_CLASS = "volume.beta.kubernetes.io/storage-class"
 
 
-class PersistentVolume(NamedTuple):
+class PersistentVolume(Value):
     ref: Ref
     nodes: tuple[NodeTerm, ...] = ()  # its node affinity; empty if every node reaches it
     places: Labels = EMPTY  # its zone and region labels, which are a second test of a node
@@ -37,7 +37,7 @@ class PersistentVolume(NamedTuple):
     claim: Ref | None = None  # the one that it is kept for
 
 
-class Claim(NamedTuple):
+class Claim(Value):
     ref: Ref
     volume: str = ""  # empty until its first pod is placed
     storage_class: str | None = None  # None takes the default class, and "" asks for no class
@@ -46,7 +46,7 @@ class Claim(NamedTuple):
     seen_pending: bool = False  # a real cluster has had it, and has not bound it
 
 
-class StorageClass(NamedTuple):
+class StorageClass(Value):
     ref: Ref
     provisioner: str = ""
     waits_for_pod: bool = False  # as against binding at once
@@ -58,7 +58,7 @@ class StorageClass(NamedTuple):
         return self.provisioner != NO_PROVISIONER
 
 
-class CsiNode(NamedTuple):
+class CsiNode(Value):
     """It has its node's name."""
 
     ref: Ref
@@ -245,6 +245,6 @@ STORAGE_CLASS = Kind(
     turn=Turn.VOLUMES,
 )
 
-CSI_NODE = STORAGE_CLASS._replace(
-    name="CSINode", short="", read=_read_csi_node, write=_write_csi_node
+CSI_NODE = replace(
+    STORAGE_CLASS, name="CSINode", short="", read=_read_csi_node, write=_write_csi_node
 )

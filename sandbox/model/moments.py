@@ -1,7 +1,8 @@
 """A place in simulated time that is finer than a second: a scan can be stepped phase by phase."""
 
 from enum import IntEnum
-from typing import NamedTuple
+
+from sandbox.model.value import Value
 
 
 class Stage(IntEnum):
@@ -15,6 +16,6 @@ class Stage(IntEnum):
     DONE = 5
 
 
-class Moment(NamedTuple):
+class Moment(Value, order=True):
     time_s: int
     stage: Stage = Stage.DONE

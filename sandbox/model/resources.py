@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE, Amount, format_cpu, show_bytes
+from sandbox.model.value import Value
 
 
-class Resources(NamedTuple):
+class Resources(Value):
     cpu_milli: int = 0
     memory_bytes: int = 0
     storage_bytes: int = 0

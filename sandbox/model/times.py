@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 MINUTE_S = 60
 HOUR_S = 3600
@@ -38,6 +39,7 @@ def _suggestion(text: str) -> str:
     return "write it like 90s, 10m or 1h30m"
 
 
+@lru_cache(maxsize=1024)
 def length(seconds: int) -> str:
     hours, rest = divmod(max(0, seconds), HOUR_S)
     minutes, seconds = divmod(rest, MINUTE_S)

@@ -44,7 +44,8 @@ _MACHINE_RESOURCES = (CPU, MEMORY, STORAGE, PODS)
 
 def without_nodes(setup: Setup, rules: str | None, profile: str | None) -> tuple[Setup, list[str]]:
     """For plain manifests."""
-    setup = setup._replace(
+    setup = replace(
+        setup,
         rules=rules or DEFAULT_RULES,
         profile=profile or "cce",
         objects=tuple(_unplaced(setup.objects)),
@@ -64,7 +65,7 @@ def without_nodes(setup: Setup, rules: str | None, profile: str | None) -> tuple
     if missing := _claims_wanted(setup.objects) - _claims_given(setup.objects):
         claims = count(len(missing), "volume claim")
         notes.append(f"the input lacks {claims}, whose pods wait (add them with -f)")
-    return setup._replace(pools=((pool, 1),)), notes
+    return replace(setup, pools=((pool, 1),)), notes
 
 
 def _workloads(items: Sequence[Object]) -> list[Workload]:
@@ -112,7 +113,7 @@ def _pool_for(workloads: list[Workload], rules: str) -> Pool:
             largest |= request
 
     machine = _machine_for(Resources.of(largest + daemons))
-    specs = tuple(machine._replace(zone=zone) for zone in ZONES)
+    specs = tuple(replace(machine, zone=zone) for zone in ZONES)
     return Pool("general", specs, labels=FrozenMap(labels))
 
 
@@ -186,7 +187,8 @@ def with_nodes(
     )
     notes += _notes_on_missing_kinds(setup.objects)
 
-    setup = setup._replace(
+    setup = replace(
+        setup,
         rules=rules,
         profile=profile,
         settings=FrozenMap(settings | setup.settings),

@@ -31,7 +31,8 @@ def present_setup(state: State) -> Setup:
 
     loads = [load for load in state.loads.values() if load.target in cluster.workloads]
     to_come = [*((now_s, fault) for fault in state.faults), *state.setup.timeline[state.played :]]
-    return state.setup._replace(
+    return replace(
+        state.setup,
         rules=state.rules,
         profile=state.autoscaler.profile.name,
         settings=state.autoscaler.overrides,
@@ -65,7 +66,7 @@ def _objects(state: State) -> Iterator[Object]:
 
 def _staying(node: Node) -> Node:
     taints = tuple(taint for taint in node.taints if taint.key != keys.TO_BE_DELETED)
-    return node._replace(life=Life.UP, taints=taints)
+    return replace(node, life=Life.UP, taints=taints)
 
 
 def _was_given(workload: Workload) -> bool:
@@ -94,10 +95,10 @@ def _shifted_command(command: Command, by_s: int) -> Command:
 def _shifted(load: Load, by_s: int) -> Load:
     if load.shape == "wave":
         (period_s, low), (peak_s, high) = load.points
-        return load._replace(points=((period_s, low), ((peak_s - by_s) % period_s, high)))
+        return replace(load, points=((period_s, low), ((peak_s - by_s) % period_s, high)))
 
-    present = (0, load._replace(percent=100).at(by_s))
+    present = (0, replace(load, percent=100).at(by_s))
     later = tuple((at_s - by_s, value) for at_s, value in load.points if at_s > by_s)
     if load.shape == "ramp" and later:
-        return load._replace(points=(present, *later)[-2:])
-    return load._replace(shape="steps", points=(present, *later))
+        return replace(load, points=(present, *later)[-2:])
+    return replace(load, shape="steps", points=(present, *later))

@@ -24,6 +24,7 @@ from sandbox.kinds.unmodelled.operators import Operator, missed_paths
 from sandbox.model import keys
 from sandbox.model.frozen import EMPTY, FrozenMap
 from sandbox.model.text import count, hint
+from sandbox.model.value import replace
 from sandbox.scenario import checks, defaults, presets
 from sandbox.scenario.dumps import nodes as dumped_nodes
 from sandbox.scenario.dumps import owners
@@ -174,9 +175,10 @@ class Reading:
             raise BadInput(f"{name}: there is neither a Scenario nor a Kubernetes object in it")
 
         scenario = self.scenario or Scenario(Setup(name))
-        setup = scenario.setup._replace(objects=tuple(self._objects()))
+        setup = replace(scenario.setup, objects=tuple(self._objects()))
         setup = self._with_cluster(setup)
-        setup = setup._replace(
+        setup = replace(
+            setup,
             settings=setup.settings.changed(self.options.settings),
             prices=self.prices or setup.prices,
         )
@@ -184,7 +186,8 @@ class Reading:
         setup = self._without_lost_pods(setup)
         if usage := (*scenario.usage, *self.options.usage):
             setup = with_usage(setup, usage, self.findings)
-        setup = setup._replace(
+        setup = replace(
+            setup,
             documents=self.intake.documents_of(setup.objects),
             gaps=(*self._stripped_gaps(setup), *self.evidence.gaps(setup.objects)),
         )
@@ -222,7 +225,7 @@ class Reading:
                 declared = [pool.name for pool, _ in setup.pools]
                 found = dumped_nodes.pools_found(nodes, declared, profile)
                 pools = (*setup.pools, *((pool, 0) for pool in found))
-                return self._as_observed(setup._replace(rules=rules, profile=profile, pools=pools))
+                return self._as_observed(replace(setup, rules=rules, profile=profile, pools=pools))
 
         if not nodes:
             setup, self.notes = defaults.without_nodes(setup, rules, profile)
@@ -252,7 +255,7 @@ class Reading:
         for position, item in enumerate(items):
             if isinstance(item, PodObject) and item.ref in self.waiting:
                 items[position] = item.annotated(keys.WAITS_FOR, self.waiting[item.ref])
-        return setup._replace(objects=tuple(self.evidence.marked(items)))
+        return replace(setup, objects=tuple(self.evidence.marked(items)))
 
     def _stripped_gaps(self, setup: Setup) -> Iterator[Gap]:
         """A document that is kept is looked at when someone asks. A pod's gap is its workload's."""
@@ -265,7 +268,7 @@ class Reading:
                 subjects[item.ref] = item.owner
         for gap in stripped:
             if subject := subjects.get(gap.ref):
-                yield gap._replace(ref=subject, subject=subject)
+                yield replace(gap, ref=subject, subject=subject)
 
     def _with_pool_details(self, setup: Setup) -> Setup:
         pools = {pool.name: pool for pool, _ in setup.pools}
@@ -273,7 +276,7 @@ class Reading:
         for name, (least, most) in self.options.pool_limits.items():
             if name not in pools:
                 raise BadInput(f"--pool: there is no pool {name}; {hint(name, pools)}")
-            pools[name] = pools[name]._replace(min=least, max=most)
+            pools[name] = replace(pools[name], min=least, max=most)
             if name not in declared:  # the autoscaler's status may have left it out
                 pools[name] = with_autoscaling(pools[name], on=True)
             elif not any(spec.autoscaling for spec in pools[name].specs):
@@ -287,11 +290,11 @@ class Reading:
                     message = f"no pool has the name {name}, so the rules are skipped"
                     spec.warn("targetNodepoolIds", message)
                     continue
-                pools[name] = pools[name]._replace(rules=pools[name].rules + policy.rules)
+                pools[name] = replace(pools[name], rules=pools[name].rules + policy.rules)
                 if fault := rules_fault(pools[name].rules):
                     spec.error("rules", fault)
 
-        return setup._replace(pools=tuple((pools[pool.name], nodes) for pool, nodes in setup.pools))
+        return replace(setup, pools=tuple((pools[pool.name], nodes) for pool, nodes in setup.pools))
 
     def _without_lost_pods(self, setup: Setup) -> Setup:
         """A pod on a missing node is a mistake in a scenario, and only a race in a dump."""
@@ -311,7 +314,7 @@ class Reading:
                 problem = Problem(*self.intake.places[ref], "spec.nodeName", message)
                 self.findings.errors.append(problem)
         self.notes.append(f"left out: {count(len(lost), 'pod')} on nodes that are not in the input")
-        return setup._replace(objects=tuple(item for item in setup.objects if item.ref not in lost))
+        return replace(setup, objects=tuple(item for item in setup.objects if item.ref not in lost))
 
     def _check(self, setup: Setup) -> None:
         findings = self.findings

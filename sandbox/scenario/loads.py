@@ -7,6 +7,7 @@ from sandbox.documents.fields import Fields
 from sandbox.documents.problems import BadInput, Problem
 from sandbox.kinds import Load
 from sandbox.model.quantity import CPU, MEMORY, format_amount, parse_milli
+from sandbox.model.value import replace
 from sandbox.scenario.formats import loads as declared
 from sandbox.scenario.formats.loads import SHAPES
 from sandbox.scenario.formats.parts import Data, Part, read, write
@@ -69,25 +70,25 @@ def load_from(given: declared.Load, folder: Path | None) -> Load:
         return part.place.parsed(key, _amount_parser(given.resource), 0)
 
     if given.constant is not None:
-        return load._replace(points=((0, amount(given, "constant")),))
+        return replace(load, points=((0, amount(given, "constant")),))
 
     if given.steps is not None:
         by_moment = {step.at: amount(step, "value") for step in given.steps}
-        return load._replace(points=tuple(sorted(by_moment.items())))
+        return replace(load, points=tuple(sorted(by_moment.items())))
 
     # The engine divides by a ramp's length and by half a wave's, so neither may be zero.
     if ramp := given.ramp:
         first = (ramp.start, amount(ramp, "from"))
         last = (ramp.start + max(1, ramp.over), amount(ramp, "to"))
-        return load._replace(shape="ramp", points=(first, last))
+        return replace(load, shape="ramp", points=(first, last))
 
     if wave := given.wave:
         period_s = max(2, wave.period)
         peak_s = period_s // 2 if wave.peak is None else wave.peak
         points = ((period_s, amount(wave, "low")), (peak_s, amount(wave, "high")))
-        return load._replace(shape="wave", points=points)
+        return replace(load, shape="wave", points=points)
 
-    return load._replace(points=_points_in_file(given, folder))
+    return replace(load, points=_points_in_file(given, folder))
 
 
 def _points_in_file(given: declared.Load, folder: Path | None) -> Points:

@@ -16,6 +16,7 @@ from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts
 from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE
 from sandbox.model.resources import Resources
+from sandbox.model.value import replace
 from sandbox.scenario.formats import pools as declared
 from sandbox.scenario.formats.parts import Data, read, write
 
@@ -165,7 +166,7 @@ def declared_pool(pool: Pool, nodes: int = 0) -> declared.Pool:
 def _declared_specifications(specs: Sequence[Spec]) -> list[declared.Specification]:
     """Only neighbours are joined, since the order of specs breaks the autoscaler's ties."""
     found = []
-    for spec, alike in groupby(specs, key=lambda spec: spec._replace(zone="")):
+    for spec, alike in groupby(specs, key=lambda spec: replace(spec, zone="")):
         specification = declared.Specification(
             machine=spec.machine, autoscaling=spec.autoscaling, priority=spec.priority
         )

@@ -14,7 +14,6 @@ of a node must tell it with `changed`.
 from collections.abc import Hashable, Iterable
 from functools import partial
 from struct import Struct
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +24,7 @@ from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.quantity import CPU, MEMORY, STORAGE
 from sandbox.model.resources import Resources
+from sandbox.model.value import Value
 from sandbox.scheduler.filters import Fit, node_refusal
 from sandbox.scheduler.misfits import Shortfall, Shortfalls
 from sandbox.scheduler.refusals import POD_SLOTS
@@ -51,7 +51,7 @@ _SHALLOW = 8  # a node seldom gets more pods than this from one batch
 _REFUSED = -1
 
 
-class Tiers(NamedTuple):
+class Tiers(Value):
     of_node: Column  # by position; negative where the node itself refuses the pod
     members: list[Column]  # the positions in each tier
 
@@ -336,7 +336,7 @@ def _with_positions(before: _Positions | None, nodes: list[Node]) -> _Positions:
     return names + list(added), positions | added
 
 
-class _Numbers(NamedTuple):
+class _Numbers(Value):
     of_traits: dict[Hashable, int]
     of_node: Column
 
@@ -352,7 +352,8 @@ def _numbered(
         if may_refuse and node_refusal(rules, node):
             found.append(_REFUSED)
             continue
-        labels = map(node.labels.get, label_keys)
-        traits = (soft_taints(rules, node), preference(rules, node), *labels)
+        shunned = soft_taints(rules, node) if node.taints else 0
+        preferred = preference(rules, node) if rules.preferred else 0
+        traits = (shunned, preferred, *map(node.labels.get, label_keys))
         found.append(numbers.setdefault(traits, len(numbers)))
     return _Numbers(numbers, np.array(found, dtype=np.int64))

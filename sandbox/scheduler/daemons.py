@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.kinds import InferredOwner, Life, Node, Ref
+from sandbox.model.value import replace
 from sandbox.scheduler.filters import node_refusal
 
 
@@ -16,7 +17,7 @@ class DaemonPod(NamedTuple):
 
 def daemon_pods_for(cluster: Cluster, node: Node) -> list[DaemonPod]:
     if node.cordoned:
-        node = node._replace(cordoned=False)
+        node = replace(node, cordoned=False)
     found = [
         DaemonPod(ref, shape)
         for ref, shape in cluster.daemon_shapes.items()

@@ -154,17 +154,17 @@ class Fit:
 
     def has_room(self, state: NodeState) -> bool:
         """Whether the node's own filters, its ports and its resources all allow the pod."""
-        # This is the innermost loop of every scan. Hence the unpacking, the one expression, and
-        # the cheap test in front of each call.
-        cpu, memory, storage, _, extended = self.shape.request
+        # This is the innermost loop of every scan. Hence the one expression, and the cheap test in
+        # front of each call.
+        asked = self.shape.request
         node = state.node
-        most_cpu, most_memory, most_storage, most_pods, _ = node.allocatable
+        room = node.allocatable
         return not (
-            (cpu and cpu > most_cpu - state.cpu)
-            or (memory and memory > most_memory - state.memory)
-            or (storage and storage > most_storage - state.storage)
-            or len(state.pods) >= most_pods
-            or (extended and self._lacks_extended(state))
+            (asked.cpu_milli and asked.cpu_milli > room.cpu_milli - state.cpu)
+            or (asked.memory_bytes and asked.memory_bytes > room.memory_bytes - state.memory)
+            or (asked.storage_bytes and asked.storage_bytes > room.storage_bytes - state.storage)
+            or len(state.pods) >= room.pods
+            or (asked.extended and self._lacks_extended(state))
             or (state.ports and self.clashing_port(state))
             or (
                 (node.taints or node.cordoned or self.rules.choosy)
@@ -200,18 +200,18 @@ class Fit:
 
     def lacks(self, state: NodeState) -> list[str]:
         """The resources of its `shortages`, without their figures."""
-        cpu, memory, storage, _, extended = self.shape.request
-        if extended:
+        asked = self.shape.request
+        if asked.extended:
             return [shortage.resource for shortage in self.shortages(state)]
         room = state.node.allocatable
         found = []
         if len(state.pods) >= room.pods:
             found.append(POD_SLOTS)
-        if cpu > 0 and cpu > room.cpu_milli - state.cpu:
+        if asked.cpu_milli > 0 and asked.cpu_milli > room.cpu_milli - state.cpu:
             found.append(CPU)
-        if memory > 0 and memory > room.memory_bytes - state.memory:
+        if asked.memory_bytes > 0 and asked.memory_bytes > room.memory_bytes - state.memory:
             found.append(MEMORY)
-        if storage > 0 and storage > room.storage_bytes - state.storage:
+        if asked.storage_bytes > 0 and asked.storage_bytes > room.storage_bytes - state.storage:
             found.append(STORAGE)
         return found
 

@@ -12,11 +12,12 @@ from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import Pod
 from sandbox.kinds import Node
 from sandbox.model.selectors import Requirement, Taint
+from sandbox.model.value import Value
 from sandbox.scheduler.filters import Fit, early_refusal, missing_claim
 from sandbox.scheduler.refusals import AWAY_FROM_VOLUMES, EarlyRefusal, Refusal, Shortage
 
 
-class Misfit(NamedTuple):
+class Misfit(Value):
     """Why one node does not take a pod. Each field after the first belongs to one refusal."""
 
     refusal: Refusal
@@ -29,13 +30,13 @@ class Misfit(NamedTuple):
     attach_limit: int = 0  # ATTACH_LIMIT
 
 
-class RefusalCount(NamedTuple):
+class RefusalCount(Value):
     refusal: Refusal
     nodes: int
     resource: str = ""  # for INSUFFICIENT, where a node counts once for each that it lacks
 
 
-class Unschedulable(NamedTuple):
+class Unschedulable(Value):
     """Why no node takes a pod: either it was refused early, or every node is in the counts."""
 
     nodes: int
@@ -50,7 +51,7 @@ class Shortfall(NamedTuple):
     nodes: int
 
 
-class Shortfalls(NamedTuple):
+class Shortfalls(Value):
     """The nodes that are refused as INSUFFICIENT, counted in one go."""
 
     counts: list[Shortfall]

@@ -4,10 +4,10 @@ The search leaves the layout alone, and leaves the fit's topology as it found it
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod
+from sandbox.model.value import Value
 from sandbox.scheduler.filters import Fit, node_refusal
 
 # Given pods in order, the keys of those whose removal would break a budget.
@@ -17,7 +17,7 @@ BreaksBudget = Callable[[list[Pod]], set[str]]
 _PRIORITY_OFFSET = 2**31
 
 
-class Preemption(NamedTuple):
+class Preemption(Value):
     node: str
     victims: tuple[Pod, ...]
     violations: int  # how many of the victims break a budget

@@ -6,13 +6,13 @@ and balance depend on the node alone. The other scores are normalised over the n
 
 import math
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import NodeRules, Shape
 from sandbox.kinds import Node
 from sandbox.model import keys
 from sandbox.model.selectors import Taint
+from sandbox.model.value import Value
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.topology import SpreadCount, Topology, total_at
 
@@ -25,7 +25,7 @@ SPREAD_WEIGHT = 2
 _DELETION_CANDIDATE = Taint(keys.DELETION_CANDIDATE, "", "PreferNoSchedule")
 
 
-class Scoring(NamedTuple):
+class Scoring(Value):
     pack: bool = False  # GKE's optimize-utilization scheduler prefers the fullest node
     unneeded: Collection[str] = ()  # nodes that carry the autoscaler's PreferNoSchedule taint
 

@@ -8,6 +8,7 @@ and so normalises them alike.
 
 from collections.abc import Hashable
 from heapq import heappop, heappush
+from itertools import compress
 
 import numpy as np
 
@@ -54,31 +55,33 @@ class Shortlist:
             for position in np.flatnonzero(fits).tolist():
                 fits[position] = self._takes(self.states[self.names[position]])
 
-        counted_hosts = dict.fromkeys(host for table in self.host_tables for host in table)
-        counted = [self.board.hosts[host] for host in counted_hosts]
-        roomy = [position for position in counted if fits[position]]
+        hosts = dict.fromkeys(host for table in self.host_tables for host in table)
+        counted = np.array([self.board.hosts[host] for host in hosts], np.int64)
+        roomy = fits[counted].tolist()
         fits[counted] = False
         for tier in tiers:
             heap = np.sort(entries[tier[fits[tier]]]).tolist()  # a sorted list is a heap
             if heap:
-                self.heaps[self._heap_key(tier.item(0), host=None)] = heap
-        for position in roomy:
-            if self.tier_of.item(position) >= 0:
-                self._push(position, entries.item(position))
+                self.heaps[self._heap_key(self.tier_of.item(tier.item(0)), host=None)] = heap
+
+        of_hosts = zip(
+            hosts, self.tier_of[counted].tolist(), entries[counted].tolist(), strict=True
+        )
+        for host, tier_number, entry in compress(of_hosts, roomy):
+            if tier_number >= 0:
+                self._push(self._heap_key(tier_number, host), entry)
 
     def _takes(self, state: NodeState) -> bool:
         if not self.fit.has_room(state):
             return False
         return not (self.fit.volumes and self.fit.volumes.refusal(state))
 
-    def _heap_key(self, position: int, host: str | None) -> Hashable:
+    def _heap_key(self, tier: int, host: str | None) -> Hashable:
         """Without a host, it is the key for the nodes on which the tables count nothing."""
-        tier = self.tier_of.item(position)
-        if not self.host_tables:
-            return tier
-        if host is None:
-            return tier, *[0 for _ in self.host_tables]
-        return tier, *[table.get(host, 0) for table in self.host_tables]
+        key: tuple[int, ...] = (tier,)
+        for table in self.host_tables:
+            key += (0 if host is None else table.get(host, 0),)
+        return key
 
     def _enter(self, position: int, state: NodeState) -> None:
         if not self._takes(state):
@@ -86,11 +89,11 @@ class Shortlist:
         shape = self.fit.shape
         score = allocation_score(shape, state, self.board.scoring.pack)
         score += balance_score(shape, state)
-        self._push(position, (TOP_SCORE - score) * self.size + position)
+        key = self._heap_key(self.tier_of.item(position), state.node.labels.get(keys.HOSTNAME))
+        self._push(key, (TOP_SCORE - score) * self.size + position)
 
-    def _push(self, position: int, entry: int) -> None:
-        host = self.states[self.names[position]].node.labels.get(keys.HOSTNAME)
-        heappush(self.heaps.setdefault(self._heap_key(position, host), []), entry)
+    def _push(self, key: Hashable, entry: int) -> None:
+        heappush(self.heaps.setdefault(key, []), entry)
 
     def _first(self, heap: list[int]) -> NodeState:
         return self.states[self.names[heap[0] % self.size]]

@@ -15,6 +15,7 @@ from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import NodeRules, Shape
 from sandbox.kinds import Node
 from sandbox.model.pod import Spread
+from sandbox.model.value import Value
 from sandbox.scheduler.refusals import Refusal
 
 # For each topology key, a number for each of its values.
@@ -71,7 +72,7 @@ class SpreadCount:
             del self.counts[domain]
         self._least = None
 
-    def add_each(self, nodes: list[str]) -> None:
+    def add_each(self, nodes: Iterable[str]) -> None:
         counts = self.counts
         for domain in map(self.domain_of.get, nodes):
             if domain is not None:
@@ -118,7 +119,7 @@ def spread_domains(
     return layout.node_table(key, extend)
 
 
-class _Effects(NamedTuple):
+class _Effects(Value):
     """What one pod of some shape adds to the tables, wherever it is."""
 
     additions: list[tuple[Domains, str, int]]  # a table, a topology key and an amount
@@ -155,17 +156,15 @@ class Topology:
         """As `count` does, for all the pods of a shape."""
         layout = self.layout
         homes = layout.placed[other]
-        additions, spreads = self._effects_of(other)
-        for domains, key, amount in additions:
+        effects = self._effects_of(other)
+        for domains, key, amount in effects.additions:
             for name in homes.values():
                 value = layout.states[name].node.labels.get(key)
                 if value is not None:
                     counts = domains.setdefault(key, {})
                     counts[value] = counts.get(value, 0) + amount
-        if spreads:
-            staying = [name for key, name in homes.items() if key not in layout.stopping]
-            for spread in spreads:
-                spread.add_each(staying)
+        for spread in effects.spreads:
+            spread.add_each(layout.staying_homes(other))
 
     def _selected_shapes(self) -> list[Shape]:
         shape = self.shape
@@ -215,15 +214,15 @@ class Topology:
 
     def count(self, other: Shape, node: Node, sign: int, stopping: bool = False) -> None:
         """Tells the tables that a pod has come to a node (+1), or has left it (-1)."""
-        additions, spreads = self._effects_of(other)
-        for domains, key, amount in additions:
+        effects = self._effects_of(other)
+        for domains, key, amount in effects.additions:
             value = node.labels.get(key)
             if value is not None:
                 counts = domains.setdefault(key, {})
                 counts[value] = counts.get(value, 0) + sign * amount
         # As upstream, a terminating pod still counts for affinity, but not for spread.
         if not stopping:
-            for spread in spreads:
+            for spread in effects.spreads:
                 spread.add(node.name, sign)
 
     def label_keys(self) -> set[str]:

@@ -22,6 +22,7 @@ from sandbox.engine.setup import Setup
 from sandbox.engine.state import State
 from sandbox.events import Log
 from sandbox.model.moments import Moment
+from sandbox.model.value import replace
 from sandbox.simulation.running import GoOn, always
 from sandbox.simulation.watching import Headway, present_watcher
 
@@ -135,7 +136,7 @@ class History:
         moment = self.engine.moment
         branch = self.branch
         if moment > branch.reached:
-            self.branches[self.current] = branch._replace(reached=moment)
+            self.branches[self.current] = replace(branch, reached=moment)
         self._worked_s += worked_s
         if self._worked_s <= _LEAST_REPLAY_BUDGET_S or self._worked_s <= self._replay_budget_s():
             return
@@ -234,7 +235,7 @@ class History:
 
         if self.in_past or branch_name:
             self._start_branch(branch_name or "branch")
-        self.branches[self.current] = self.branch._replace(edits=(*self.branch.edits, edit))
+        self.branches[self.current] = replace(self.branch, edits=(*self.branch.edits, edit))
         self.engine = engine
         self.applied += 1
         self.revision += 1
@@ -263,8 +264,8 @@ class History:
         if self.next_edit:
             self._start_branch("branch")
         *earlier, last = self.branch.edits
-        self.branches[self.current] = self.branch._replace(
-            edits=tuple(earlier), reached=last.moment
+        self.branches[self.current] = replace(
+            self.branch, edits=tuple(earlier), reached=last.moment
         )
         self.seek(last.moment, go_on=go_on)
         return last

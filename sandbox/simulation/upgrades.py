@@ -17,6 +17,7 @@ from sandbox.kinds import Ref
 from sandbox.model.moments import Moment
 from sandbox.model.text import count
 from sandbox.model.times import LONGEST_S, MINUTE_S
+from sandbox.model.value import replace
 from sandbox.simulation.running import Goal, advance, steps
 
 MOST_CHANGES = 25
@@ -48,7 +49,7 @@ def rehearse(setup: Setup, command: Upgrade, progress: Progress = lambda text: N
 
 def _at_the_start(setup: Setup) -> Engine:
     """Where the input has no nodes, the start is when its pods have been given some."""
-    engine = Engine(setup._replace(timeline=()))
+    engine = Engine(replace(setup, timeline=()))
     engine.log.keeps_all = True
     if not engine.state.cluster.nodes:
         _let_pods_recover(engine)

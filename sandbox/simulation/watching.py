@@ -6,12 +6,13 @@ A watcher belongs to the thread that set it. It may raise, and so abandon the wo
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from sandbox.model.times import MINUTE_S, length
+from sandbox.model.value import Value
 
 
-class Headway(NamedTuple):
+class Headway(Value):
     now_s: int
     until_s: int
     may_end_sooner: bool = False

@@ -7,6 +7,7 @@ from sandbox.commands import Apply, Cordon, Mark
 from sandbox.documents.problems import Findings
 from sandbox.documents.sources import documents_in
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.value import replace
 from sandbox.scenario.presets import shipped
 from sandbox.simulation.simulation import Simulation
 from tests.helpers import container, loaded, pool, scenario, workload
@@ -60,7 +61,7 @@ def test_what_flags_cannot_say_is_written_out(cluster):
 def test_a_pool_keeps_what_its_flags_leave_out(cluster):
     before = cluster.view.cluster.pools["std"]
     assert cluster.kubectl("apply pool/std --labels=disk=ssd") == "pool/std configured"
-    assert cluster.view.cluster.pools["std"] == before._replace(labels=FrozenMap({"disk": "ssd"}))
+    assert cluster.view.cluster.pools["std"] == replace(before, labels=FrozenMap({"disk": "ssd"}))
 
 
 def test_a_semicolon_parts_commands_only_outside_quotes_and_before_a_verb(cluster):

@@ -9,6 +9,7 @@ from sandbox.autoscalers.scale_in import pod_rules
 from sandbox.explain.answers import why_node
 from sandbox.explain.autoscaler import scale_in, scale_out
 from sandbox.explain.view import View
+from sandbox.model.value import replace
 from tests.helpers import engine_of, events, pod, pool, scenario, workload
 
 
@@ -27,8 +28,8 @@ def test_a_rule_added_to_a_profile_blocks_and_is_explained(monkeypatch):
     assert events(with_a_ledger(), "ScaleIn") == [610]
 
     cce = PROFILES["cce"]
-    rules = cce.scale_in._replace(pod_rules=(*cce.scale_in.pod_rules, pinned_by_label))
-    monkeypatch.setitem(PROFILES, "cce", cce._replace(scale_in=rules))
+    rules = replace(cce.scale_in, pod_rules=(*cce.scale_in.pod_rules, pinned_by_label))
+    monkeypatch.setitem(PROFILES, "cce", replace(cce, scale_in=rules))
     engine = with_a_ledger()
     assert events(engine, "ScaleIn") == []
     assert events(engine, "Blocked", "node") == [(0, "std-2")]

@@ -13,6 +13,7 @@ from textual import events
 
 from sandbox.commands import Scale
 from sandbox.kinds import Ref
+from sandbox.model.value import replace
 from sandbox.scenario.scenario import Scenario
 from sandbox.scenario.storage import HOME_VARIABLE
 from sandbox.tui.app import Options, SandboxApp
@@ -178,7 +179,7 @@ def key_while_running(share):
     setup = full_size(share)
     scaled = [item.ref for item in setup.objects if item.ref.kind == "Deployment"]
     timeline = tuple((10 * number, Scale(ref, 20)) for number, ref in enumerate(scaled, 1))
-    return in_app(Scenario(setup._replace(timeline=timeline)), Options(), measure)
+    return in_app(Scenario(replace(setup, timeline=timeline)), Options(), measure)
 
 
 ROWS = [

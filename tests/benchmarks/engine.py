@@ -11,6 +11,7 @@ from sandbox.events import EventType
 from sandbox.kinds import Ref
 from sandbox.model.moments import Moment
 from sandbox.model.times import DAY_S, HOUR_S
+from sandbox.model.value import replace
 from sandbox.simulation.history import History
 from tests.benchmarks import clusters
 from tests.benchmarks.measure import Figure, Row, median_of, timed
@@ -37,7 +38,7 @@ def scale_in_scan(share: float) -> Figure:
 def scale_out_scan(share: float) -> Figure:
     setup = clusters.under_used(share, "upstream-1.31")
     empty = ((clusters.pool_of("b", 32, 128), 0), (clusters.pool_of("c", 8, 64), 0))
-    engine = Engine(setup._replace(pools=setup.pools + empty))
+    engine = Engine(replace(setup, pools=setup.pools + empty))
     # Past the scheduler, so that the scan meets all 5,000 as pending, although some fit a node.
     for workload in clusters.rush(share):
         shape = shape_of("default", workload.template)

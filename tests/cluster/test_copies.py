@@ -55,10 +55,12 @@ def assert_holds_just(cluster, nodes, pods):
         own = [pod for pod in placed if pod.node == name]
         assert state.pods == {pod.key: pod for pod in own}
         assert [state.cpu, state.memory, state.storage] == [
-            sum(p.shape.request[n] for p in own) for n in range(3)
+            sum(getattr(p.shape.request, name) for p in own)
+            for name in ("cpu_milli", "memory_bytes", "storage_bytes")
         ]
         assert [state.scoring_cpu, state.scoring_memory] == [
-            sum(p.shape.scoring[n] for p in own) for n in range(2)
+            sum(getattr(p.shape.scoring, name) for p in own)
+            for name in ("cpu_milli", "memory_bytes")
         ]
         assert state.extended == sum(
             (Counter(pod.shape.request.extended) for pod in own), Counter()

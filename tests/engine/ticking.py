@@ -32,6 +32,7 @@ def _forget(state):
     cluster.touch()
     cluster.room_version += 1
     cluster.kept_allowances.clear()
+    cluster._pool_facts.clear()
     cluster.layout._node_facts = NodeFacts()
     for node_state in cluster.layout.states.values():
         node_state.dossier = node_state.row = None

@@ -15,6 +15,7 @@ from sandbox.explain.diagnosis.findings import Outcome
 from sandbox.explain.diagnosis.wording import cause_text, outcome_text, risk_text
 from sandbox.kinds import Ref
 from sandbox.model import keys
+from sandbox.model.value import replace
 from sandbox.simulation import fixes
 from sandbox.simulation.fixes import diagnose
 from sandbox.simulation.running import Stopped
@@ -172,8 +173,8 @@ def test_a_rule_that_the_diagnosis_does_not_know_is_still_blamed(monkeypatch):
         return Blocker(NewReason.LEASED) if state.node.name == "std-2" else None
 
     cce = PROFILES["cce"]
-    rules = cce.scale_in._replace(node_rules=(*cce.scale_in.node_rules, leased))
-    monkeypatch.setitem(PROFILES, "cce", cce._replace(scale_in=rules))
+    rules = replace(cce.scale_in, node_rules=(*cce.scale_in.node_rules, leased))
+    monkeypatch.setitem(PROFILES, "cce", replace(cce, scale_in=rules))
     monkeypatch.setitem(LABELS, NewReason.LEASED, "leased")
 
     [finding] = diagnose(engine_of(scenario(pool(nodes=2)), until=0)).findings

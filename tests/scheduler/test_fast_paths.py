@@ -19,6 +19,7 @@ from sandbox.events import EventType
 from sandbox.kinds import Deployment, InferredOwner, Ref
 from sandbox.model.cron import DEFAULT_START
 from sandbox.model.frozen import EMPTY
+from sandbox.model.value import replace
 from sandbox.scheduler.board import Board
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.misfits import unschedulable
@@ -35,7 +36,7 @@ def default_spreads(rng, pod):
     cluster = Cluster()
     owner = Ref(rng.choice(("ReplicaSet", "ReplicaSet", "Job")), "default", "owner")
     cluster.put_workload(InferredOwner(owner, pod.shape.template))
-    return DefaultSpreads(cluster).of(pod._replace(owner=owner))
+    return DefaultSpreads(cluster).of(replace(pod, owner=owner))
 
 
 @pytest.mark.parametrize("first_seed", range(0, 300, 100))
@@ -74,7 +75,7 @@ def test_a_batch_goes_where_its_pods_would_go_one_by_one():
         for number in range(rng.randint(1, 40 if is_large else 10)):
             node = random_node(rng, f"n{number}")
             # Among so many, some soft taint would always rule the batch out.
-            layout.put_node(node._replace(taints=()) if is_large else node)
+            layout.put_node(replace(node, taints=()) if is_large else node)
         scoring = Scoring(rng.random() < 0.3)
         board = Board(layout, scoring)
         for run in range(5):
@@ -90,7 +91,7 @@ def test_a_batch_goes_where_its_pods_would_go_one_by_one():
             spread += len(nodes) * bool(defaults)
             for number, node in enumerate(nodes):
                 assert node == PlainChooser(fit(), scoring).choose(), (seed, run, number)
-                layout.place(pod._replace(key=f"default/run{run}-{number}"), node)
+                layout.place(replace(pod, key=f"default/run{run}-{number}"), node)
             if 0 < len(nodes) < wanted:
                 assert PlainChooser(fit(), scoring).choose() is None
             longest, batched = max(longest, len(nodes)), batched + len(nodes)
@@ -206,7 +207,7 @@ def test_first_fit_with_cursors_finds_what_a_search_from_the_start_finds():
             homes.begin()
             besides, moves = rng.choice(order), []
             for number in range(rng.randint(1, 8)):
-                pod = rng.choice(kinds)._replace(key=f"default/p{trial}-{number}")
+                pod = replace(rng.choice(kinds), key=f"default/p{trial}-{number}")
                 fit = Fit(layout, pod)
                 open_ = (name for name in order if name != besides and name not in homes.closed)
                 home = homes.find(Fit(layout, pod, scored=False), besides)

@@ -5,6 +5,7 @@ import pytest
 from sandbox import Simulation
 from sandbox.engine.engine import Engine
 from sandbox.model import keys
+from sandbox.model.value import replace
 from sandbox.scenario.dumps.anonymize import anonymized
 from sandbox.scenario.load import load
 from tests.helpers import (
@@ -131,7 +132,7 @@ def test_faults_in_what_used_to_be_only_stored_are_warnings():
 def test_anonymizing_keeps_limits_and_priorities(preset):
     def story(setup):
         replicas = {"disks": 4, "balance": 12}[preset]
-        engine = Engine(setup._replace(timeline=()))
+        engine = Engine(replace(setup, timeline=()))
         last = list(engine.state.cluster.workloads)[-1]
         do(engine, f"scale {last} --replicas={replicas}")
         run_to(engine, 600)

@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.kinds import Ref
+from sandbox.model.value import replace
 from tests.helpers import loaded, pool, scenario, workload
 from tests.tui.driving import opened, story
 
@@ -36,7 +37,7 @@ async def test_a_pool_takes_several_machines_and_shows_them_again():
         assert field(user, "machine") == machines
         await user.fill(max="3")
         await user.press("enter")
-        assert user.engine.cluster.pools["std"] == made._replace(max=3)
+        assert user.engine.cluster.pools["std"] == replace(made, max=3)
 
 
 @story
@@ -46,7 +47,7 @@ async def test_a_pool_keeps_a_size_of_its_own():
         await user.press("home e")
         await user.fill(min="1")
         await user.press("enter")
-        assert user.engine.cluster.pools["std"] == before._replace(min=1)
+        assert user.engine.cluster.pools["std"] == replace(before, min=1)
 
 
 @story

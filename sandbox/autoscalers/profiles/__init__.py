@@ -4,14 +4,16 @@ from sandbox.autoscalers.profiles.autopilot import AUTOPILOT
 from sandbox.autoscalers.profiles.cce import CCE
 from sandbox.autoscalers.profiles.upstream import UPSTREAM_1_31, UPSTREAM_1_37
 from sandbox.model.text import hint
+from sandbox.model.value import replace
 
 # It keeps upstream's rules, by which a node's other blockers can still be explained.
-NONE = UPSTREAM_1_31._replace(
+NONE = replace(
+    UPSTREAM_1_31,
     name="none",
     summary="No autoscaler; the scheduler and the controllers still run",
     scans=False,
-    scale_in=UPSTREAM_1_31.scale_in._replace(
-        gauge=UPSTREAM_1_31.scale_in.gauge._replace(gpu_decides=False)
+    scale_in=replace(
+        UPSTREAM_1_31.scale_in, gauge=replace(UPSTREAM_1_31.scale_in.gauge, gpu_decides=False)
     ),
 )
 

@@ -12,6 +12,7 @@ from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Container, PodSpec, Template
 from sandbox.model.quantity import CPU, MEMORY, MI
 from sandbox.model.selectors import Selector, Toleration
+from sandbox.model.value import replace
 
 # Google publishes no figure for its pods on each node. This is the sum of nine that others have
 # seen on GKE nodes.
@@ -45,10 +46,11 @@ AUTOPILOT = Profile(
     provisions=True,
     zones=("us-central1-a", "us-central1-b", "us-central1-c"),
     node_agents=NODE_AGENTS,
-    scale_out=UPSTREAM_1_37.scale_out._replace(
+    scale_out=replace(
+        UPSTREAM_1_37.scale_out,
         offer=provisioning.pools_to_provision,
         template=templates.as_described,
         measures=provisioning.by_price,
     ),
-    scale_in=UPSTREAM_1_37.scale_in._replace(minimum=node_rules.no_minimum),
+    scale_in=replace(UPSTREAM_1_37.scale_in, minimum=node_rules.no_minimum),
 )

@@ -9,6 +9,7 @@ from sandbox.autoscalers.scale_in import node_rules, pod_rules, survey, waits
 from sandbox.autoscalers.scale_out import expanders
 from sandbox.autoscalers.settings import BALANCING
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.value import replace
 
 CCE = Profile(
     name="cce",
@@ -39,7 +40,8 @@ CCE = Profile(
         }
     ),
     totals_count=totals.READY_OR_POOLED_NODES,
-    scale_out=UPSTREAM_1_31.scale_out._replace(
+    scale_out=replace(
+        UPSTREAM_1_31.scale_out,
         template=templates.as_described,
         measures=expanders.configured,
         doubling_backoffs=frozenset({BackoffCause.OVER_QUOTA}),

@@ -7,6 +7,7 @@ from sandbox.autoscalers.rules import Profile, ScaleInRules, ScaleOutRules
 from sandbox.autoscalers.scale_in import node_rules, pod_rules, survey, waits
 from sandbox.autoscalers.scale_out import estimator, expanders, limits
 from sandbox.model.frozen import EMPTY, FrozenMap
+from sandbox.model.value import replace
 
 CCE_ONLY = frozenset(
     {
@@ -88,11 +89,13 @@ UPSTREAM_1_37 = Profile(
     defaults=FrozenMap({"expander": "least-waste"}),
     lacks=CCE_ONLY,
     totals_count=totals.EVERY_NODE,
-    scale_out=UPSTREAM_1_31.scale_out._replace(
+    scale_out=replace(
+        UPSTREAM_1_31.scale_out,
         pod_size=estimator.whole_request,
         ends_scan=False,
     ),
-    scale_in=UPSTREAM_1_31.scale_in._replace(
+    scale_in=replace(
+        UPSTREAM_1_31.scale_in,
         gauge=Gauge(threshold_is_low=True),
         pod_rules=(
             pod_rules.not_replicated,

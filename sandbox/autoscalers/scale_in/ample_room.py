@@ -9,24 +9,18 @@ enough if all of those could go to any one domain. A property test holds this to
 """
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.autoscalers.scale_in.simple_rules import simple_rules
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Shape
 from sandbox.kinds import Node
-from sandbox.model import keys
-from sandbox.model.pod import PodTerm
 from sandbox.model.resources import Resources
 from sandbox.scheduler.board import Board, Column
 from sandbox.scheduler.scores import Scoring
-
-
-class _Rules(NamedTuple):
-    spread_key: str = ""
-    apart: tuple[PodTerm, ...] = ()  # each by host
 
 
 def has_ample_room(layout: Layout, moving: Mapping[Shape, int], shunned: Iterable[str]) -> bool:
@@ -37,13 +31,14 @@ def has_ample_room(layout: Layout, moving: Mapping[Shape, int], shunned: Iterabl
     with_rules = 0
     most_barred: dict[str, int] = {}  # by spread key: the hosts that a pod's twins may hold
     for shape, pods in moving.items():
-        rules = _rules_of(shape)
-        if rules is None or not _minds_only_twins(layout, shape, rules):
+        rules = simple_rules(layout, shape)
+        if rules is None or shape.rules.choosy:
             return False
         if shape.has_hard_terms:
             with_rules += pods
             barred = len(layout.placed[shape]) if rules.apart else 0
-            most_barred[rules.spread_key] = max(barred, most_barred.get(rules.spread_key, 0))
+            key = rules.spread.topology_key if rules.spread else ""
+            most_barred[key] = max(barred, most_barred.get(key, 0))
 
     slots = _slots(layout, _largest(moving), shunned)
     last_needed = int(np.searchsorted(slots.cumsum(), sum(moving.values())))
@@ -56,36 +51,13 @@ def has_ample_room(layout: Layout, moving: Mapping[Shape, int], shunned: Iterabl
     )
 
 
-@lru_cache(maxsize=4096)
-def _rules_of(shape: Shape) -> _Rules | None:
-    """None for rules that counting cannot answer."""
-    if shape.ports or shape.request.extended or shape.rules.choosy:
-        return None
-    if not all(term.weight for term in shape.affinity):
-        return None
-    apart = tuple(term for term in shape.anti_affinity if not term.weight)
-    if any(term.topology_key != keys.HOSTNAME for term in apart):
-        return None
-    # Under one constraint, the domain with the fewest pods is always allowed.
-    hard = [spread for spread in shape.spread if spread.hard]
-    if len(hard) > 1 or any(spread.min_domains > 1 for spread in hard):
-        return None
-    return _Rules(hard[0].topology_key if hard else "", apart)
-
-
-def _minds_only_twins(layout: Layout, shape: Shape, rules: _Rules) -> bool:
-    for other in layout.watchers(shape):
-        if other.repels and other is not shape:
-            return False
-    if not rules.apart:
-        return True
-    selected = (layout.selected(term.selector) for term in rules.apart)
-    return layout.hosts_unique and all(shapes == [shape] for shapes in selected)
-
-
 def _largest(shapes: Iterable[Shape]) -> Resources:
-    cpu, memory, storage, _, _ = zip(*(shape.request for shape in shapes), strict=True)
-    return Resources(max(cpu), max(memory), max(storage))
+    requests = [shape.request for shape in shapes]
+    return Resources(
+        cpu_milli=max(request.cpu_milli for request in requests),
+        memory_bytes=max(request.memory_bytes for request in requests),
+        storage_bytes=max(request.storage_bytes for request in requests),
+    )
 
 
 def _slots(layout: Layout, slot: Resources, shunned: Iterable[str]) -> Column:

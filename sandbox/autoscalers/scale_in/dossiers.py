@@ -5,8 +5,6 @@ names the `Grounds` that it was made on, which hold all else that a node rule or
 read, and it serves only a scan that has the very same.
 """
 
-from typing import NamedTuple
-
 from sandbox.autoscalers.reasons import Blocker
 from sandbox.autoscalers.rules import Profile, Situation
 from sandbox.autoscalers.scale_in.node_rules import NodeChecks, is_at_minimum
@@ -16,9 +14,10 @@ from sandbox.cluster.layout import NodeState
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.kinds import Budget, Pool, Ref
 from sandbox.model import keys
+from sandbox.model.value import Value
 
 
-class Grounds(NamedTuple):
+class Grounds(Value):
     profile: Profile
     settings: Settings
     pools: tuple[Pool, ...]
@@ -26,7 +25,7 @@ class Grounds(NamedTuple):
     budgets: BudgetIndex
 
 
-class Cargo(NamedTuple):
+class Cargo(Value):
     """What a drain would have to move."""
 
     pods: list[Pod]

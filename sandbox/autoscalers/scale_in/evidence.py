@@ -3,8 +3,6 @@
 A scan finds a blocker for most nodes and logs few of them, so these are gathered only on demand.
 """
 
-from typing import NamedTuple
-
 from sandbox.autoscalers.allocation import Reading
 from sandbox.autoscalers.reasons import Blocker, Circumstance, Reason
 from sandbox.autoscalers.rules import Situation
@@ -16,9 +14,10 @@ from sandbox.cluster.budgets import Allowance
 from sandbox.cluster.pods import Pod
 from sandbox.kinds import Budget, Ref
 from sandbox.model.resources import Resources
+from sandbox.model.value import Value, replace
 
 
-class BlockingPod(NamedTuple):
+class BlockingPod(Value):
     """As much of a pod as an event keeps, so that the log does not keep whole pods alive."""
 
     ref: Ref
@@ -31,7 +30,7 @@ class BlockingPod(NamedTuple):
         return self.ref.short
 
 
-class Evidence(NamedTuple):
+class Evidence(Value):
     """A blocker as it stood at one moment. Each reason fills only the fields that it needs."""
 
     reason: Reason
@@ -62,20 +61,20 @@ def gather(situation: Situation, scratch: Scratch, node: str, blocker: Blocker) 
     )
     match blocker.reason:
         case Reason.MIN_SIZE:
-            return evidence._replace(minimum=situation.pool_minimums[state.node.pool])
+            return replace(evidence, minimum=situation.pool_minimums[state.node.pool])
         case Reason.BUSY:
-            return evidence._replace(reading=NodeChecks(situation).reading(state))
+            return replace(evidence, reading=NodeChecks(situation).reading(state))
         case Reason.LOCAL_STORAGE if pod:
-            return evidence._replace(volumes=tuple(local_volumes(pod.shape)))
+            return replace(evidence, volumes=tuple(local_volumes(pod.shape)))
         case Reason.BUDGET if blocker.budget:
             allowance = allowance_of(situation, blocker.budget)
-            return evidence._replace(budget=blocker.budget, allowance=allowance)
+            return replace(evidence, budget=blocker.budget, allowance=allowance)
         case Reason.RECHECK if node in autoscaler.rechecks:
-            return evidence._replace(recheck_s=autoscaler.scan_at(autoscaler.rechecks[node].due_s))
+            return replace(evidence, recheck_s=autoscaler.scan_at(autoscaler.rechecks[node].due_s))
         case Reason.NOT_EXAMINED if not situation.settings.scale_down:
-            return evidence._replace(circumstance=Circumstance.SCALE_IN_OFF)
+            return replace(evidence, circumstance=Circumstance.SCALE_IN_OFF)
         case Reason.NOT_EXAMINED if autoscaler.unhealthy:
-            return evidence._replace(circumstance=Circumstance.STOPPED)
+            return replace(evidence, circumstance=Circumstance.STOPPED)
     return evidence
 
 

@@ -3,13 +3,12 @@
 `on_gke` says that GKE would have logged the event too, under an id of its own.
 """
 
-from typing import NamedTuple
-
 from sandbox.autoscalers.allocation import Reading
 from sandbox.autoscalers.reasons import Blocker, Wait
 from sandbox.autoscalers.scale_in.evidence import Evidence
 from sandbox.events import EventType, Fact
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.value import Value
 
 
 class FoundUnneeded(Fact):
@@ -75,13 +74,13 @@ class ScaleInFailed(Fact):
     on_gke: bool
 
 
-class CheckFindings(NamedTuple):
+class CheckFindings(Value):
     switched_off: bool
     unneeded: tuple[str, ...]
     blocked: FrozenMap[str, Blocker]
     drained: int  # on trial
 
 
-class RemovalFindings(NamedTuple):
+class RemovalFindings(Value):
     removals: tuple[ScaledIn | ScaleInFailed, ...]
     waits: FrozenMap[str, Wait]

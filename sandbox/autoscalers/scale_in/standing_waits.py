@@ -5,14 +5,13 @@ time as unneeded, the scan's grounds and the cooldowns all stand. An unavailable
 clock, and its wait is never kept.
 """
 
-from typing import NamedTuple
-
 from sandbox.autoscalers.reasons import Cooldown, Wait
 from sandbox.autoscalers.rules import Situation
 from sandbox.kinds import Node
+from sandbox.model.value import Value
 
 
-class _Kept(NamedTuple):
+class _Kept(Value):
     grounds: object
     cooldowns: dict[tuple[Cooldown, str], int]
     waits: dict[str, tuple[Node, int, Wait]]  # with the second from which it is unneeded

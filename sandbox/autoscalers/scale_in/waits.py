@@ -14,6 +14,7 @@ from sandbox.autoscalers.totals import Totals, totals
 from sandbox.kinds import Life, Node
 from sandbox.model.frozen import EMPTY
 from sandbox.model.quantity import GI
+from sandbox.model.value import replace
 
 _COOLDOWNS = tuple(Cooldown)  # iterating over an enum is slow, and this is done for each node
 
@@ -32,7 +33,7 @@ def clock_with_zero_at_once(situation: Situation, node: Node) -> Clock | None:
     """A time of zero is up in the very scan that starts it."""
     clock = clock_from_unneeded(situation, node)
     if clock and not _own_time_s(situation, node):
-        return clock._replace(due_s=situation.autoscaler.scan_at(clock.since_s))
+        return replace(clock, due_s=situation.autoscaler.scan_at(clock.since_s))
     return clock
 
 

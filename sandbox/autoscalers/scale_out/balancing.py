@@ -6,7 +6,6 @@ Upstream's node group is one specification here, so the zones of one pool are pa
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 from sandbox.autoscalers.rules import Group, Situation
 from sandbox.autoscalers.scale_out import limits
@@ -17,6 +16,7 @@ from sandbox.kinds import Pool
 from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.quantity import CPU, MEMORY, PODS, STORAGE
+from sandbox.model.value import Value, replace
 
 # The labels that may differ: where a node is, and what each provider calls its group.
 _OVERLOOKED = frozenset(
@@ -33,7 +33,7 @@ _OVERLOOKED = frozenset(
 _ANY_ZONE = "/zone"  # Kubernetes' two keys end so, and so do the disk drivers'
 
 
-class Taker(NamedTuple):
+class Taker(Value):
     """A specification that could grow now, with the groups of pods that its new node takes."""
 
     pool: Pool
@@ -64,7 +64,7 @@ def are_similar(one: NodeState, other: NodeState, settings: Settings) -> bool:
     """Of two new nodes with their DaemonSet pods. Taints are not compared."""
     size = one.node.capacity
     other_size = other.node.capacity
-    if size._replace(memory_bytes=0) != other_size._replace(memory_bytes=0):
+    if replace(size, memory_bytes=0) != replace(other_size, memory_bytes=0):
         return False
     if not _is_near(size.memory_bytes, other_size.memory_bytes, settings.memory_difference):
         return False

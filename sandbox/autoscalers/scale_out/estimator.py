@@ -19,6 +19,7 @@ from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.resources import Resources
+from sandbox.model.value import replace
 from sandbox.scheduler.daemons import daemon_pods_for
 from sandbox.scheduler.filters import Fit
 from sandbox.scheduler.misfits import Misfit
@@ -87,7 +88,7 @@ class Estimate:
     def _open(self, layout: Layout) -> NodeState:
         name = f"(new {len(self._packed)})"
         labels = FrozenMap(self._template.labels | {keys.HOSTNAME: name})
-        open_node(layout, self._template._replace(name=name, labels=labels), self._daemon_pods)
+        open_node(layout, replace(self._template, name=name, labels=labels), self._daemon_pods)
         self._packed[name] = []
         return layout.states[name]
 

@@ -4,15 +4,16 @@ import hashlib
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from sandbox.autoscalers.rules import Criterion, Measure, Offer, Option, Score, Situation
 from sandbox.autoscalers.scale_out.estimator import asked_of
 from sandbox.cluster.pods import Shape
 from sandbox.kinds.pool_priorities import LOWEST_PRIORITY, POOL_PRIORITIES, PoolPriorities
+from sandbox.model.value import Value
 
 
-class Judgement(NamedTuple):
+class Judgement(Value):
     """Why an option won or lost."""
 
     score: Score | None = None  # by the last expander that saw it; None if it had no rival

@@ -12,6 +12,7 @@ from sandbox.cluster.pods import Pod
 from sandbox.events import EventType, Fact
 from sandbox.kinds import Ref
 from sandbox.model.frozen import FrozenMap
+from sandbox.model.value import Value
 
 MOST_DETAILS = 40  # of each kind, so that an event stays small however large the scale-out
 
@@ -85,7 +86,7 @@ class NodeNeverRegistered(Fact):
     on_gke: bool
 
 
-class PendingFindings(NamedTuple):
+class PendingFindings(Value):
     waiting: tuple[Pod, ...]
     promised: FrozenMap[str, str]
     ignored: FrozenMap[str, Ignored]
@@ -96,7 +97,7 @@ class NothingTried(Enum):
     SWITCHED_OFF = auto()
 
 
-class RuleFinding(NamedTuple):
+class RuleFinding(Value):
     """What one pool's own rules did."""
 
     pool: str
@@ -105,7 +106,7 @@ class RuleFinding(NamedTuple):
     ordered: bool = False
 
 
-class ScaleOutFindings(NamedTuple):
+class ScaleOutFindings(Value):
     for_pods: Considered | NothingTried
     by_rules: tuple[RuleFinding, ...]
     attempted: bool  # an order was made, whatever the provider said to it

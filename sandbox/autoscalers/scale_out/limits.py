@@ -8,6 +8,7 @@ from sandbox.autoscalers.rules import Headroom, LimitRule, Situation
 from sandbox.kinds import Pool
 from sandbox.kinds.pool import Spec
 from sandbox.model.quantity import GI
+from sandbox.model.value import replace
 
 # Raising the others would not help: they only slow a scale-out down, or are not the user's.
 _WORTH_RAISING = (LimitKind.POOL_MAXIMUM, LimitKind.NODES, LimitKind.CORES, LimitKind.MEMORY)
@@ -86,7 +87,7 @@ def headroom_by_count(situation: Situation, pool: Pool, spec: Spec, lent: int = 
     rooms = []
     for room in _apply(situation.profile.scale_out.count_limits, situation, pool, spec):
         is_own = room.limit.kind is LimitKind.POOL_MAXIMUM
-        rooms.append(room._replace(used=room.used - lent) if is_own else room)
+        rooms.append(replace(room, used=room.used - lent) if is_own else room)
     return min(rooms, key=_nodes)
 
 

@@ -1,7 +1,6 @@
 """An order for nodes, with why it is made and what else was considered."""
 
 from enum import Enum, auto
-from typing import NamedTuple
 
 from sandbox.autoscalers.reasons import Limit, Refusal
 from sandbox.autoscalers.scale_out.expanders import Judgement
@@ -9,9 +8,10 @@ from sandbox.cluster.pods import Pod
 from sandbox.kinds import Pool
 from sandbox.kinds.pool import Spec
 from sandbox.model import keys
+from sandbox.model.value import Value
 
 
-class Candidate(NamedTuple):
+class Candidate(Value):
     """A specification, by as much as a user needs to tell it from the others.
 
     Autopilot's pools have no names worth showing, so they go by machine, whatever their zone.
@@ -41,7 +41,7 @@ class Everywhere(Enum):
 Refusals = tuple[tuple[Candidate | Everywhere, Refusal], ...]  # the most telling first
 
 
-class Contender(NamedTuple):
+class Contender(Value):
     """A candidate that could take some of the pods."""
 
     candidate: Candidate
@@ -58,7 +58,7 @@ class Contender(NamedTuple):
         return self.nodes if self.chosen else 0
 
 
-class Excluded(NamedTuple):
+class Excluded(Value):
     candidate: Candidate
     refusal: Refusal
 
@@ -66,7 +66,7 @@ class Excluded(NamedTuple):
 Considered = tuple[Contender | Excluded, ...]  # the winner first, then from best to worst
 
 
-class RateAbove(NamedTuple):
+class RateAbove(Value, order=True):
     """A pool's metric rule fires."""
 
     resource: str
@@ -75,24 +75,24 @@ class RateAbove(NamedTuple):
     above_percent: int
 
 
-class Periodic(NamedTuple):
+class Periodic(Value):
     """A pool's periodic rules are due."""
 
     nodes: int
 
 
-class BelowMinimum(NamedTuple):
+class BelowMinimum(Value):
     minimum: int
 
 
-class Shared(NamedTuple):
+class Shared(Value):
     """Similar pools share the nodes that the winner's estimate asked for."""
 
     winner: Candidate
     nodes: int  # of them all
 
 
-class Cut(NamedTuple):
+class Cut(Value):
     wanted: int
     limit: Limit
 
@@ -100,12 +100,12 @@ class Cut(NamedTuple):
 Motive = Contender | Shared | RateAbove | Periodic | BelowMinimum
 
 
-class NewNode(NamedTuple):
+class NewNode(Value):
     spec: Spec
     pods: tuple[Pod, ...] = ()  # those planned on it
 
 
-class Order(NamedTuple):
+class Order(Value):
     pool: Pool
     nodes: tuple[NewNode, ...]
     motive: Motive

@@ -1,7 +1,7 @@
 """Plans one scale-out for the pods that wait. It changes nothing, so an explanation runs it too."""
 
 from collections import Counter
-from typing import NamedTuple
+from functools import cached_property
 
 from sandbox.autoscalers.reasons import Refusal, RefusalKind
 from sandbox.autoscalers.rules import Group, Headroom, Measure, Option, Packing, Situation
@@ -23,17 +23,18 @@ from sandbox.autoscalers.scale_out.orders import (
 )
 from sandbox.autoscalers.scratch import Scratch
 from sandbox.cluster.pods import Shape
-from sandbox.kinds import Pool
+from sandbox.kinds import Node, Pool
 from sandbox.kinds.pool import Spec
 from sandbox.model import keys
 from sandbox.model.selectors import NodeTerm
+from sandbox.model.value import Value, replace
 from sandbox.scheduler.misfits import misfit
 
 _TIED = Refusal(RefusalKind.TIED_TO_NODE)
 _NAME_KEYS = (keys.HOSTNAME, "metadata.name")
 
 
-class Plan(NamedTuple):
+class Plan(Value):
     orders: tuple[Order, ...]  # several only where similar pools share one
     considered: Considered
     refusals: dict[str, Refusals]  # by the first pod of each group that no pool takes
@@ -48,7 +49,6 @@ class _Planner:
         self.situation = situation
         self.layout = scratch.layout
         self.groups = grouped(scratch.waiting)
-        self.zone_sizes = Counter(node.zone for node in situation.cluster.nodes.values())
         # Each group goes by the key of its first pod.
         self.refusals: dict[str, dict[Candidate | Everywhere, Refusal]] = {
             group[0].key: {} for group in self.groups
@@ -56,6 +56,12 @@ class _Planner:
         self.helped: set[str] = set()
         # Each specification that has partners, followed by them.
         self.teams: dict[tuple[str, Spec], list[Taker]] = {}
+
+    @cached_property
+    def zone_sizes(self) -> Counter[str]:
+        cluster = self.situation.cluster
+        of_pools = (cluster.pool_fact(pool, "zones", _zone_sizes) for pool in cluster.members)
+        return sum(of_pools, Counter())
 
     def plan(self) -> Plan:
         options, excluded = self._options()
@@ -184,16 +190,16 @@ class _Planner:
         for taker, node in zip(dealt, whole.nodes, strict=True):
             by_pool.setdefault(taker.pool.name, []).append(NewNode(taker.spec, node.pods))
         if list(by_pool) != [winner.pool.name]:
-            whole = whole._replace(motive=Shared(motive.candidate, len(dealt)))
+            whole = replace(whole, motive=Shared(motive.candidate, len(dealt)))
 
         orders = []
         for name, taker in {taker.pool.name: taker for taker in team}.items():
             if name not in by_pool:
                 continue
-            order = whole._replace(pool=taker.pool, nodes=tuple(by_pool[name]))
+            order = replace(whole, pool=taker.pool, nodes=tuple(by_pool[name]))
             own = limits.pool_maximum(self.situation, taker.pool, taker.spec)
             if own.nodes == len(order.nodes):
-                order = order._replace(reaches=own.limit)
+                order = replace(order, reaches=own.limit)
             orders.append(order)
         return tuple(orders)
 
@@ -210,7 +216,11 @@ class _Planner:
             chosen = min(specs, key=self._zone_size)
             self.zone_sizes[chosen.zone] += 1
             nodes.append(NewNode(chosen, pods))
-        return order._replace(nodes=tuple(nodes))
+        return replace(order, nodes=tuple(nodes))
+
+
+def _zone_sizes(nodes: list[Node]) -> Counter[str]:
+    return Counter(node.zone for node in nodes)
 
 
 def _with_shares(
@@ -219,7 +229,7 @@ def _with_shares(
     members = {Candidate.of(taker.pool, taker.spec) for taker in team}
     shares = Counter(Candidate.of(order.pool, new.spec) for order in orders for new in order.nodes)
     return [
-        each._replace(share=shares[each.candidate]) if each.candidate in members else each
+        replace(each, share=shares[each.candidate]) if each.candidate in members else each
         for each in contenders
     ]
 
@@ -259,7 +269,7 @@ def _most_telling_first(refusals: dict[Candidate | Everywhere, Refusal]) -> Refu
 def _differs_only_in_zone(option: Option, winner: Option) -> bool:
     return (
         option.pool is winner.pool
-        and option.spec._replace(zone=winner.spec.zone) == winner.spec
+        and replace(option.spec, zone=winner.spec.zone) == winner.spec
         and option.packing == winner.packing
     )
 

@@ -12,6 +12,7 @@ from sandbox.kinds import Life, Pool
 from sandbox.kinds.pool import Rule
 from sandbox.model.cron import next_firing_s
 from sandbox.model.quantity import CPU
+from sandbox.model.value import replace
 
 
 class Wish(NamedTuple):
@@ -97,7 +98,7 @@ def order_for(situation: Situation, pool: Pool, wish: Wish) -> Order | None:
     if room.nodes < wish.nodes:
         cut = Cut(wish.nodes, room.limit)
 
-    in_each_zone = [spec for spec in specs if spec._replace(zone=best.zone) == best]
+    in_each_zone = [spec for spec in specs if replace(spec, zone=best.zone) == best]
     zone_sizes = Counter(node.zone for node in situation.cluster.nodes_of(pool.name))
     nodes = []
     for _ in range(min(wish.nodes, room.nodes)):

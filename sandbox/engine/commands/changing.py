@@ -122,7 +122,7 @@ def _with_marks(pod: Pod, command: commands.Mark, asked: Template) -> Pod:
     if command.field == "labels":
         admitted = admitted._replace(labels=admitted.labels.changed(command.changes))
     asked = asked._replace(spec=pod.shape.asked.spec)
-    return pod._replace(shape=pod.shape.with_templates(admitted, asked))
+    return replace(pod, shape=pod.shape.with_templates(admitted, asked))
 
 
 def set_resources(request: Request, command: commands.SetResources) -> None:

@@ -12,6 +12,7 @@ from sandbox.kinds import Life, Pool, pool_ref
 from sandbox.model import keys
 from sandbox.model.selectors import Taint
 from sandbox.model.text import listing
+from sandbox.model.value import replace
 
 _CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 
@@ -25,17 +26,17 @@ def set_taints(request: Request, command: commands.SetTaints) -> None:
         return (taint.key, taint.effect) not in named and (taint.key, "") not in named
 
     request.accept(node.ref)
-    put_node(request.state, node._replace(taints=(*filter(stays, node.taints), *command.add)))
+    put_node(request.state, replace(node, taints=(*filter(stays, node.taints), *command.add)))
 
 
 def cordon(request: Request, name: str, cordoned: bool) -> None:
-    node = request.node(name)._replace(cordoned=cordoned)
+    node = replace(request.node(name), cordoned=cordoned)
     request.accept(node.ref)
     if not cordoned:
         request.state.emptying.pop(name, None)
         # A dump's cordoned node has the taint that its controller would now take away.
         taints = tuple(taint for taint in node.taints if taint.key != keys.UNSCHEDULABLE)
-        node = node._replace(taints=taints)
+        node = replace(node, taints=taints)
     put_node(request.state, node)
 
 
@@ -50,7 +51,7 @@ def drain(request: Request, name: str, force: bool) -> None:
             "(use --force)"
         )
     state.emptying[name] = Emptying(give_up_s=None, cause=request.accept(node.ref))
-    put_node(state, node._replace(cordoned=True))
+    put_node(state, replace(node, cordoned=True))
 
 
 def upgrade(request: Request, command: commands.Upgrade) -> None:
@@ -74,11 +75,11 @@ def set_pool(request: Request, command: commands.SetPool) -> None:
     state = request.state
     pool = request.pool(command.name)
     if command.min is not None:
-        pool = pool._replace(min=command.min)
+        pool = replace(pool, min=command.min)
     if command.max is not None:
-        pool = pool._replace(max=command.max)
+        pool = replace(pool, max=command.max)
     if command.priority is not None:
-        pool = pool._replace(priority=command.priority)
+        pool = replace(pool, priority=command.priority)
 
     if pool.min > pool.max:
         raise Refused(f"the minimum of {pool.min} would be above the maximum of {pool.max}")

@@ -1,17 +1,18 @@
 """One command on its way in, and the checks that several commands share."""
 
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from sandbox.commands import NODES_ARE_MANAGED, Command, Refused
 from sandbox.engine.edit_facts import Commanded
 from sandbox.engine.objects.lookup import find
 from sandbox.engine.state import State
 from sandbox.kinds import Life, Node, Pool, Ref, Workload, node_ref, pool_ref
+from sandbox.model.value import Value
 
 T = TypeVar("T")
 
 
-class Request(NamedTuple):
+class Request(Value):
     state: State
     command: Command
 

@@ -7,6 +7,7 @@ from sandbox.engine.edit_facts import SettingUnheeded
 from sandbox.engine.objects import applying
 from sandbox.kinds import Load
 from sandbox.kinds.load import load_ref
+from sandbox.model.value import replace
 
 
 def set_rules(request: Request, name: str, recreate: bool) -> None:
@@ -27,7 +28,7 @@ def set_setting(request: Request, command: commands.SetSetting) -> None:
     change = {command.name: command.value}
     if command.pool:
         pool = request.pool(command.pool)
-        objects.apply(request, pool._replace(settings=pool.settings.changed(change)))
+        objects.apply(request, replace(pool, settings=pool.settings.changed(change)))
     else:
         request.accept()
         autoscaler.configure(profile.name, autoscaler.overrides.changed(change))
@@ -38,4 +39,4 @@ def set_setting(request: Request, command: commands.SetSetting) -> None:
 
 def dial(request: Request, name: str, percent: int) -> None:
     load = request.find(load_ref(name), Load)
-    objects.apply(request, load._replace(percent=percent))
+    objects.apply(request, replace(load, percent=percent))

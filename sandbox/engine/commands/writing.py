@@ -16,6 +16,7 @@ from sandbox.engine.objects.documents import current_document
 from sandbox.engine.pods import Eviction, evict, nodes_under, stop_pod
 from sandbox.engine.state import State
 from sandbox.kinds import NAMESPACE, NODE, POD, PodObject, PriorityClass, Ref, Workload
+from sandbox.model.value import replace
 
 
 def write(request: Request, command: commands.Write) -> None:
@@ -31,7 +32,7 @@ def write(request: Request, command: commands.Write) -> None:
         objects.apply(request, item, document)
 
     if lookup.get(state, item.ref):
-        cluster.records[item.ref] = cluster.record_of(item.ref)._replace(written=command.document)
+        cluster.records[item.ref] = replace(cluster.record_of(item.ref), written=command.document)
     match item:
         case PodObject() if item.ref.key in cluster.pods:
             orphans.settle_owner(state, cluster.pods[item.ref.key])
@@ -62,10 +63,10 @@ def _rewrite_pod(request: Request, item: PodObject, document: Document) -> None:
     state = request.state
     cluster = state.cluster
     old = cluster.pods[item.ref.key]
-    pod = old._replace(shape=_reshaped(old.shape, item))
+    pod = replace(old, shape=_reshaped(old.shape, item))
     _check_room_to_grow(state, old, pod)
     if pod.node and pod.shape.never_ready != old.shape.never_ready:
-        pod = pod._replace(ready_s=None if pod.shape.never_ready else state.now)
+        pod = replace(pod, ready_s=None if pod.shape.never_ready else state.now)
 
     request.accept(item.ref, *nodes_under([pod]))
     cluster.documents.put(item.ref, document)

@@ -14,6 +14,7 @@ from sandbox.engine.progress import Progress
 from sandbox.engine.state import State
 from sandbox.kinds import DAEMON_SET, DEPLOYMENT, Strategy, Workload
 from sandbox.model import keys
+from sandbox.model.value import replace
 
 _NO_PROGRESS = Progress()
 
@@ -102,7 +103,7 @@ class PodControl:
         granted = min(wanted, entry.room)
         if granted < wanted:
             self.refusal = entry.refusal
-        self._entry = shape, entry._replace(room=entry.room - granted)
+        self._entry = shape, replace(entry, room=entry.room - granted)
         return entry.shape, granted
 
     def _as_reported(self, entry: Entry) -> Entry:

@@ -14,6 +14,7 @@ from sandbox.engine.progress import Progress
 from sandbox.kinds import Concurrency, CronJob, Job, Ref
 from sandbox.kinds.metadata import head
 from sandbox.model.cron import next_firing_s
+from sandbox.model.value import replace
 
 
 def sync_cron_job(control: PodControl, cron_job: CronJob) -> None:
@@ -33,7 +34,7 @@ def sync_cron_job(control: PodControl, cron_job: CronJob) -> None:
 
     if due_s is not None and due_s <= state.now and _deal_with(control, cron_job, due_s):
         due_s = coming_s
-    control.progress = control.progress._replace(next_run_s=due_s)
+    control.progress = replace(control.progress, next_run_s=due_s)
     if coming_s is not None:
         control.wake(coming_s)
 
@@ -62,7 +63,7 @@ def _deal_with(control: PodControl, cron_job: CronJob, due_s: int) -> bool:
         for ref in _active_jobs(control):
             drop_workload(state, ref)
     _start_job(control, cron_job)
-    control.progress = control.progress._replace(last_run_s=due_s)
+    control.progress = replace(control.progress, last_run_s=due_s)
     return True
 
 

@@ -1,5 +1,6 @@
 """The DaemonSet controller: one pod on each node that would take it."""
 
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
@@ -40,11 +41,15 @@ def _keep_pods(control: PodControl, daemon_set: DaemonSet, rules: NodeRules) -> 
     # Without a surge, a node's next pod waits for its last to be gone.
     served = {pod.pinned or pod.node for pod in (control.live if surges else control.pods)}
     served.update(control.progress.retired)
-    for name, node in control.cluster.nodes.items():
-        if name not in served and node.life is Life.UP and not node_refusal(rules, node):
+    nodes = control.cluster.nodes
+    for name in filterfalse(served.__contains__, nodes):
+        if nodes[name].life is Life.UP and not node_refusal(rules, nodes[name]):
             control.create(pinned=name)
 
-    strays = [pod for pod in control.live if not _belongs(control, rules, pod)]
+    # Most nodes suit any pod that is not choosy, and this is asked of a pod on each.
+    sure = set() if rules.choosy else {name for name, node in nodes.items() if not node.taints}
+    doubtful = [pod for pod in control.live if (pod.pinned or pod.node) not in sure]
+    strays = [pod for pod in doubtful if not _belongs(control, rules, pod)]
     control.stop(strays)
     # A pod that cannot be made ends the pass, so a full quota holds up a rollout too.
     if strays or control.refusal or not control.outdated:
@@ -61,8 +66,6 @@ def _keep_pods(control: PodControl, daemon_set: DaemonSet, rules: NodeRules) -> 
 
 def _belongs(control: PodControl, rules: NodeRules, pod: Pod) -> bool:
     node = control.cluster.nodes.get(pod.pinned or pod.node)
-    if node and not (node.taints or rules.choosy):  # as nearly always, and asked of every pod
-        return True
     if node is None or not rules.selects(node):
         return False
     expelling = [taint for taint in node.taints if taint.effect == "NoExecute"]

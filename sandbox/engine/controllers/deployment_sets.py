@@ -138,7 +138,7 @@ class ReplicaSets:
             if control.refusal and len(pods) + len(control.created) - made < size:
                 refused.append(name)
         if refused or was_refused:
-            control.progress = control.progress._replace(refused_sets=tuple(sorted(refused)))
+            control.progress = replace(control.progress, refused_sets=tuple(sorted(refused)))
 
     def _shrinks(self, name: str) -> bool:
         return self.size(name) < len(self._pods.get(name, ()))

@@ -3,6 +3,7 @@
 from sandbox.cluster.pods import Pod
 from sandbox.engine.controllers.control import PodControl
 from sandbox.kinds import STATEFUL_SET, InferredOwner
+from sandbox.model.value import replace
 
 
 def sync_inferred(control: PodControl, owner: InferredOwner) -> None:
@@ -22,7 +23,7 @@ def sync_inferred(control: PodControl, owner: InferredOwner) -> None:
                 pinned=pod.pinned,
                 claims=pod.claims_from_templates,
             )
-    control.progress = control.progress._replace(lost=tuple(still_stopping))
+    control.progress = replace(control.progress, lost=tuple(still_stopping))
 
     if not owner.is_per_node:
         wanted = max(0, owner.replicas - len(still_stopping))

@@ -19,7 +19,7 @@ LONGEST_BACKOFF_S = 600
 
 def sync_job(control: PodControl, job: Job) -> None:
     losses = control.progress.lost
-    control.progress = control.progress._replace(lost=())
+    control.progress = replace(control.progress, lost=())
     if job.finished:
         control.keep(control.live, 0)
     elif _run(control).finished_s is None:
@@ -39,7 +39,7 @@ def _run(control: PodControl) -> JobRun:
 
 
 def _note(control: PodControl, run: JobRun) -> None:
-    control.progress = control.progress._replace(job=run)
+    control.progress = replace(control.progress, job=run)
 
 
 def _work(control: PodControl, job: Job, losses: tuple[Loss, ...]) -> None:
@@ -54,7 +54,7 @@ def _work(control: PodControl, job: Job, losses: tuple[Loss, ...]) -> None:
     if not (is_done and job.suspended):
         _note_suspension(control, job)
     if is_done:
-        _note(control, _run(control)._replace(finished_s=control.state.now))
+        _note(control, replace(_run(control), finished_s=control.state.now))
     control.keep(control.live, _wanted_now(control, job))
     if job.policy.indexed:
         _give_indexes(control, job)
@@ -63,11 +63,11 @@ def _work(control: PodControl, job: Job, losses: tuple[Loss, ...]) -> None:
 
 
 def _note_suspension(control: PodControl, job: Job) -> None:
-    run = _run(control)._replace(suspended=job.suspended)
+    run = replace(_run(control), suspended=job.suspended)
     if job.suspended:
-        run = run._replace(was_suspended=True, started_s=None)
+        run = replace(run, was_suspended=True, started_s=None)
     elif run.started_s is None:
-        run = run._replace(started_s=control.state.now)
+        run = replace(run, started_s=control.state.now)
     _note(control, run)
 
 
@@ -116,7 +116,7 @@ def _give_indexes(control: PodControl, job: Job) -> None:
     taken = completed | {indexes.get(pod.key) for pod in pods if pod.gone_s is None}
     free = (index for index in count() if index not in taken)
     indexes |= {pod.key: next(free) for pod in pods if pod.key not in indexes}
-    _note(control, run._replace(indexes=FrozenMap(indexes), completed=completed))
+    _note(control, replace(run, indexes=FrozenMap(indexes), completed=completed))
 
 
 # Failing
@@ -127,7 +127,7 @@ def _count_losses(control: PodControl, job: Job, losses: tuple[Loss, ...]) -> Jo
     run = _run(control)
     in_a_row = run.losses + len(losses)
     backoff_s = min(LONGEST_BACKOFF_S, FIRST_BACKOFF_S << (in_a_row - 1))
-    _note(control, run._replace(losses=in_a_row, backoff_until_s=control.state.now + backoff_s))
+    _note(control, replace(run, losses=in_a_row, backoff_until_s=control.state.now + backoff_s))
 
     ignores = job.policy.on_disruption is OnDisruption.IGNORE
     counted = [loss for loss in losses if not (ignores and loss.disrupted)]
@@ -161,7 +161,7 @@ def _fail(control: PodControl, job: Job, failure: JobFailure) -> None:
     state = control.state
     failed = job.failed + len(control.live)
     control.cluster.put_workload(replace(job, failed=failed, finished=True, failure=str(failure)))
-    _note(control, _run(control)._replace(finished_s=state.now))
+    _note(control, replace(_run(control), finished_s=state.now))
     state.record(JobFailed(job.ref, failure, job.policy), about=[job.ref], because=[job.ref])
     control.stop(control.live)
 

@@ -7,6 +7,7 @@ from sandbox.engine.controllers.facts import RolloutStuck
 from sandbox.engine.progress import RolloutStage, RolloutWatch, Tally
 from sandbox.kinds import Deployment
 from sandbox.kinds.workloads.deployment import DEFAULT_DEADLINE_S
+from sandbox.model.value import replace
 
 _TIMED = (RolloutStage.UNDER_WAY, RolloutStage.RESUMED)
 NO_DEADLINE = MOST_INT32
@@ -28,14 +29,14 @@ def watch_rollout(control: PodControl, deployment: Deployment, is_frozen: bool) 
         if control.state.now < late_s:
             control.wake(late_s)
         else:
-            watch = watch._replace(stage=RolloutStage.STUCK)
+            watch = replace(watch, stage=RolloutStage.STUCK)
             _say_stuck(control, deployment, watch.tally)
-    control.progress = control.progress._replace(rollout=watch)
+    control.progress = replace(control.progress, rollout=watch)
 
 
 def _note_refusal(control: PodControl) -> None:
     if control.refusal != control.progress.replica_failure:
-        control.progress = control.progress._replace(replica_failure=control.refusal)
+        control.progress = replace(control.progress, replica_failure=control.refusal)
 
 
 def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch) -> RolloutWatch:
@@ -45,10 +46,10 @@ def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch)
 
     if deployment.paused:
         if before.stage is RolloutStage.STUCK:
-            return before._replace(tally=tally)
-        return before._replace(stage=RolloutStage.PAUSED, tally=tally)
+            return replace(before, tally=tally)
+        return replace(before, stage=RolloutStage.PAUSED, tally=tally)
     if _is_complete(control, deployment, tally, pods):
-        return moved._replace(stage=RolloutStage.COMPLETE)
+        return replace(moved, stage=RolloutStage.COMPLETE)
     is_new = before.revision != control.revision or before.stage is RolloutStage.COMPLETE
     # Losing an old pod, or replacing a new one, counts as a move though the numbers end the same.
     found = _tally(control, control.live) if control.created else tally
@@ -56,8 +57,8 @@ def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch)
     if is_new or is_ahead or found.is_ahead_of(before.tally):
         return moved
     if before.stage is RolloutStage.PAUSED:
-        return moved._replace(stage=RolloutStage.RESUMED)
-    return before._replace(tally=tally)
+        return replace(moved, stage=RolloutStage.RESUMED)
+    return replace(before, tally=tally)
 
 
 def _tally(control: PodControl, pods: list[Pod]) -> Tally:

@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
 
 from sandbox.cluster.pods import Pod
 from sandbox.engine.state import State
 from sandbox.kinds import JOB, Controller, Workload
 from sandbox.model import keys
+from sandbox.model.value import Value
 
 _COST = re.compile(r"-?[0-9]{1,10}")
 
 
-class _Worth(NamedTuple):
+class _Worth(Value, order=True):
     """The lowest goes first."""
 
     is_placed: bool

@@ -5,6 +5,7 @@ from sandbox.cluster.records import Record
 from sandbox.engine.controllers.control import PodControl
 from sandbox.engine.controllers.history import trim_history
 from sandbox.kinds import StatefulSet, Strategy, claim_ref
+from sandbox.model.value import replace
 
 
 def sync_stateful_set(control: PodControl, stateful_set: StatefulSet) -> None:
@@ -48,7 +49,7 @@ def _note_current_revision(control: PodControl, stateful_set: StatefulSet) -> No
         is_whole = len(control.pods) == stateful_set.replicas
         if is_whole and all(map(control.healthy, control.pods)):
             current = control.revision
-    control.progress = control.progress._replace(rolled_out=current)
+    control.progress = replace(control.progress, rolled_out=current)
 
 
 def _create_missing(

@@ -1,7 +1,5 @@
 """The API server's answer to a new pod. Nothing here changes the state."""
 
-from typing import NamedTuple
-
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Shape
 from sandbox.cluster.priorities import priority_of
@@ -22,9 +20,10 @@ from sandbox.kinds import (
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import PodSpec
+from sandbox.model.value import Value
 
 
-class Entry(NamedTuple):
+class Entry(Value):
     """How many pods of one shape would be created, one after another, and as what."""
 
     shape: Shape

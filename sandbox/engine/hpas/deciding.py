@@ -1,7 +1,5 @@
 """One sync of an HPA, as a pure function of its inputs, its memory and the time."""
 
-from typing import NamedTuple
-
 from sandbox.engine import hpa_math
 from sandbox.engine.hpa_math import (
     SYNC_S,
@@ -17,9 +15,10 @@ from sandbox.engine.hpas.inputs import Alike, Inputs, bounds_of, is_per_pod
 from sandbox.kinds import Hpa, Load, Metric
 from sandbox.kinds.hpa import UTILIZATION
 from sandbox.model.times import on_grid
+from sandbox.model.value import Value, replace
 
 
-class Decision(NamedTuple):
+class Decision(Value):
     memory: HpaState  # with the calculation
     wanted: int  # before it is kept within the HPA's range
     replicas: int
@@ -39,7 +38,7 @@ def decide(inputs: Inputs, before: HpaState | None, now_s: int) -> Decision:
     in_range = hpa_math.within_range(hpa, current)
     if in_range != current:
         calculation = Calculation(hpa, current, Bypass.OUT_OF_RANGE, kept_in_range=True)
-        memory = memory._replace(calculation=calculation, held_until_s=None)
+        memory = replace(memory, calculation=calculation, held_until_s=None)
         return Decision(memory, wanted=current, replicas=in_range)
     if inputs.has_rival:
         calculation = Calculation(hpa, current, Bypass.AMBIGUOUS)
@@ -52,7 +51,8 @@ def aged(hpa: Hpa, memory: HpaState, now_s: int) -> HpaState:
     if not (memory.past or memory.changes):
         return memory
     window_s, period_s = hpa_math.longest_memory(hpa)
-    return memory._replace(
+    return replace(
+        memory,
         past=tuple([past for past in memory.past if past.last_made_s >= now_s - window_s]),
         changes=tuple([change for change in memory.changes if change.at_s > now_s - period_s]),
     )
@@ -72,13 +72,14 @@ def _follow_metrics(inputs: Inputs, memory: HpaState, *, current: int, now_s: in
         past = memory.past
         if memory.recommendation is not None:
             past += (Recommendation(now_s - SYNC_S, memory.recommendation),)
-        memory = memory._replace(recommendation=wanted, past=past)
+        memory = replace(memory, recommendation=wanted, past=past)
     if wanted is None:
         calculation = Calculation(hpa, current, proposals=tuple(proposals))
-        memory = memory._replace(calculation=calculation, held_until_s=None)
+        memory = replace(memory, calculation=calculation, held_until_s=None)
         return Decision(memory, wanted=current, replicas=current)
 
-    steady, until_s = hpa_math.stabilise(hpa, memory, wanted=wanted, current=current, now_s=now_s)
+    window = hpa_math.stabilise(hpa, memory, wanted=wanted, current=current, now_s=now_s)
+    steady = window.replicas
     limited = hpa_math.limit_rate(hpa, memory, wanted=steady, current=current, now_s=now_s)
     replicas = hpa_math.within_range(hpa, limited)
     calculation = Calculation(
@@ -92,9 +93,9 @@ def _follow_metrics(inputs: Inputs, memory: HpaState, *, current: int, now_s: in
 
     # A window gets no countdown if the HPA's own range would keep the count where it is anyway.
     held_until_s = None
-    if until_s is not None and hpa_math.within_range(hpa, wanted) != current:
-        held_until_s = on_grid(until_s, SYNC_S)
-    memory = memory._replace(calculation=calculation, held_until_s=held_until_s)
+    if window.until_s is not None and hpa_math.within_range(hpa, wanted) != current:
+        held_until_s = on_grid(window.until_s, SYNC_S)
+    memory = replace(memory, calculation=calculation, held_until_s=held_until_s)
     return Decision(memory, wanted=limited, replicas=replicas)
 
 

@@ -6,15 +6,15 @@ them alone: an earlier one that was skipped, or a later one to see whether it is
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
 from sandbox.cluster.pods import Shape
 from sandbox.kinds import Hpa, Load, Metric
 from sandbox.model.quantity import CPU, MEMORY
+from sandbox.model.value import Value
 
 
-class Alike(NamedTuple):
+class Alike(Value):
     """Pods that read alike, since a workload may have thousands."""
 
     shape: Shape
@@ -23,7 +23,7 @@ class Alike(NamedTuple):
     pods: int
 
 
-class Inputs(NamedTuple):
+class Inputs(Value):
     hpa: Hpa
     loads: tuple[tuple[Load, ...], ...]  # for each of its metrics
     current: int | None = None  # None without a target that can be scaled

@@ -7,7 +7,6 @@ works those out when someone looks. Waking early is always safe.
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator
-from typing import NamedTuple
 
 from sandbox.engine import hpa_math
 from sandbox.engine.hpa_math import SYNC_S, HpaState
@@ -16,13 +15,14 @@ from sandbox.engine.hpas.inputs import Inputs, bounds_of, is_per_pod
 from sandbox.kinds import Load, Metric
 from sandbox.kinds.hpa import UTILIZATION
 from sandbox.model.times import DAY_S, on_grid
+from sandbox.model.value import Value
 
 # From the total of a metric's loads. If two totals get the same answer, so do all between them,
 # and the metric proposes the same count for each.
 Verdict = Callable[[int], Hashable]
 
 
-class Sleep(NamedTuple):
+class Sleep(Value):
     inputs: Inputs
     synced_s: int
     wake_s: int | None  # None if time alone will never change its mind

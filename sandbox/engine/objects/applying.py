@@ -106,15 +106,15 @@ def _apply_node(state: State, node: Node) -> None:
     cluster = state.cluster
     if name := node.labelled_pool:
         if name not in cluster.pools:
-            cluster.put_pool(pool_like(name, [node])._replace(provisioned=state.by_pod))
-        node = node._replace(pool=name, spec=cluster.pools[name].spec_of(node).name)
+            cluster.put_pool(replace(pool_like(name, [node]), provisioned=state.by_pod))
+        node = replace(node, pool=name, spec=cluster.pools[name].spec_of(node).name)
 
     # A new document for a node does not stop it coming or leaving.
     if old := cluster.nodes.get(node.name):
-        node = node._replace(life=old.life, created_s=old.created_s, due_s=old.due_s)
+        node = replace(node, life=old.life, created_s=old.created_s, due_s=old.due_s)
         if old.leaving:
             marks = [taint for taint in old.taints if taint.key == keys.TO_BE_DELETED]
-            node = node._replace(taints=tuple(dict.fromkeys((*node.taints, *marks))))
+            node = replace(node, taints=tuple(dict.fromkeys((*node.taints, *marks))))
     put_node(state, node)
 
 
@@ -142,8 +142,8 @@ def _apply_controller(
         workload = _with_outcome(workload, old)
     if progress := state.progress.get(ref):
         if isinstance(old, CronJob) and old.schedule != getattr(workload, "schedule", ""):
-            progress = progress._replace(next_run_s=None)
-        state.progress[ref] = progress._replace(lost=())
+            progress = replace(progress, next_run_s=None)
+        state.progress[ref] = replace(progress, lost=())
 
     revision = cluster.revisions.current(ref)
     assert revision

@@ -8,6 +8,7 @@ from sandbox.engine.objects import deleting, lookup, orphans
 from sandbox.engine.state import State
 from sandbox.kinds import NAMESPACE, Namespace, Ref, Workload
 from sandbox.kinds.stored import DEFINITION
+from sandbox.model.value import replace
 
 
 def is_plain(state: State, ref: Ref) -> bool:
@@ -52,7 +53,7 @@ def _mark(state: State, ref: Ref) -> None:
         cluster.put(Namespace(ref))  # it had never been declared
     record = cluster.record_of(ref)
     if record.deleted_s is None:
-        cluster.records[ref] = record._replace(deleted_s=state.now)
+        cluster.records[ref] = replace(record, deleted_s=state.now)
 
 
 def _remove(state: State, ref: Ref) -> None:

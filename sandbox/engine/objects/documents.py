@@ -64,7 +64,7 @@ def _as_served(state: State, item: Object) -> Object:
             shown = with_own_claims(pod, pod_object(cluster, pod, admitted=True))
             return replace(shown, owner=_direct_owner(cluster, pod))
         case Node() if item.coming:
-            return item._replace(ready=False)
+            return replace(item, ready=False)
         case Deployment() | ReplicaSet() if number := _revision_number(cluster, item):
             return replace(item, annotations=item.annotations.changed({keys.REVISION: str(number)}))
     return item

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from sandbox.engine.state import State
 from sandbox.model import keys
+from sandbox.model.value import replace
 from sandbox.scheduler.filters import kind_of
 from sandbox.scheduler.misfits import unschedulable
 
@@ -23,4 +24,4 @@ def hold_unscheduled(state: State) -> None:
         if fits[kind]:
             annotations = shape.annotations.changed({keys.WAITS_FOR: "unknown"})
             held = shape.template._replace(annotations=annotations)
-            cluster.put_pod(pod._replace(shape=shape.with_templates(held, shape.asked)))
+            cluster.put_pod(replace(pod, shape=shape.with_templates(held, shape.asked)))

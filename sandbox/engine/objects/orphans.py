@@ -55,8 +55,8 @@ def _as_marked(state: State, pod: Pod, owner: Ref) -> Pod:
         cluster.documents.put(pod.ref, document | {"metadata": metadata})
     shape = pod.shape
     labels = shape.labels.changed(controller_labels(state, pod, owner))
-    return pod._replace(
-        shape=shape.with_templates(shape.template._replace(labels=labels), shape.asked)
+    return replace(
+        pod, shape=shape.with_templates(shape.template._replace(labels=labels), shape.asked)
     )
 
 
@@ -103,14 +103,14 @@ def _free_replica_set(state: State, replica_set: ReplicaSet, revision: Revision)
     state.orphans[ref] = revision
     state.dirty[ref] = None
     for pod in pods:
-        cluster.put_pod(pod._replace(owner=ref))
+        cluster.put_pod(replace(pod, owner=ref))
 
 
 def free_pod(state: State, pod: Pod) -> None:
     """It becomes a bare pod, with a document of its own."""
     cluster = state.cluster
     assert pod.owner
-    bare = pod._replace(owner=None, revision="")
+    bare = replace(pod, owner=None, revision="")
     if revision := cluster.revisions.of(pod.owner).get(pod.revision):
         state.orphans[pod.ref] = revision
     item = replace(pod_object(cluster, pod, admitted=True), owner=None)
@@ -202,7 +202,7 @@ def _adopt_replica_set(state: State, owner: Deployment, orphan: ReplicaSet) -> N
     cluster.drop_workload(orphan.ref)
     _take_revision(cluster, owner.ref, revision)
     for pod in pods:
-        cluster.put_pod(pod._replace(owner=owner.ref, revision=revision.name))
+        cluster.put_pod(replace(pod, owner=owner.ref, revision=revision.name))
     # The Deployment's next pass makes a ReplicaSet for each revision that has pods.
     if orphan.ref.name == f"{owner.ref.name}-{revision.name}":
         adopted = replace(orphan, owner=owner.ref)
@@ -248,7 +248,7 @@ def _adopt_pod(state: State, owner: Workload, pod: Pod) -> None:
             _take_revision(cluster, owner.ref, revision)
 
     pinned = (pod.node or pod.pinned) if isinstance(owner, DaemonSet) else pod.pinned
-    cluster.put_pod(pod._replace(owner=owner.ref, revision=name, pinned=pinned))
+    cluster.put_pod(replace(pod, owner=owner.ref, revision=name, pinned=pinned))
     state.dirty[owner.ref] = None
 
 
@@ -259,8 +259,8 @@ def _take_revision(cluster: Cluster, owner: Ref, revision: Revision) -> None:
     assert current
     if revision.name == current.name:
         number = max(current.number, revision.number)
-        revisions.make_current(owner, current._replace(number=number, born=revision.born))
+        revisions.make_current(owner, replace(current, number=number, born=revision.born))
         return
     revisions.put(owner, revision)
     if current.number <= revision.number:
-        revisions.make_current(owner, current._replace(number=revision.number + 1))
+        revisions.make_current(owner, replace(current, number=revision.number + 1))

@@ -25,6 +25,7 @@ from sandbox.kinds import (
 from sandbox.kinds.writing import written
 from sandbox.model import keys
 from sandbox.model.pod import Template
+from sandbox.model.value import replace
 from sandbox.schema.defaults import with_defaults
 from sandbox.schema.types import TEMPLATE_TYPE
 
@@ -176,7 +177,7 @@ def revision_for(cluster: Cluster, owner: Ref, pod: PodObject, shape: Shape) -> 
     if pod.outdated:
         older = _of_pod(cluster, pod, shape, name=label, number=max(1, current.number - 1))
         if older.name == current.name:  # the marker is believed, whatever the hash says
-            older = older._replace(name=f"{older.name}0")
+            older = replace(older, name=f"{older.name}0")
         if older.name not in revisions.of(owner):
             revisions.put(owner, older)
         return older.name
@@ -209,6 +210,6 @@ def _rename(cluster: Cluster, deployment: Ref, revision: Revision, name: str) ->
     """To the hash that the real cluster gave it, so that its ReplicaSet keeps its real name."""
     shape = _labelled(deployment, revision.shape, name)
     cluster.revisions.drop(deployment, revision.name)
-    cluster.revisions.make_current(deployment, revision._replace(name=name, shape=shape))
+    cluster.revisions.make_current(deployment, replace(revision, name=name, shape=shape))
     if deployment in cluster.shapes:
         cluster.put_shape(deployment, shape)

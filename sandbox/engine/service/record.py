@@ -1,16 +1,16 @@
 """The service's record of a run. It looks only at the workloads and nodes that have changed."""
 
 import copy
-from typing import NamedTuple
 
 from sandbox.cluster import disruptions
 from sandbox.cluster.cluster import Cluster
 from sandbox.engine.service.supply import Supplies
 from sandbox.kinds import BUDGET, Budget, Load, Ref
 from sandbox.kinds.workloads.workload import Replicated
+from sandbox.model.value import Value, replace
 
 
-class Lapse(NamedTuple):
+class Lapse(Value):
     """All the time for which a workload, or a budget, has had too few Ready pods."""
 
     first_s: int
@@ -110,14 +110,14 @@ class ServiceRecord:
         if ready < needed:
             lapse = lapse or Lapse(now_s, ready, needed)
             if needed - ready > lapse.needed - lapse.fewest:
-                lapse = lapse._replace(fewest=ready, needed=needed)
+                lapse = replace(lapse, fewest=ready, needed=needed)
             if lapse.since_s is None:
-                lapse = lapse._replace(since_s=now_s)
+                lapse = replace(lapse, since_s=now_s)
             lapses[ref] = lapse
             self.lapsed[ref] = None
             return
         self.lapsed.pop(ref, None)
         if lapse and lapse.length_s(now_s):
-            lapses[ref] = lapse._replace(ended_s=lapse.length_s(now_s), since_s=None)
+            lapses[ref] = replace(lapse, ended_s=lapse.length_s(now_s), since_s=None)
         elif lapse:
             del lapses[ref]

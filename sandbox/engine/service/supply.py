@@ -9,18 +9,18 @@ span that ends then is summed in one go. So the totals do not depend on which se
 
 import copy
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from sandbox.cluster.cluster import Cluster
 from sandbox.engine.service import demand
 from sandbox.kinds import Load, Ref
 from sandbox.model.quantity import CPU
+from sandbox.model.value import Value
 
 MOST_SHORTAGES = 4000  # beyond this the smaller half leaves the charts, though not the totals
 _LOOK_AHEAD_S = 1800
 
 
-class Served(NamedTuple):
+class Served(Value):
     """Each is in millicore-seconds."""
 
     load: int = 0
@@ -39,14 +39,14 @@ class Served(NamedTuple):
         return 100 * self.unserved / self.load
 
 
-class Supply(NamedTuple):
+class Supply(Value):
     loads: tuple[Load, ...] = ()
     requested: int = 0  # millicores; so much is assured
     bursting_on: tuple[str, ...] = ()  # the node of each pod that may use more
     headrooms: tuple[int, ...] = ()  # and how much more, by its limit
 
 
-class Shortage(NamedTuple):
+class Shortage(Value):
     """A span in which some of a workload's load was not served."""
 
     workload: Ref
@@ -65,7 +65,7 @@ class Shortage(NamedTuple):
         return max(0, sum(load.at(now_s) for load in self.loads) - self.capacity)
 
 
-class _Account(NamedTuple):
+class _Account(Value):
     supply: Supply = Supply()
     since_s: int = 0
     # Until then the load is within what is assured, whatever neighbours do.
@@ -185,10 +185,15 @@ class Supplies:
         if now_s == since_s:
             return Served()
         load = demand.total(supply.loads, since_s, now_s)
-        unserved = demand.excess(
-            supply.loads, self._capacity(supply), account.assured_until_s, now_s
+        # While the load is assured, all of it is within the requests.
+        above_requests = demand.excess(
+            supply.loads, supply.requested, account.assured_until_s, now_s
         )
-        within_requests = load - demand.excess(supply.loads, supply.requested, since_s, now_s)
+        unserved = 0
+        if above_requests:
+            capacity = self._capacity(supply)
+            unserved = demand.excess(supply.loads, capacity, account.assured_until_s, now_s)
+        within_requests = load - above_requests
         return Served(
             load, unserved, max(0, supply.requested * (now_s - since_s) - within_requests)
         )
@@ -213,9 +218,10 @@ class Supplies:
 
     def present(self, now_s: int) -> dict[Ref, tuple[int, int]]:
         """Each workload's load in this second, and what its pods can serve, in millicores."""
+        supplies = {ref: account.supply for ref, account in self._accounts.items()}
         return {
             ref: (sum(load.at(now_s) for load in supply.loads), self._capacity(supply))
-            for ref, (supply, *_) in self._accounts.items()
+            for ref, supply in supplies.items()
             if supply.loads
         }
 

@@ -10,6 +10,7 @@ from sandbox.explain.scheduling import misfit_text
 from sandbox.model.quantity import show_with_unit
 from sandbox.model.text import count, listing, percent
 from sandbox.model.times import into_run, length
+from sandbox.model.value import replace
 
 # Every reason has a label, which also serves as its sentence unless it has one below. Where the
 # blocker itself is at hand, `blocker_label` is more exact.
@@ -150,7 +151,7 @@ def _budget_text(evidence: Evidence) -> str:
         cannot = f"a {allowance.unscalable} has no scale subresource to count replicas by"
         return f"{allows} no eviction (SyncFailed: {cannot})"
     if allowance.withheld:
-        counted = allowance._replace(withheld=0).allowed
+        counted = replace(allowance, withheld=0).allowed
         differ = f"the model differs: the input's pods would allow {counted}"
         return f"{allows} no eviction by its own status ({differ})"
     if not allowance.expected:

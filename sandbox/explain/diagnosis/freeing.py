@@ -34,6 +34,7 @@ from sandbox.kinds import (
 from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.selectors import Selector
+from sandbox.model.value import replace
 
 _PER_POD_LABELS = (*keys.CONTROLLER_LABELS, "statefulset.kubernetes.io/", "apps.kubernetes.io/")
 _THRESHOLD = "scale-down-utilization-threshold"
@@ -200,12 +201,12 @@ def _more_replicas(view: View, owner: Workload, replicas: int) -> Change:
 def _allowing_one(view: View, budget: Budget) -> dict[str, int | None]:
     """maxUnavailable follows the replicas, but only a whole minAvailable works for every owner."""
     cluster = view.cluster
-    by_replicas = budget._replace(min_available=None, max_unavailable=Portion(1))
+    by_replicas = replace(budget, min_available=None, max_unavailable=Portion(1))
     counted = disruptions.allowance(cluster, by_replicas, view.state.now)
     if counted.expected:
         most = max(1, counted.expected + counted.withheld - counted.healthy + 1)
         return {"minAvailable": None, "maxUnavailable": most}
-    by_pods = budget._replace(min_available=Portion(0), max_unavailable=None)
+    by_pods = replace(budget, min_available=Portion(0), max_unavailable=None)
     counted = disruptions.allowance(cluster, by_pods, view.state.now)
     return {"maxUnavailable": None, "minAvailable": max(0, counted.allowed - 1)}
 

@@ -13,6 +13,7 @@ from sandbox.explain.forecast import Forecast
 from sandbox.explain.timeline.axis import Axis
 from sandbox.explain.view import View
 from sandbox.model.quantity import CPU, GI, MEMORY
+from sandbox.model.value import replace
 
 Reader = Callable[[Sample], float]
 
@@ -40,7 +41,7 @@ class Run:
         end = bisect_right(ahead, self.until_s, key=_AT)
         coming = ahead[first:end]
         if coming and coming[0].at == state.now:  # this second's scan may be still to come
-            coming[0] = coming[0]._replace(at=state.now + 1)
+            coming[0] = replace(coming[0], at=state.now + 1)
         return state.meter.samples + coming
 
     @cached_property
@@ -59,7 +60,7 @@ class Run:
         state = self._forecast.end if self._forecast else self.view.state
         found = state.meter.service.supplies.shortages(max(state.now, self.until_s))
         end_s = self.until_s + 1
-        return [each._replace(to_s=min(each.to_s, end_s)) for each in found if each.from_s < end_s]
+        return [replace(each, to_s=min(each.to_s, end_s)) for each in found if each.from_s < end_s]
 
     @property
     def columns(self) -> int:

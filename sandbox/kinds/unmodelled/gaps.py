@@ -1,9 +1,9 @@
 """A gap is something in the input that is not modelled, and could change an answer."""
 
 from enum import Enum, auto
-from typing import NamedTuple
 
 from sandbox.kinds.kind import Ref
+from sandbox.model.value import Value
 
 
 class Effect(Enum):
@@ -43,7 +43,7 @@ _ADD_TO_A_BILL = frozenset(
 )
 
 
-class Gap(NamedTuple):
+class Gap(Value):
     ref: Ref
     effect: Effect
     subject: Ref | None = None  # the one workload that it bears on, if that is known

@@ -4,7 +4,7 @@ No operator runs here. A built-in workload, owned by the resource, stands in for
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.problems import Findings
@@ -21,13 +21,14 @@ from sandbox.model import keys
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Template
 from sandbox.model.selectors import Selector
+from sandbox.model.value import Value
 
 Path = tuple[str, ...]
 
 _PLACEMENT = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints")
 
 
-class Operator(NamedTuple):
+class Operator(Value):
     """One set of pods. A resource that makes several sets has several rows."""
 
     group: str

@@ -1,12 +1,12 @@
 """The part of a Job's spec that says how its pods are counted, and when it gives up."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from sandbox.documents.fields import MOST_INT32, Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.metadata import given
 from sandbox.kinds.workloads.workload import read_count
+from sandbox.model.value import Value
 
 DEFAULT_BACKOFF_LIMIT = 6
 _DISRUPTION = "DisruptionTarget"  # the condition of a pod that is evicted or preempted
@@ -20,7 +20,7 @@ class OnDisruption(StrEnum):
     FAIL_JOB = "FailJob"
 
 
-class JobPolicy(NamedTuple):
+class JobPolicy(Value):
     backoff_limit: int = DEFAULT_BACKOFF_LIMIT
     on_disruption: OnDisruption = OnDisruption.COUNT
     awaits_stopping: bool = False  # it replaces a pod only once that has gone

@@ -9,7 +9,7 @@ from sandbox.kinds.metadata import given, head, owner_references
 from sandbox.kinds.pod_spec.selectors import read_node_terms
 from sandbox.kinds.pod_spec.spec import TOKEN_VOLUME, read_spec, spec_data
 from sandbox.kinds.workloads.daemon_set import DAEMON_SET
-from sandbox.kinds.workloads.workload import Workload, read_head
+from sandbox.kinds.workloads.workload import Common, Workload, read_head
 from sandbox.model import keys
 from sandbox.model.pod import REQUIRED, PodSpec, Template
 from sandbox.model.selectors import NodeTerm, Requirement
@@ -49,13 +49,15 @@ def pod_ref(key: str) -> Ref:
 
 
 class PodReader:
-    """Remembers each owner's last spec: a dump's pods are alike, and comparing beats reading."""
+    """Remembers what it has read: a dump's pods are alike, and comparing beats reading."""
 
     def __init__(self) -> None:
-        self._last: dict[Ref, tuple[Document, PodSpec]] = {}
+        self._last_head: tuple[object, Common] | None = None
+        self._last_specs: dict[Ref, tuple[Document, PodSpec]] = {}  # by owner
 
     def __call__(self, document: Fields, ref: Ref) -> PodObject:
-        common = read_head(document, ref)
+        metadata = document.child("metadata")
+        common = self._head(document, metadata, ref)
         owner = common["owner"]
         spec = document.child("spec")
         status = document.child("status")
@@ -72,9 +74,23 @@ class PodReader:
             pinned=pinned,
             runs_once=not owner and not restarts,
             finished=status.text("phase") in ("Succeeded", "Failed"),
-            terminating="deletionTimestamp" in document.child("metadata"),
+            terminating="deletionTimestamp" in metadata,
             unready=any(map(_says_unready, status.items("conditions"))),
         )
+
+    def _head(self, document: Fields, metadata: Fields, ref: Ref) -> Common:
+        """It may have the name of the pod before, whose siblings kubectl lists next."""
+        marks = [metadata.data.get(key) for key in ("labels", "annotations", "ownerReferences")]
+        likeness = (ref.namespace, marks, list(document.data), bool(document.data.get("spec")))
+        if self._last_head and self._last_head[0] == likeness:
+            return self._last_head[1]
+        findings = document.findings
+        told_before = len(findings.errors), len(findings.warnings)
+        common = read_head(document, ref)
+        # A fault is told of each pod that has it.
+        if (len(findings.errors), len(findings.warnings)) == told_before:
+            self._last_head = likeness, common
+        return common
 
     def _spec(self, spec: Fields, owner: Ref | None) -> PodSpec:
         if owner is None:
@@ -84,10 +100,10 @@ class PodReader:
         except (AttributeError, TypeError, KeyError):  # it is malformed, and reading says how
             return read_spec(spec)
 
-        last = self._last.get(owner)
+        last = self._last_specs.get(owner)
         if last is None or last[0] != shared:
             last = shared, read_spec(spec)
-            self._last[owner] = last
+            self._last_specs[owner] = last
         return last[1]
 
 

@@ -1,7 +1,5 @@
 """ReplicaSet, and ReplicationController, which differs only in how its selector is written."""
 
-from typing import NamedTuple
-
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
 from sandbox.kinds.kind import MOST_PODS, Controller, Kind, Ref
@@ -14,9 +12,10 @@ from sandbox.kinds.workloads.workload import (
     replicated_document,
 )
 from sandbox.model.selectors import Selector
+from sandbox.model.value import Value
 
 
-class Scale(NamedTuple):
+class Scale(Value):
     """A Deployment's replicas, without and with its surge."""
 
     desired: int

@@ -1,7 +1,7 @@
 """What all workloads share: a pod template, and the reading and writing of the spec around it."""
 
 from enum import StrEnum
-from typing import NamedTuple, Self, TypedDict
+from typing import Self, TypedDict
 
 from sandbox.documents.fields import Fields
 from sandbox.documents.store import Document
@@ -103,13 +103,14 @@ class Strategy(StrEnum):
     ON_DELETE = "OnDelete"
 
 
-class Rollout(NamedTuple):
+class Rollout(Value):
     strategy: Strategy = Strategy.ROLLING_UPDATE
     max_surge: Portion | None = None  # None leaves it to the kind's default
     max_unavailable: Portion | None = None
 
 
 DEFAULT_ROLLOUT = Rollout()
+_BLANK = Template(PodSpec(()))
 
 
 class Common(TypedDict):
@@ -129,7 +130,7 @@ def read_head(document: Fields, ref: Ref) -> Common:
     metadata = document.child("metadata")
     common = Common(
         ref=ref,
-        template=Template(PodSpec(())),
+        template=_BLANK,
         labels=metadata.labels(),
         annotations=read_annotations(metadata),
         owner=read_owner(metadata, ref.namespace),

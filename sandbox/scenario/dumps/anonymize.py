@@ -8,6 +8,7 @@ from sandbox.kinds.pool_priorities import PoolPriorities
 from sandbox.kinds.unmodelled.gaps import Effect
 from sandbox.kinds.unmodelled.objects import effect_of
 from sandbox.model.frozen import EMPTY
+from sandbox.model.value import replace
 from sandbox.scenario.dumps.renaming import Renamer
 from sandbox.scenario.scenario import Scenario
 
@@ -25,7 +26,7 @@ def anonymized(scenario: Scenario) -> tuple[Scenario, Renamer]:
     _name_objects_first(setup, renamer)
     objects = tuple(filter(None, map(renamer.item, setup.objects)))
     loads = tuple(
-        load._replace(name=renamer.word(load.name), target=renamer.ref(load.target))
+        replace(load, name=renamer.word(load.name), target=renamer.ref(load.target))
         for load in setup.loads
     )
     pool_names = {pool.name for pool, _ in setup.pools}
@@ -37,7 +38,8 @@ def anonymized(scenario: Scenario) -> tuple[Scenario, Renamer]:
     ):
         notes += ("what is not modelled was left out unnamed, though it could change the answer",)
 
-    renamed = setup._replace(
+    renamed = replace(
+        setup,
         name="anonymized",
         description="",
         pools=pools,

@@ -10,6 +10,7 @@ from sandbox.kinds import Node, Object, PersistentVolume, Pool, StorageClass
 from sandbox.kinds.pool import pool_like
 from sandbox.model import keys
 from sandbox.model.selectors import NodeTerm, Requirement
+from sandbox.model.value import replace
 from sandbox.scenario.dumps.installed import Installed
 
 # The real scheduler's words, in a pending pod's conditions.
@@ -47,9 +48,9 @@ def with_common_zones(items: list[Object]) -> list[Object]:
 
     def volume(item: Object) -> Object:
         if isinstance(item, PersistentVolume):
-            return item._replace(nodes=tuple(map(term, item.nodes)))
+            return replace(item, nodes=tuple(map(term, item.nodes)))
         if isinstance(item, StorageClass):
-            return item._replace(topologies=tuple(map(term, item.topologies)))
+            return replace(item, topologies=tuple(map(term, item.topologies)))
         return item
 
     return list(map(volume, items))
@@ -58,7 +59,7 @@ def with_common_zones(items: list[Object]) -> list[Object]:
 def with_pool_label(item: Object, label: str) -> Object:
     """A node is put in the pool that this label of its own names."""
     if isinstance(item, Node) and item.labels.get(label):
-        return item._replace(labels=item.labels.changed({keys.POOL: item.labels[label]}))
+        return replace(item, labels=item.labels.changed({keys.POOL: item.labels[label]}))
     return item
 
 
@@ -69,7 +70,7 @@ def pools_found(nodes: Iterable[Node], declared: Iterable[str], profile: str) ->
         members.setdefault(node.labelled_pool, []).append(node)
     known = {"", *declared}
     return [
-        pool_like(name, group)._replace(provisioned=PROFILES[profile].provisions)
+        replace(pool_like(name, group), provisioned=PROFILES[profile].provisions)
         for name, group in members.items()
         if name not in known
     ]

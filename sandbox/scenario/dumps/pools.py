@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sandbox.kinds import Node, Pool
 from sandbox.model.text import count, listing
+from sandbox.model.value import replace
 from sandbox.scenario.dumps.evidence import Evidence
 from sandbox.scenario.dumps.groups import Matched, NodeGroup, match_groups
 
@@ -33,7 +34,7 @@ def with_limits(
     def limited(pool: Pool) -> Limited:
         for matched, source in ((status, Source.STATUS), (flagged, Source.FLAGS)):
             if limits := matched.limits.get(pool.name):
-                return Limited(pool._replace(min=limits.least, max=limits.most), source)
+                return Limited(replace(pool, min=limits.least, max=limits.most), source)
         if pool.provisioned:
             return Limited(pool, Source.UNKNOWN)
         # A group that matched no pool may be this one's, which would then be listed after all.
@@ -41,7 +42,7 @@ def with_limits(
             return Limited(with_autoscaling(pool, on=False), Source.UNLISTED)
         if evidence.every_group_is_full:
             size = sum(node.labelled_pool == pool.name for node in nodes)
-            return Limited(pool._replace(max=size), Source.FULL)
+            return Limited(replace(pool, max=size), Source.FULL)
         return Limited(pool, Source.UNKNOWN)
 
     found = [limited(pool) for pool in pools]
@@ -49,7 +50,7 @@ def with_limits(
 
 
 def with_autoscaling(pool: Pool, *, on: bool) -> Pool:
-    return pool._replace(specs=tuple(spec._replace(autoscaling=on) for spec in pool.specs))
+    return replace(pool, specs=tuple(replace(spec, autoscaling=on) for spec in pool.specs))
 
 
 def _strays_with_nodes(matched: Matched) -> int:

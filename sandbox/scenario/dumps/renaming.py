@@ -135,7 +135,8 @@ class Renamer:
         """None for a kind that is not known here, and so is safer left out."""
         match item:
             case Node():
-                return item._replace(
+                return replace(
+                    item,
                     name=self.word(item.name, "node"),
                     labels=self._labels(item.labels),
                     taints=tuple(map(self._keyed, item.taints)),
@@ -145,7 +146,8 @@ class Renamer:
             case Workload():
                 return self._workload(item)
             case Budget():
-                return item._replace(
+                return replace(
+                    item,
                     ref=self.ref(item.ref),
                     selector=self._selector(item.selector),
                     owner=item.owner and self.ref(item.owner),
@@ -157,12 +159,13 @@ class Renamer:
             case PoolPriorities():
                 return self._priorities(item)
             case PriorityClass():
-                return item._replace(ref=self.ref(item.ref))
+                return replace(item, ref=self.ref(item.ref))
             case LimitRange() | Quota() | RuntimeClass():
                 return self._pod_policy(item)
             case Hpa():
                 metrics = tuple(map(self._metric, item.metrics))
-                return item._replace(
+                return replace(
+                    item,
                     ref=self.ref(item.ref),
                     target=self.ref(item.target),
                     metrics=metrics,
@@ -172,14 +175,16 @@ class Renamer:
 
     def pool(self, pool: Pool) -> Pool:
         specs = tuple(
-            spec._replace(
+            replace(
+                spec,
                 capacity=self._resources(spec.capacity),
                 allocatable=self._resources(spec.allocatable),
             )
             for spec in pool.specs
         )
         self._pools[pool.name] = self.word(pool.name, "pool")
-        return pool._replace(
+        return replace(
+            pool,
             name=self._pools[pool.name],
             specs=specs,
             labels=self._labels(pool.labels),
@@ -192,9 +197,10 @@ class Renamer:
             case Claim():
                 storage_class = item.storage_class and self.word(item.storage_class, "sc")
                 volume = self.word(item.volume, "pv")
-                return item._replace(ref=ref, volume=volume, storage_class=storage_class)
+                return replace(item, ref=ref, volume=volume, storage_class=storage_class)
             case PersistentVolume():
-                return item._replace(
+                return replace(
+                    item,
                     ref=ref,
                     nodes=tuple(map(self._node_term, item.nodes)),
                     driver=self.word(item.driver),
@@ -203,7 +209,8 @@ class Renamer:
                     claim=item.claim and self.ref(item.claim),
                 )
             case StorageClass():
-                return item._replace(
+                return replace(
+                    item,
                     ref=ref,
                     provisioner=self._unless(item.provisioner, NO_PROVISIONER),
                     topologies=tuple(map(self._node_term, item.topologies)),
@@ -218,7 +225,7 @@ class Renamer:
         for old, new in self._pools.items():
             if (priority := item.of(old)) is not None:
                 tiers[priority] = (*tiers.get(priority, ()), f"^{new}$")
-        return item._replace(tiers=tuple(tiers.items()))
+        return replace(item, tiers=tuple(tiers.items()))
 
     def _workload(self, workload: Workload) -> Workload:
         workload = replace(
@@ -251,7 +258,8 @@ class Renamer:
         match item:
             case LimitRange():
                 limits = [
-                    each._replace(
+                    replace(
+                        each,
                         least=self._amounts(each.least),
                         most=self._amounts(each.most),
                         default=self._amounts(each.default),
@@ -286,8 +294,8 @@ class Renamer:
 
     def _metric(self, metric: Metric) -> Metric:
         if metric.name in (CPU, MEMORY):
-            return metric._replace(container=self.word(metric.container, "c"))
-        return metric._replace(name=self.word(metric.name))
+            return replace(metric, container=self.word(metric.container, "c"))
+        return replace(metric, name=self.word(metric.name))
 
     # The parts of a pod
 
@@ -402,7 +410,7 @@ class Renamer:
         return annotations.changed(renamed)
 
     def _resources(self, resources: Resources) -> Resources:
-        return resources._replace(extended=self._amounts(resources.extended))
+        return replace(resources, extended=self._amounts(resources.extended))
 
     def _amounts(self, amounts: FrozenMap[str, Amount]) -> FrozenMap[str, Amount]:
         return FrozenMap({self._resource(name): amount for name, amount in amounts.items()})

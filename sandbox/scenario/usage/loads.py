@@ -11,6 +11,7 @@ from sandbox.engine.setup import Setup
 from sandbox.kinds import Load, Ref
 from sandbox.model.quantity import CPU, MEMORY
 from sandbox.model.text import count, listing
+from sandbox.model.value import replace
 from sandbox.scenario.usage.grafana import read_grafana
 from sandbox.scenario.usage.matching import Matcher
 from sandbox.scenario.usage.prometheus import read_prometheus
@@ -45,9 +46,9 @@ def with_usage(setup: Setup, files: Iterable[UsageFile], findings: Findings) -> 
         loads = [load for load in loads if load not in replaced]
         taken = {load.name for load in loads}
         for load in found:
-            loads.append(load._replace(name=_free_name(load, taken)))
+            loads.append(replace(load, name=_free_name(load, taken)))
             taken.add(loads[-1].name)
-    return setup._replace(loads=tuple(loads))
+    return replace(setup, loads=tuple(loads))
 
 
 def _loads_in(file: UsageFile, matcher: Matcher, findings: Findings) -> list[Load]:

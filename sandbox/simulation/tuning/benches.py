@@ -12,6 +12,7 @@ from sandbox.kinds.writing import document_of, spec_difference
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts
 from sandbox.model.quantity import MEMORY
+from sandbox.model.value import replace
 from sandbox.scenario.scenario import Scenario
 from sandbox.simulation.simulation import Simulation
 from sandbox.simulation.tuning.variables import Variable, check_range, read_variable
@@ -134,7 +135,8 @@ class ScenarioBench(Bench):
 
         timeline = [(at_s, self._varied_entry(each, chosen)) for at_s, each in setup.timeline]
         return self._opened(
-            setup._replace(
+            replace(
+                setup,
                 settings=setup.settings.changed(self._settings(chosen)),
                 pools=tuple((self._varied_pool(pool, chosen), size) for pool, size in setup.pools),
                 objects=tuple(objects),

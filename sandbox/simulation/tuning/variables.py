@@ -14,6 +14,7 @@ from sandbox.kubectl.words import whole_number
 from sandbox.model.pod import Container
 from sandbox.model.quantity import CPU, MEMORY, parse_amount, parse_milli, surprise
 from sandbox.model.text import closest, hint
+from sandbox.model.value import replace
 
 FORMS = (
     "a setting, pool/NAME.machine, .min or .max, hpa/NAME.target, .min or .max, "
@@ -108,10 +109,10 @@ def _with_machine(pool: Pool, name: str) -> Pool:
     machine = machine_named(name)
     by_zone = {spec.zone: spec for spec in pool.specs}
     specs = (
-        spec._replace(machine=name, capacity=machine.capacity, allocatable=machine.allocatable)
+        replace(spec, machine=name, capacity=machine.capacity, allocatable=machine.allocatable)
         for spec in by_zone.values()
     )
-    return pool._replace(specs=tuple(specs))
+    return replace(pool, specs=tuple(specs))
 
 
 def _with_target(hpa: Hpa, text: str) -> Hpa:
@@ -125,8 +126,8 @@ def _with_target(hpa: Hpa, text: str) -> Hpa:
         target = parse_milli(text)
     if target <= 0:
         raise ValueError("a target must be above 0")
-    metrics = tuple(old._replace(target=target) if each is old else each for each in hpa.metrics)
-    return hpa._replace(metrics=metrics)
+    metrics = tuple(replace(old, target=target) if each is old else each for each in hpa.metrics)
+    return replace(hpa, metrics=metrics)
 
 
 def _main_container(workload: Workload) -> Container:
@@ -156,12 +157,12 @@ def _with_request(workload: Workload, text: str, *, resource: str, name: str) ->
 _Fields = dict[str, Callable[[Any, str], Object]]
 _POOL_FIELDS: _Fields = {
     "machine": _with_machine,
-    "min": lambda pool, text: pool._replace(min=whole_number(text, most=MOST_NODES)),
-    "max": lambda pool, text: pool._replace(max=whole_number(text, most=MOST_NODES)),
+    "min": lambda pool, text: replace(pool, min=whole_number(text, most=MOST_NODES)),
+    "max": lambda pool, text: replace(pool, max=whole_number(text, most=MOST_NODES)),
 }
 _HPA_FIELDS: _Fields = {
     "target": _with_target,
-    "min": lambda hpa, text: hpa._replace(min_replicas=whole_number(text, 1, MOST_PODS)),
-    "max": lambda hpa, text: hpa._replace(max_replicas=whole_number(text, 1, MOST_PODS)),
+    "min": lambda hpa, text: replace(hpa, min_replicas=whole_number(text, 1, MOST_PODS)),
+    "max": lambda hpa, text: replace(hpa, max_replicas=whole_number(text, 1, MOST_PODS)),
 }
 _CHANGES = {POOL.name: _POOL_FIELDS, HPA.name: _HPA_FIELDS}

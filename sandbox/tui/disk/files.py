@@ -12,6 +12,7 @@ from sandbox.documents.files import read_text
 from sandbox.documents.problems import Findings
 from sandbox.documents.sources import read_documents
 from sandbox.model.text import hint
+from sandbox.model.value import replace
 from sandbox.scenario import presets
 from sandbox.scenario.load import Options as LoadOptions
 from sandbox.scenario.load import load, load_text
@@ -82,7 +83,8 @@ class Files:
     def simulate(self, scenario: Scenario) -> Simulation:
         """Raises BadInput."""
         if self.confined:
-            setup = scenario.setup._replace(
+            setup = replace(
+                scenario.setup,
                 most_pods=VISITOR_LIMITS["most_pods"],
                 most_nodes=VISITOR_LIMITS["most_nodes"],
             )

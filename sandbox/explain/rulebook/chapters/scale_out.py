@@ -43,6 +43,7 @@ from sandbox.model.quantity import GI
 from sandbox.model.resources import Resources
 from sandbox.model.text import count
 from sandbox.model.times import length
+from sandbox.model.value import replace
 
 rule = partial(Entry, source=Source.CCE_PAGE, status=with_autoscaler)
 
@@ -151,8 +152,8 @@ def _counted(scene: Scene) -> list[Figure]:
     node = Node("node", capacity=size, allocatable=size, pool="pool")
     nodes = {
         "A Ready node": node,
-        "Unavailable, in a custom pool": node._replace(ready=False),
-        "Unavailable, in the default pool": node._replace(ready=False, pool=""),
+        "Unavailable, in a custom pool": replace(node, ready=False),
+        "Unavailable, in the default pool": replace(node, ready=False, pool=""),
     }
     cases = []
     for words, one in nodes.items():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sandbox.commands import Apply, Command
 from sandbox.documents.problems import BadInput
 from sandbox.kinds import Load, Ref
+from sandbox.model.value import replace
 from sandbox.scenario.loads import read_csv
 from sandbox.scenario.phrases.loads import SHAPE_EXAMPLES, load_phrases, load_with
 from sandbox.scenario.phrases.reading import FieldError, parsed
@@ -81,7 +82,7 @@ class LoadForm(EditForm):
         if is_file:
             source = _Source(parsed(values, "total", self._files.path), load.resource)
             points = tuple((now_s + at_s, value) for at_s, value in self._figures_in(source))
-            load = load._replace(points=points)
+            load = replace(load, points=points)
         return [Apply(load)]
 
     def _figures_in(self, source: _Source) -> Points:

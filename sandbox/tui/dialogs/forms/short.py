@@ -14,6 +14,7 @@ from sandbox.kubectl.words import whole_number
 from sandbox.model.moments import Moment
 from sandbox.model.quantity import CPU
 from sandbox.model.times import moment, parse_moment
+from sandbox.model.value import replace
 from sandbox.tui.dialogs.form import EditForm, Entry, Form, Values
 
 
@@ -79,10 +80,13 @@ class HpaForm(EditForm):
         """Its name, its behaviour and its other metrics stay."""
         target = typed.metrics[0].target
         metrics = (
-            each._replace(target=target) if _is_cpu_share(each) else each for each in old.metrics
+            replace(each, target=target) if _is_cpu_share(each) else each for each in old.metrics
         )
-        new = old._replace(
-            min_replicas=typed.min_replicas, max_replicas=typed.max_replicas, metrics=tuple(metrics)
+        new = replace(
+            old,
+            min_replicas=typed.min_replicas,
+            max_replicas=typed.max_replicas,
+            metrics=tuple(metrics),
         )
         stored = self.view.cluster.documents.get(old.ref)
         return Patch(old.ref, spec_difference(old, new, stored), PatchType.MERGE)
