@@ -56,7 +56,7 @@ def load_input(args: argparse.Namespace, name: str | None, quiet: bool = False) 
 
 def opened(scenario: Scenario) -> Simulation:
     """At the start or, for a workspace, where it was saved."""
-    simulation = Simulation(scenario, keeps_all_events=True)
+    simulation = Simulation(scenario, unattended=True)
     for text in simulation.lacks:
         tell(f"warning: {text}")
     return simulation

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
@@ -84,6 +85,8 @@ def program() -> int:
     """The installed command. The process is ours, so it may be tuned."""
     streams.prepare()
     collect_seldom()
+    # numpy would start a thread for each core, which spins for a while. We multiply no matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     try:
         return main()

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from sandbox.cluster.index import Index
 from sandbox.cluster.node_facts import Extend, NodeFacts
 from sandbox.cluster.pods import Pod, Shape
+from sandbox.cluster.state_tables import Revise, StateTables
 from sandbox.cluster.storage import Storage
 from sandbox.kinds import Node
 from sandbox.model import keys
@@ -131,6 +132,7 @@ class Layout:
         self._by_priority: Index[int, Shape, None] = Index()
         self._owned: dict[str, NodeState] = {}  # the states that no copy shares
         self._node_facts = NodeFacts()
+        self._state_tables = StateTables()
 
     def copy(self) -> "Layout":
         other = Layout.__new__(Layout)
@@ -146,6 +148,7 @@ class Layout:
         other._watchers = self._watchers
         other._node_facts = self._node_facts
         self._node_facts.shared = True
+        other._state_tables = self._state_tables.copy()
         # From now on the node states are shared, so this side must copy before it writes, too.
         self._owned = {}
         other._owned = {}
@@ -153,6 +156,7 @@ class Layout:
 
     def _own(self, name: str) -> NodeState:
         state = self.states[name] = self._owned[name] = self.states[name].copy()
+        self._state_tables.changed[name] = None
         return state
 
     def put_node(self, node: Node) -> None:
@@ -162,12 +166,14 @@ class Layout:
         else:
             self._node_facts = self._node_facts.with_more_than(len(self.states))
             self.states[node.name] = self._owned[node.name] = NodeState(node)
+            self._state_tables.changed[node.name] = None
 
     def drop_node(self, name: str) -> None:
         for pod in list(self.states[name].pods.values()):
             self.unplace(pod, name)
         del self.states[name]
         self._owned.pop(name, None)
+        self._state_tables = StateTables()
         self._node_facts = NodeFacts()
 
     def node_fact(self, key: Hashable, work_out: Callable[[], T]) -> T:
@@ -180,6 +186,11 @@ class Layout:
     def node_table(self, key: Hashable, extend: Extend[T]) -> T:
         """A `node_fact` that can be extended to new nodes, instead of being worked out again."""
         return self._node_facts.table(key, extend, self.states.values(), len(self.states))
+
+    def state_table(self, key: Hashable, revise: Revise[T]) -> T:
+        """Something on every node's state, which is worked out again only where that changed."""
+        self._owned = {}  # so that the next write to any node is noted
+        return self._state_tables.table(key, revise)
 
     @property
     def hosts(self) -> dict[str | None, int]:

@@ -19,7 +19,7 @@ MOST_BYTES = 4 * 1024**3
 SUFFIXES = (".yaml", ".yml", ".json")
 STDIN = "<stdin>"
 
-_CHUNK_BYTES = 1 << 24
+_CHUNK_BYTES = 1 << 20
 _NEVER_IN_TEXT = b"\0" * 8  # not even in UTF-32
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -105,7 +105,7 @@ def _check_size(size_bytes: int, name: str) -> None:
 
 def decode(data: bytes | bytearray, file: str) -> str:
     """Text with no byte-order marks, whose lines all end in a line feed."""
-    text = data.decode(_encoding_of(data), errors="replace")
+    text = str(memoryview(data), _encoding_of(data), errors="replace")  # the view saves a copy
     if "\0" in text:
         raise _bad_file(file, f"this looks like {_cause_of_nuls(text)}", line=1)
     # Joining files puts a byte-order mark before later documents too.

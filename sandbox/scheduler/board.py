@@ -11,7 +11,7 @@ A board lasts for one round of scheduling, in which no node comes or goes. Whoev
 of a node must tell it with `changed`.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import partial
 from struct import Struct
 
@@ -98,7 +98,7 @@ class Board:
         self.scoring = scoring
         self.names, self.positions = layout.node_table("positions", _with_positions)
 
-        table = _table_of(layout.states.values())
+        table = layout.state_table("board", self._revised).copy()
         self.room = table[:_ROOM_ROWS]
         self.used = table[_ROOM_ROWS:]
         divisible = self.room[_CPU].all() and self.room[_MEMORY].all()
@@ -112,6 +112,18 @@ class Board:
         self._stale: set[str] = set()
         self._full: dict[Demand, bool] = {}  # until a node changes, and so may have more room
         self._tiers: dict[tuple[NodeRules, tuple[str, ...]], Tiers] = {}
+
+    def _revised(self, before: Table | None, changed: Collection[str]) -> Table:
+        states = self.layout.states
+        if before is None:
+            return _table_of(states.values())
+        if not changed:
+            return before
+        table = np.empty((len(before), len(states)))
+        table[:, : before.shape[1]] = before
+        positions = [self.positions[name] for name in changed]
+        table[:, positions] = _table_of([states[name] for name in changed])
+        return table
 
     def serves(self, fit: Fit) -> bool:
         """Whether its floats would give this pod exactly the plain scores."""

@@ -38,6 +38,7 @@ _PODS_FOR_WHOLE_BUDGET = 20_000
 # Early in a long jump they lie further apart, since most of those would be thinned out by its end.
 _LONGEST_REPLAY_S = 0.5
 _CHECKPOINTS_AHEAD = 16
+_UNATTENDED_REPLAY_S = 2.0
 
 
 class Checkpoint(NamedTuple):
@@ -55,10 +56,12 @@ class Undone(NamedTuple):
 
 
 class History:
-    def __init__(self, setup: Setup, keeps_all_events: bool = False) -> None:
+    def __init__(self, setup: Setup, unattended: bool = False) -> None:
+        """A command or a program runs `unattended`: it reports every event, and seldom rewinds."""
+        self._unattended = unattended
         self.setup = setup
         self.engine = Engine(setup)
-        self.engine.log.keeps_all = keeps_all_events
+        self.engine.log.keeps_all = unattended
         self.branches = {"main": Branch("main", reached=self.engine.moment)}
         self.current = "main"
         self.applied = 0
@@ -146,8 +149,8 @@ class History:
             self._checkpoint()
 
     def _replay_budget_s(self) -> float:
-        if self.log.keeps_all:  # a command, whose user never steps back
-            return _LONGEST_REPLAY_S
+        if self._unattended:
+            return _UNATTENDED_REPLAY_S
         share = len(self.state.cluster.pods) / _PODS_FOR_WHOLE_BUDGET
         return _REPLAY_BUDGET_S * min(1, share)
 

@@ -55,10 +55,10 @@ class Simulation:
     a time; a fork is independent of it.
     """
 
-    def __init__(self, scenario: Scenario, *, keeps_all_events: bool = False) -> None:
+    def __init__(self, scenario: Scenario, *, unattended: bool = False) -> None:
         """Programs use `Simulation.open`."""
         self.scenario = scenario
-        self.history = workspaces.open_history(scenario, keeps_all_events)
+        self.history = workspaces.open_history(scenario, unattended)
         self.lacks = tuple(workspaces.what_it_lacks(self.history))
         self.warnings: tuple[str, ...] = (*map(str, scenario.warnings), *self.lacks)
         # Written once, and shared with forks: it never changes, and may be large.
@@ -87,7 +87,7 @@ class Simulation:
         loaded = load(name, paths, options)
         if is_changed_preset(name, paths, options) or is_edited_preset(loaded, options):
             loaded = loaded._replace(expectations=())
-        return cls(loaded, keeps_all_events=True)
+        return cls(loaded, unattended=True)
 
     def __repr__(self) -> str:
         return f"<Simulation {self.scenario.setup.name} at {length(self.now)}>"

@@ -16,10 +16,10 @@ from sandbox.simulation.history import History
 _MOST_NAMED = 10
 
 
-def open_history(scenario: Scenario, keeps_all_events: bool) -> History:
+def open_history(scenario: Scenario, unattended: bool) -> History:
     """At the start or, for a workspace, where it was saved. Raises BadInput."""
     workspace = workspace_of(scenario)
-    history = History(scenario.setup, keeps_all_events)
+    history = History(scenario.setup, unattended)
     if workspace is None:
         return history
 

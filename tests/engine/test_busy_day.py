@@ -45,6 +45,7 @@ def test_skipping_equals_ticking(nodes, profile):
 
 def test_counting_room_equals_draining_on_trial(monkeypatch):
     monkeypatch.setattr(survey, "COUNTED_FROM_PODS", 1)
+    monkeypatch.setattr(survey, "COUNTED_FROM_NODES", 1)
     answers = []
     counting = ample_room.has_ample_room
 

@@ -5,6 +5,7 @@ from unittest import mock
 from sandbox.autoscalers.scale_in import survey
 from sandbox.autoscalers.scale_in.quick_trial import QuickTrial, TooHard
 from sandbox.cluster.node_facts import NodeFacts
+from sandbox.cluster.state_tables import StateTables
 from sandbox.engine.hpas.sleep import Sleep
 from sandbox.model.moments import Stage
 
@@ -34,6 +35,7 @@ def _forget(state):
     cluster.kept_allowances.clear()
     cluster._pool_facts.clear()
     cluster.layout._node_facts = NodeFacts()
+    cluster.layout._state_tables = StateTables()
     for node_state in cluster.layout.states.values():
         node_state.dossier = node_state.row = None
     cluster.touched = dict.fromkeys(hpa.target for hpa in cluster.hpas())

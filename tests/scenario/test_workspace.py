@@ -16,7 +16,7 @@ SAMPLE = ROOT / "tests" / "samples" / "workspace-v1.yaml"
 
 
 def opened_history(scenario):
-    return open_history(scenario, keeps_all_events=False)
+    return open_history(scenario, unattended=False)
 
 
 def saved(start, history):

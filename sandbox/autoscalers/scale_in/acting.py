@@ -36,16 +36,13 @@ def check_nodes(host: Host, situation: Situation, scratch: Scratch) -> facts.Che
             _log_unneeded(host, situation, scratch.layout.states[name])
     on_gke = situation.profile.provisions
     # Most nodes are merely busy, or at their pool's minimum, and would only fill the log.
-    news = [
-        (name, blocker)
-        for name, blocker in found.blocked.items()
-        if blocker.pod or name in was_unneeded
-    ]
-    for name, blocker in news:
+    news = was_unneeded.keys() | found.rechecks.keys()
+    for name in filter(news.__contains__, found.blocked):
+        blocker = found.blocked[name]
         if name in was_unneeded:
             evidence = gather(situation, scratch, name, blocker)
             host.record(facts.NeededAgain(name, evidence, on_gke), because=[node_ref(name)])
-        elif _has_new_reason(blocker, was_blocked.get(name)):
+        elif blocker.pod and _has_new_reason(blocker, was_blocked.get(name)):
             evidence = gather(situation, scratch, name, blocker)
             host.record(facts.FoundBlocked(name, evidence, on_gke), because=[node_ref(name)])
     return facts.CheckFindings(

@@ -8,13 +8,14 @@ that need only room all stay there. The slots behind are left to the pods with r
 enough if all of those could go to any one domain. A property test holds this to `Trial`.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.autoscalers.scale_in.simple_rules import simple_rules
+from sandbox.autoscalers.scale_in.simple_rules import SimpleRules, simple_rules
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Shape
 from sandbox.kinds import Node
@@ -36,7 +37,7 @@ def has_ample_room(layout: Layout, moving: Mapping[Shape, int], shunned: Iterabl
             return False
         if shape.has_hard_terms:
             with_rules += pods
-            barred = len(layout.placed[shape]) if rules.apart else 0
+            barred = _most_barred(layout, shape, rules, pods)
             key = rules.spread.topology_key if rules.spread else ""
             most_barred[key] = max(barred, most_barred.get(key, 0))
 
@@ -49,6 +50,18 @@ def has_ample_room(layout: Layout, moving: Mapping[Shape, int], shunned: Iterabl
         _fewest_in_a_domain(layout, slots, key, barred) >= with_rules
         for key, barred in most_barred.items()
     )
+
+
+def _most_barred(layout: Layout, shape: Shape, rules: SimpleRules, moving: int) -> int:
+    """How many hosts of any one domain its twins may come to hold."""
+    if not rules.apart:
+        return 0
+    homes = layout.placed[shape].values()
+    if not rules.spread:
+        return len(homes)
+    key = rules.spread.topology_key
+    by_domain = Counter(layout.states[name].node.labels.get(key) for name in homes)
+    return min(len(homes), max(by_domain.values()) + moving)
 
 
 def _largest(shapes: Iterable[Shape]) -> Resources:

@@ -5,12 +5,15 @@ names the `Grounds` that it was made on, which hold all else that a node rule or
 read, and it serves only a scan that has the very same.
 """
 
+from collections.abc import Collection
+from functools import partial
+
 from sandbox.autoscalers.reasons import Blocker
 from sandbox.autoscalers.rules import Profile, Situation
 from sandbox.autoscalers.scale_in.node_rules import NodeChecks, is_at_minimum
 from sandbox.autoscalers.settings import Settings
 from sandbox.cluster.budgets import BudgetIndex
-from sandbox.cluster.layout import NodeState
+from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import Pod, Shape
 from sandbox.kinds import Budget, Pool, Ref
 from sandbox.model import keys
@@ -31,6 +34,11 @@ class Cargo(Value):
     pods: list[Pod]
     budgets: list[Budget]  # each once for every pod that it selects
     only_budgets_matter: bool  # no pod rule objects, as long as each budget allows a disruption
+
+
+class _Verdicts(Value):
+    grounds: Grounds
+    by_node: dict[str, Blocker | None]
 
 
 class Dossier:
@@ -60,6 +68,21 @@ class Dossiers:
         if dossier is None or dossier.grounds is not self.grounds:
             dossier = state.dossier = Dossier(self.grounds, self.checks.first_blocker(state))
         return dossier
+
+    def verdicts(self, layout: Layout) -> dict[str, Blocker | None]:
+        """What the node rules say of each node, in the layout's order. It must not be changed."""
+        table: _Verdicts = layout.state_table("verdicts", partial(self._revised, layout))
+        return table.by_node
+
+    def _revised(
+        self, layout: Layout, before: _Verdicts | None, changed: Collection[str]
+    ) -> _Verdicts:
+        if before is None or before.grounds is not self.grounds:
+            before, changed = _Verdicts(self.grounds, {}), layout.states
+        if not changed:
+            return before
+        fresh = {name: self.of(layout.states[name]).blocker for name in changed}
+        return _Verdicts(self.grounds, before.by_node | fresh)
 
     def cargo_of(self, state: NodeState) -> Cargo:
         dossier = self.of(state)

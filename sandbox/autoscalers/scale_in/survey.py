@@ -4,7 +4,9 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import attrgetter
+from itertools import compress
+from operator import attrgetter, not_
+from typing import cast
 
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.autoscalers.rules import Situation
@@ -15,7 +17,9 @@ from sandbox.autoscalers.state import Recheck, Unneeded
 from sandbox.cluster.layout import Layout
 from sandbox.cluster.pods import Pod
 
-COUNTED_FROM_PODS = 200  # fewer are quicker to move on trial
+# Fewer pods are quicker to move on trial, and on fewer nodes numpy would not repay its import.
+COUNTED_FROM_PODS = 20
+COUNTED_FROM_NODES = 60
 _AWAITS_RECHECK = Blocker(Reason.RECHECK)
 
 
@@ -64,14 +68,13 @@ def survey(situation: Situation, layout: Layout) -> Survey:
     by_rules, eligible = _apply_node_rules(situation, dossiers, layout)
     if not eligible:
         return by_rules
-    states = layout.states
-    idle = {name for name in eligible if not dossiers.cargo_of(states[name]).pods}
+    cargoes = {name: dossiers.cargo_of(layout.states[name]) for name in eligible}
+    idle = {name for name, cargo in cargoes.items() if not cargo.pods}
     eligible = _in_trial_order(situation, eligible, idle)
     candidates = [name for name in eligible if name not in situation.autoscaler.rechecks]
 
     trial = Trial(situation, layout, candidates)
-    cargoes = [dossiers.cargo_of(states[name]).pods for name in candidates]
-    if is_sure_to_fit(trial, [pod for pods in cargoes for pod in pods]):
+    if is_sure_to_fit(trial, [pod for name in candidates for pod in cargoes[name].pods]):
         with suppress(TooHard):
             return _SureExaminer(dossiers, trial, layout, by_rules.copy()).examine(eligible)
     with suppress(TooHard):
@@ -82,7 +85,7 @@ def survey(situation: Situation, layout: Layout) -> Survey:
 
 
 def is_sure_to_fit(trial: Trial, pods: list[Pod]) -> bool:
-    if len(pods) < COUNTED_FROM_PODS:
+    if len(pods) < COUNTED_FROM_PODS or len(trial.layout.states) < COUNTED_FROM_NODES:
         return not pods
     if any(map(attrgetter("claims"), pods)) or any(map(attrgetter("pinned"), pods)):
         return False
@@ -97,20 +100,14 @@ def _apply_node_rules(
     """The nodes that they block and the rechecks that still run, and the rest of the nodes."""
     now_s = situation.now_s
     changing = {node.name for node in situation.cluster.changing_nodes()}
-    grounds = dossiers.grounds
-    blocked = {}
-    eligible = []
-    # This runs for every node in every scan, so the test for a standing dossier is kept inline.
-    for name, state in layout.states.items():
-        if name in changing:
-            continue
-        dossier = state.dossier
-        if dossier is None or dossier.grounds is not grounds:
-            dossier = dossiers.of(state)
-        if dossier.blocker:
-            blocked[name] = dossier.blocker
-        else:
-            eligible.append(name)
+    # The scan's layout is thrown away. The next one inherits what is known of the cluster's own.
+    dossiers.verdicts(situation.cluster.layout)
+    verdicts = dossiers.verdicts(layout)
+    passed = list(compress(verdicts, map(not_, verdicts.values())))
+    blocked = cast("dict[str, Blocker]", verdicts.copy())
+    for name in (*passed, *changing):
+        blocked.pop(name, None)
+    eligible = [name for name in passed if name not in changing]
     rechecks = {
         name: recheck
         for name, recheck in situation.autoscaler.rechecks.items()

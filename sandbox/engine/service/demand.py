@@ -6,6 +6,7 @@ are summed before they are rounded to whole millicores, so spans add up however 
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import itemgetter
 
 from sandbox.kinds import Load
@@ -100,6 +101,7 @@ def _wave_before(load: Load, until_s: int) -> int:
     return (low * until_s * scale + (high - low) * heights) * load.percent // (100 * scale)
 
 
+@lru_cache(maxsize=8192)  # a span begins where the last one ended
 def _heights(period_s: int, seconds: int) -> int:
     """The smoothstep of `Load.at`, times the period cubed, over the first seconds after a peak."""
     falling = min(seconds, period_s // 2 + 1)

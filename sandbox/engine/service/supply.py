@@ -146,22 +146,24 @@ class Supplies:
         if not node:
             self._shares.pop(name, None)
             return
-        accounts = self._accounts
-        takers = [
-            pod
-            for pod in node.pods.values()
-            if accounts.get(pod.subject, _NO_ACCOUNT).supply.bursting_on
-            and pod.running(now_s)
-            and pod.shape.cpu_headroom_milli
-        ]
+        headrooms = []
+        unassured: dict[Ref, Supply] = {}  # their spans end if the share changes
+        for pod in node.pods.values():
+            subject = pod.subject
+            account = self._accounts.get(subject)
+            if not (account and account.supply.bursting_on and pod.running(now_s)):
+                continue
+            if headroom := pod.shape.cpu_headroom_milli:
+                headrooms.append(headroom)
+                if account.assured_until_s < now_s:
+                    unassured[subject] = account.supply
+
         spare = max(0, node.node.allocatable.cpu_milli - node.cpu)
-        share = _fair_share(spare, [pod.shape.cpu_headroom_milli for pod in takers])
+        share = _fair_share(spare, headrooms)
         if share == self._shares.get(name, 0):
             return
-        for pod in takers:
-            account = self._accounts[pod.subject]
-            if account.assured_until_s < now_s:
-                self._turn(pod.subject, account.supply, now_s)
+        for ref, supply in unassured.items():
+            self._turn(ref, supply, now_s)
         self._shares[name] = share
 
     def _turn(self, ref: Ref, supply: Supply, now_s: int) -> None:

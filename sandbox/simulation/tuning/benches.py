@@ -104,7 +104,7 @@ class ScenarioBench(Bench):
         super().__init__(self._opened(scenario.setup), vary)
 
     def _opened(self, setup: Setup) -> Simulation:
-        simulation = Simulation(self._scenario._replace(setup=setup), keeps_all_events=True)
+        simulation = Simulation(self._scenario._replace(setup=setup), unattended=True)
         if "Workspace" in self._scenario.companions:
             simulation.restart()
         return simulation
