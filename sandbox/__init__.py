@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sandbox.simulation.answers import Event, Explanation
     from sandbox.simulation.simulation import Simulation
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 
 __all__ = [
     "AdmissionReport",

@@ -17,6 +17,17 @@ class Task(Enum):
     AWAIT_GONE = auto()
 
 
+class UpgradeStuck(Fact):
+    """It goes on trying."""
+
+    type = EventType.UPGRADE_STUCK
+
+    node: str
+    since_s: int
+    pod: str = ""  # empty if it is the new node that does not come
+    refusal: EvictionRefusal | None = None
+
+
 class Swap(Value):
     """One node's replacement."""
 
@@ -27,7 +38,7 @@ class Swap(Value):
     since_s: int  # when it last got anywhere
     new: str = ""
     staying: tuple[int, ...] = ()  # the serials of the pods that the drain still waits for
-    said_stuck: bool = False
+    stuck: UpgradeStuck | None = None  # as it was logged, until the node gets anywhere
 
 
 class Upgrading(Value):
@@ -40,6 +51,11 @@ class Upgrading(Value):
     replaced: int = 0
     short: tuple[Ref, ...] = ()  # workloads and budgets that have lacked pods, however briefly
     ended_s: int | None = None
+
+    @property
+    def stuck(self) -> UpgradeStuck | None:
+        """The first of its nodes that has been called stuck, and has got nowhere since."""
+        return next((swap.stuck for swap in self.swaps if swap.stuck), None)
 
 
 class SwapBegun(Fact):
@@ -63,17 +79,6 @@ class SwapDone(Fact):
     new: str
     replaced: int
     nodes: int
-
-
-class UpgradeStuck(Fact):
-    """It goes on trying."""
-
-    type = EventType.UPGRADE_STUCK
-
-    node: str
-    since_s: int
-    pod: str = ""  # empty if it is the new node that does not come
-    refusal: EvictionRefusal | None = None
 
 
 class UpgradeFinished(Fact):

@@ -83,7 +83,7 @@ def _advanced(state: State, upgrade: Upgrading) -> Upgrading:
 
 
 def _next_task(state: State, swap: Swap) -> Swap:
-    return replace(swap, tasks=swap.tasks[1:], since_s=state.now, said_stuck=False)
+    return replace(swap, tasks=swap.tasks[1:], since_s=state.now, stuck=None)
 
 
 def _order(state: State, swap: Swap, cause: int) -> Swap:
@@ -151,7 +151,7 @@ def _await_empty(state: State, swap: Swap, cause: int) -> Swap:
         nodes.delete_after(state, node, state.timing.node_delete_s)
         return _next_task(state, swap)
     if staying != swap.staying:
-        swap = replace(swap, staying=staying, since_s=state.now, said_stuck=False)
+        swap = replace(swap, staying=staying, since_s=state.now, stuck=None)
     if not refused:
         return swap
     key, refusal = next(iter(refused.items()))
@@ -169,13 +169,13 @@ def _await_gone(state: State, swap: Swap, cause: int) -> Swap:
 
 
 def _waiting(state: State, swap: Swap, stuck: UpgradeStuck) -> Swap:
-    if swap.said_stuck:
+    if swap.stuck:
         return swap
     if state.now < swap.since_s + PATIENCE_S:
         state.wake(swap.since_s + PATIENCE_S)
         return swap
     state.record(stuck, about=[swap.old.ref], because=[swap.old.ref])
-    return replace(swap, said_stuck=True)
+    return replace(swap, stuck=stuck)
 
 
 _TASKS = {

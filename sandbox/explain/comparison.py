@@ -11,6 +11,7 @@ from sandbox.engine.hpa import HpaScaled
 from sandbox.engine.outcome import consequences, evictions, longest_waits
 from sandbox.engine.scheduling import PodPreempted
 from sandbox.engine.state import State
+from sandbox.engine.upgrade_facts import Upgrading
 from sandbox.events import ACTIONS, Event, Fact
 from sandbox.explain.consequences.figures import has_cpu_loads
 from sandbox.explain.consequences.harms import harm_lines, harms
@@ -181,6 +182,7 @@ def _figure_rows(states: list[State]) -> list[list[str]]:
     rows = [
         ["admission", *map(admission_name, states)],
         ["autoscaler", *(state.autoscaler.profile.name for state in states)],
+        *_upgrade_rows(states),
         ["nodes at the end", *(str(run.nodes) for run in runs)],
         ["most nodes", *(str(run.peakNodes) for run in runs)],
         ["node hours", *(f"{run.nodeHours:g}" for run in runs)],
@@ -196,6 +198,21 @@ def _figure_rows(states: list[State]) -> list[list[str]]:
     if len({run.monthly for run in runs}) > 1:
         rows.append(["cost a month, at the end", *(money(run.monthly) for run in runs)])
     return rows
+
+
+def _upgrade_rows(states: list[State]) -> list[list[str]]:
+    if not any(state.upgrade for state in states):
+        return []
+    return [["upgrade", *(_upgrade_text(state.upgrade) for state in states)]]
+
+
+def _upgrade_text(upgrade: Upgrading | None) -> str:
+    if upgrade is None:
+        return "none"
+    if upgrade.ended_s is not None:
+        return f"took {length(upgrade.ended_s - upgrade.started_s)}"
+    progress = f"{upgrade.replaced:,} of {upgrade.nodes:,}"
+    return f"stuck at {progress}" if upgrade.stuck else f"at {progress}"
 
 
 def _service_rows(states: list[State]) -> list[list[str]]:

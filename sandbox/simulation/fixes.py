@@ -21,6 +21,7 @@ from sandbox.kubectl.wording import words_with_namespace
 from sandbox.model.frozen import FrozenMap
 from sandbox.simulation.forecast import look_ahead, removal_times
 from sandbox.simulation.running import GoOn, Stopped, always
+from sandbox.simulation.upgrades import stuck_upgrade
 
 MOST_PROVEN = 8
 # If more nodes than this will go anyway, trials start after that, so as not to repeat it for each.
@@ -64,6 +65,7 @@ def diagnose(
         findings=findings,
         together=_all_together(prover, findings),
         at_s=prover.start.state.now,
+        upgrade=stuck_upgrade(engine, prover.baseline, go_on),
     )
 
 

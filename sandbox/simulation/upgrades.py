@@ -1,29 +1,35 @@
-"""Rehearsing an upgrade on copies and, if it gets stuck, finding what would let it finish."""
+"""Rehearsing an upgrade on copies and, if one gets stuck, finding what would let it finish."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 
 from sandbox.cluster.budgets import BudgetSpent, SeveralBudgets
 from sandbox.commands import Refused, Upgrade
 from sandbox.engine.engine import Engine
 from sandbox.engine.setup import Setup
+from sandbox.engine.state import State
 from sandbox.engine.upgrade_facts import SwapDone, UpgradeFinished, UpgradeStuck
+from sandbox.engine.upgrading import PATIENCE_S
 from sandbox.explain.diagnosis import freeing
 from sandbox.explain.diagnosis.changes import Change, Risk, RiskKind
 from sandbox.explain.diagnosis.lasting import sift
-from sandbox.explain.reports.upgrade import Attempt, Rehearsal, Remedy
+from sandbox.explain.diagnosis.remedy import Attempt, Remedy, StuckUpgrade
+from sandbox.explain.forecast import Forecast
+from sandbox.explain.reports.upgrade import Rehearsal
 from sandbox.explain.view import View
 from sandbox.kinds import Ref
 from sandbox.model.moments import Moment
 from sandbox.model.text import count
 from sandbox.model.times import LONGEST_S, MINUTE_S
 from sandbox.model.value import replace
-from sandbox.simulation.running import Goal, advance, steps
+from sandbox.simulation.running import Goal, GoOn, Stopped, advance, steps
 
 MOST_CHANGES = 25
 AFTERMATH_S = 10 * MINUTE_S  # the most that it waits for the last pods to be Ready again
 
 Progress = Callable[[str], object]
+Retry = Callable[[Sequence[Change]], Attempt]  # on a fresh copy; it may raise Refused
 
 
 def rehearse(setup: Setup, command: Upgrade, progress: Progress = lambda text: None) -> Rehearsal:
@@ -35,7 +41,8 @@ def rehearse(setup: Setup, command: Upgrade, progress: Progress = lambda text: N
     cost = _cost_so_far(engine) - _cost_so_far(start)
     remedy = None
     if attempt.stuck:
-        remedy = _remedy(start, attempt, progress)
+        retry = partial(_rehearsed_again, start, command, progress)
+        remedy = _remedy(attempt, retry, may_change_flags=True)
     else:
         _let_pods_recover(engine)
 
@@ -88,28 +95,78 @@ def _let_pods_recover(engine: Engine) -> None:
             return
 
 
-def _remedy(start: Engine, attempt: Attempt, progress: Progress) -> Remedy:
+def _rehearsed_again(
+    start: Engine, command: Upgrade, progress: Progress, changes: Sequence[Change]
+) -> Attempt:
+    engine = start.copy()
+    attempt = _attempt(engine, command, changes, progress)
+    if attempt.stuck:
+        return attempt
+    _let_pods_recover(engine)
+    return attempt._replace(view=View(engine.state))
+
+
+# An upgrade that is part of a run
+
+
+def stuck_upgrade(engine: Engine, left_alone: Forecast, go_on: GoOn) -> StuckUpgrade | None:
+    """With a remedy that is tried from the present. Raises Stopped once `go_on` says no."""
+    if stuck := _still_stuck(engine.state):
+        attempt = Attempt(View(engine.state), stuck)
+    elif any(isinstance(event.fact, UpgradeStuck) for event in left_alone.events):
+        attempt = _continued(engine, go_on, changes=())
+    else:
+        return None
+    assert attempt.stuck
+    remedy = _remedy(attempt, partial(_continued, engine, go_on), may_change_flags=False)
+    return StuckUpgrade(attempt.stuck, remedy)
+
+
+def _continued(present: Engine, go_on: GoOn, changes: Sequence[Change]) -> Attempt:
+    engine = present.copy()
+    seen = engine.log.next_id
+    engine.submit(command for change in changes for command in change.commands)
+
+    # A node is called stuck only once, so one that was gets another hour to show that it moves.
+    events = engine.log.since(seen)
+    for limit_s in (engine.now + PATIENCE_S, LONGEST_S):
+        for new in chain([events], steps(engine, Goal(Moment(limit_s), stops_settled=True))):
+            if not go_on():
+                raise Stopped
+            for event in new:
+                if isinstance(event.fact, UpgradeFinished | UpgradeStuck):
+                    return Attempt(View(engine.state), event.fact)
+        if stuck := _still_stuck(engine.state):
+            return Attempt(View(engine.state), stuck)
+    raise Refused("the upgrade neither ends nor gets stuck")
+
+
+def _still_stuck(state: State) -> UpgradeStuck | None:
+    return state.upgrade.stuck if state.upgrade else None
+
+
+# Remedies
+
+
+def _remedy(attempt: Attempt, retry: Retry, *, may_change_flags: bool) -> Remedy:
     """Each round keeps the first change that gets it past the budget on which it was stuck."""
-    command = attempt.upgrade.command
     kept: tuple[Change, ...] = ()
     advice = None
     while attempt.stuck and len(kept) < MOST_CHANGES:
         candidates, advice = sift(
             attempt.view, freeing.for_stuck_upgrade(attempt.view, attempt.stuck)
         )
-        if (tried := attempt.upgrade.command).max_unavailable:  # the pods may only lack room
+        tried = attempt.upgrade.command
+        if may_change_flags and tried.max_unavailable:  # the pods may only lack room
             surging = Upgrade(tried.pool, tried.max_surge + tried.max_unavailable)
             candidates = (Change((surging,), Risk(RiskKind.MORE_NODES)), *candidates)
         for change in candidates:
-            engine = start.copy()
             try:
-                further = _attempt(engine, command, (*kept, change), progress)
+                further = retry((*kept, change))
             except Refused:
                 continue
             if not further.stuck or _budgets_of(further.stuck) != _budgets_of(attempt.stuck):
-                if not further.stuck:
-                    _let_pods_recover(engine)
-                kept, attempt = (*kept, change), further._replace(view=View(engine.state))
+                kept, attempt = (*kept, change), further
                 break
         else:
             break

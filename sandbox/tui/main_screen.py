@@ -203,7 +203,10 @@ class MainScreen(Screen[None]):
         self.page.show()
 
     def _show_hints(self) -> None:
-        hints = [self._hint_for(entry) for entry in self.page.HINTS]
+        entries = self.page.HINTS
+        if self.session.predicting:  # the app's own keys would mostly give the answer away
+            entries = [entry for entry in entries if isinstance(entry, Hint)]
+        hints = [self._hint_for(entry) for entry in entries]
         if self.page.IS_FORM:  # where a letter would be typed into a field
             self.key_line.show([Hint("f1", "help")], if_room=hints)
         else:
@@ -211,7 +214,7 @@ class MainScreen(Screen[None]):
             paste = self._keys.hint("paste_manifest")
             if self.session.options.confined and not self.lesson.course:
                 always.insert(0, paste)  # a visitor has no other way to bring in their own
-            else:
+            elif not self.session.predicting:
                 hints.append(paste)
             self.key_line.show(always, if_room=self.lesson.hints + hints)
 

@@ -175,7 +175,57 @@ async def test_f_says_where_an_upgrade_is_stuck():
         text = await user.reads()
         assert "The upgrade is stuck on std-1" in text
         assert "kubectl scale deployment/web -n default --replicas=2" in text
+        assert "Tried on a copy: the upgrade finishes in" in text
         assert "Nothing blocks" not in text
+        await user.press("enter")
+        assert "upgrade stuck at 0 of 3 took 1h" in await user.reads()
+
+
+def diagnosed(*objects, after):
+    simulation = Simulation(loaded(cluster(), *objects))
+    simulation.kubectl("upgrade")
+    simulation.run(after)
+    return simulation, simulation.diagnose().upgrade
+
+
+@pytest.mark.parametrize("after", ["0s", "5m", "70m"])
+def test_a_fix_for_an_upgrade_under_way_is_proven_from_the_present(after):
+    guarded = [(workload(name), budget(name, minAvailable=1)) for name in ("web", "api")]
+    simulation, found = diagnosed(*guarded[0], *guarded[1], after=after)
+    assert found.stuck.node == "std-1"
+    assert found.remedy.commands == [
+        "kubectl scale deployment/web -n default --replicas=2",
+        "kubectl scale deployment/api -n default --replicas=2",
+    ]
+    assert found.remedy.is_proven
+
+    for line in found.remedy.commands:
+        simulation.kubectl(line)
+    simulation.run("1h")
+    assert simulation.view.state.upgrade.ended_s == found.remedy.attempt.view.state.now
+
+
+def test_a_change_that_leaves_an_upgrade_stuck_is_passed_over():
+    too_large_for_two = workload("web", cpu="3", nodeSelector={"kubernetes.io/hostname": "std-1"})
+    _, found = diagnosed(too_large_for_two, budget("web", minAvailable=1), after="70m")
+    [line] = found.remedy.commands
+    assert line.startswith("kubectl patch poddisruptionbudget/web")
+
+
+def test_an_upgrade_that_will_finish_needs_no_fix():
+    _, found = diagnosed(workload("web", 2), budget("web", minAvailable=1), after="0s")
+    assert found is None
+
+
+def test_why_foresees_a_stuck_upgrade_in_a_timeline(tmp_path):
+    planned = cluster(timeline=[{"at": "10m", "do": "upgrade"}])
+    path = written(tmp_path, planned, workload("web"), budget("web", minAvailable=1))
+    said = cli("why", "-f", path).out
+    assert "The upgrade will get stuck on std-1" in said
+    assert "Tried on a copy: the upgrade finishes in" in said
+
+    [worst, *_] = cli("run", path, "--for", "2h", "-o", "json").json["problems"]
+    assert (worst["kind"], worst["subject"]) == ("UpgradeStuck", "node/std-1")
 
 
 @story

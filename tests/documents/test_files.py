@@ -152,6 +152,12 @@ class TestLargeJson:
         with pytest.raises(BadInput, match="cut short"):
             next(values)
 
+    @pytest.mark.parametrize("chunk_chars", [1, 2, 3, 7])
+    def test_an_escape_may_straddle_two_chunks(self, read, monkeypatch, chunk_chars):
+        monkeypatch.setattr(json_tree, "_CHUNK_CHARS", chunk_chars)
+        texts = ["\\", '"' + "[" * 200, '\\"' + "[" * 200, "\\\\", "[" * 200]
+        assert read(json.dumps(PODS[0] | {"status": {"x": texts}}))
+
     def test_depth_is_limited_and_brackets_in_text_do_not_count(self, read):
         def with_status(value):
             return json.dumps(PODS[0] | {"status": {"x": "HERE"}}).replace('"HERE"', value)

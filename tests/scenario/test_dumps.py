@@ -3,8 +3,9 @@
 import pytest
 
 from sandbox.model import keys
+from sandbox.scenario import presets
 from sandbox.simulation.simulation import Simulation
-from tests.benchmarks.dumps import deployment, template
+from tests.benchmarks.dumps import budget, deployment, template
 from tests.helpers import cli, engine_of, events, loaded, run_to, written
 from tests.scenario.small_dumps import TROUBLES, app, disk, nodes, troubled
 
@@ -124,3 +125,19 @@ def test_planted_secrets_reach_no_output(tmp_path):
     for text in (saved, repr(scenario), *(done.out + done.err for done in runs)):
         assert "leaky" in text or "acme" in text
         assert SECRET not in text
+
+
+def test_a_fault_that_sibling_pods_share_is_told_of_each(tmp_path):
+    *owners, first, second = app("web", 500, ["acme-n1", "acme-n2"])
+    for pod in (first, second):
+        pod["metadata"]["labels"] = pod["metadata"]["labels"] | {"tier": "front end"}
+    done = cli("why", "-f", written(tmp_path, *nodes("eks"), *owners, first, second))
+    assert (done.status, done.err.count("is not a valid label value")) == (2, 2)
+
+
+def test_only_a_dump_is_asked_for_its_hpas(tmp_path):
+    apps = *app("web", 400, ["acme-n1"]), *app("api", 1100, ["acme-n2"])
+    guard = budget("acmeweb", "acmeshop", minAvailable=1)
+    dump = written(tmp_path, *nodes("eks"), *apps, guard)
+    assert "add `hpa` to kubectl get" in cli("why", "-f", dump).out
+    assert "add `hpa`" not in cli("why", "-f", presets.locate("blockers")).out

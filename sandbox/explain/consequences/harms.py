@@ -9,10 +9,11 @@ from sandbox.engine.outcome import consequences, longest_waits, served_by_worklo
 from sandbox.engine.service.record import Lapse
 from sandbox.engine.service.supply import Shortage
 from sandbox.engine.state import State
+from sandbox.explain.events.upgrade import stuck_text
 from sandbox.explain.evidence import absent
 from sandbox.explain.hpa import failure_text
 from sandbox.explain.lines import Line, Tone
-from sandbox.kinds import Ref
+from sandbox.kinds import Ref, node_ref
 from sandbox.model.text import count, money, share
 from sandbox.model.times import MINUTE_S, into_run, length
 
@@ -30,6 +31,7 @@ class HarmKind(StrEnum):
     STILL_PENDING = "StillPending"
     HPA_AT_MAXIMUM = "HpaAtMaximum"
     HPA_FAILED = "HpaCannotCompute"
+    UPGRADE_STUCK = "UpgradeStuck"
     UNDER_BUDGET = "UnderBudget"
     WAITED = "Waited"
     EVICTIONS = "Evictions"
@@ -45,6 +47,7 @@ _FAILURES = (
     HarmKind.STILL_PENDING,
     HarmKind.HPA_AT_MAXIMUM,
     HarmKind.HPA_FAILED,
+    HarmKind.UPGRADE_STUCK,
 )
 _MORE = {
     HarmKind.OUTAGE: "had no Ready pod",
@@ -73,6 +76,7 @@ def harms(state: State) -> list[Harm]:
         _still_pending(state),
         _hpas_at_maximum(state),
         _failed_hpas(state),
+        _stuck_upgrade(state),
         breaches(state),
         _waits(state),
         _churn_and_waste(state),
@@ -203,6 +207,11 @@ def _failed_hpas(state: State) -> Iterator[Harm]:
         when = f"since {into_run(at_s)}" if is_still else f"for a while, from {into_run(at_s)}"
         message = f"HPA {ref.short} {failure_text(calculation)}, {when}"
         yield Harm(HarmKind.HPA_FAILED, ref, message, is_still)
+
+
+def _stuck_upgrade(state: State) -> Iterator[Harm]:
+    if state.upgrade and (stuck := state.upgrade.stuck):
+        yield Harm(HarmKind.UPGRADE_STUCK, node_ref(stuck.node), stuck_text(stuck))
 
 
 def _churn_and_waste(state: State) -> Iterator[Harm]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sandbox.commands import Command
 from sandbox.explain.diagnosis.causes import Cause
 from sandbox.explain.diagnosis.changes import Risk
+from sandbox.explain.diagnosis.remedy import StuckUpgrade
 from sandbox.explain.forecast import Forecast
 from sandbox.kinds import Ref
 from sandbox.kubectl.parsing import parse
@@ -78,3 +79,4 @@ class Diagnosis(NamedTuple):
     findings: list[Finding]
     together: Proof | None  # of all the fixes that free nodes, if there are several
     at_s: int  # the moment that the findings describe
+    upgrade: StuckUpgrade | None = None

@@ -193,7 +193,8 @@ def _more_replicas(view: View, owner: Workload, replicas: int) -> Change:
             return change_of(RiskKind.MORE_REPLICAS, spec_patch(hpa.ref, bounds))
 
     # A dump without a single HPA may just have been made without them.
-    is_dumped = view.cluster.documents.get(owner.ref) is None
+    parts = (owner.ref, *(pod.ref for pod in view.cluster.pods_of(owner.ref)))
+    is_dumped = not any(map(view.cluster.documents.get, parts))
     risk = RiskKind.MORE_REPLICAS_UNLESS_HPA if is_dumped and not hpas else RiskKind.MORE_REPLICAS
     return change_of(risk, commands.Scale(owner.ref, replicas))
 

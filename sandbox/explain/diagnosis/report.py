@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sandbox.engine.state import State
-from sandbox.engine.upgrade_facts import UpgradeStuck
+from sandbox.engine.upgrade_facts import UpgradeFinished
 from sandbox.explain.diagnosis.causes import Cause
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
-from sandbox.explain.diagnosis.freeing import for_stuck_upgrade
-from sandbox.explain.diagnosis.lasting import sift
+from sandbox.explain.diagnosis.remedy import StuckUpgrade
 from sandbox.explain.diagnosis.wording import (
     RELEASED_CAUSES,
     advice_text,
@@ -25,7 +24,6 @@ from sandbox.explain.unmodelled.wording import resting_on
 from sandbox.explain.view import View
 from sandbox.kinds import pod_ref
 from sandbox.kinds.unmodelled.gaps import Gap
-from sandbox.kubectl.wording import words_with_namespace
 from sandbox.model.frozen import EMPTY
 from sandbox.model.text import count, listing, money
 from sandbox.model.times import into_run, length
@@ -43,7 +41,6 @@ def outlook_lines(view: View, diagnosis: Diagnosis) -> list[Line]:
     lines = [Line(f"{opening}: {'; '.join(clauses)}{resting_on(view.gaps)}.", Tone.HEAD)]
     lines += grace_lines(state, forecast)
     lines += _outage_lines(state, forecast)
-    lines += _upgrade_lines(view)
     if diagnosis.findings and diagnosis.at_s > state.now:
         later = into_run(diagnosis.at_s)
         note = f"The causes below are those that remain {later}, after the pods have moved."
@@ -61,31 +58,33 @@ def _outage_lines(state: State, forecast: Forecast) -> list[Line]:
     return [Line(f"That leaves {names} without a Ready pod, for good.", Tone.BAD)]
 
 
-def _stuck_upgrade(state: State) -> UpgradeStuck | None:
-    swaps = state.upgrade.swaps if state.upgrade else ()
-    nodes = {swap.old.name for swap in swaps if swap.said_stuck}
-    if not nodes:
-        return None
-    facts = (event.fact for event in reversed(state.log.events))
-    stuck = (fact for fact in facts if isinstance(fact, UpgradeStuck) and fact.node in nodes)
-    return next(stuck, None)
+def upgrade_lines(view: View, upgrade: StuckUpgrade) -> list[Line]:
+    stuck, remedy = upgrade
+    verb = "is stuck" if stuck.since_s <= view.state.now else "will get stuck"
+    lines = [Line(f"The upgrade {verb} on {stuck.node}: {stuck_reason(stuck)}.", Tone.BAD)]
+    lines += [Line(words, Tone.CODE, 1) for words in remedy.commands[:MOST_COMMANDS]]
+    if (left_out := len(remedy.commands) - MOST_COMMANDS) > 0:
+        lines.append(Line(f"and {left_out} more like these", Tone.DIM, 1))
 
-
-def _upgrade_lines(view: View) -> list[Line]:
-    stuck = _stuck_upgrade(view.state)
-    if not stuck:
-        return []
-    lines = [Line(f"The upgrade is stuck on {stuck.node}: {stuck_reason(stuck)}.", Tone.BAD)]
-    lasting, _ = sift(view, for_stuck_upgrade(view, stuck))
-    for change in lasting[:1]:
-        lines += [Line(words_with_namespace(each), Tone.CODE, 1) for each in change.commands]
-        lines.append(Line(f"Not tried. Risk: {risk_text(change.risk)}", Tone.DIM, 1))
+    end = remedy.attempt.end
+    if isinstance(end, UpgradeFinished):
+        rest = length(remedy.attempt.view.state.now - view.state.now)
+        lines.append(Line(f"Tried on a copy: the upgrade finishes in {rest}", Tone.GOOD, 1))
+    elif remedy.changes:
+        still = f"it then gets stuck on {end.node}: {stuck_reason(end)}"
+        lines.append(Line(f"Tried on a copy: {still}", Tone.BAD, 1))
+    elif not remedy.advice:
+        lines.append(Line("No small change is known for this.", Tone.DIM, 1))
+    if risks := dict.fromkeys(risk_text(change.risk) for change in remedy.changes):
+        lines.append(Line(f"Risk: {'; '.join(risks)}", Tone.DIM, 1))
+    if remedy.advice:
+        lines.append(Line(f"Not tried: {advice_text(remedy.advice)}.", indent=1))
     return lines
 
 
-def no_cause_line(view: View) -> Line:
+def no_cause_line(view: View, diagnosis: Diagnosis) -> Line:
     """For a diagnosis without findings."""
-    if _stuck_upgrade(view.state):
+    if diagnosis.upgrade:
         return Line("Nothing else is in the way.")
     if waiting := len(view.unserved_pods()):
         text = f"No node is coming for {count(waiting, 'pending pod')}."

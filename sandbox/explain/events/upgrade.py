@@ -39,10 +39,14 @@ def stuck_reason(fact: UpgradeStuck) -> str:
     return "its replacement does not come"
 
 
+def stuck_text(fact: UpgradeStuck) -> str:
+    stuck = f"the upgrade has been stuck on {fact.node} since {into_run(fact.since_s)}"
+    return f"{stuck}: {stuck_reason(fact)}"
+
+
 @told.register
 def _stuck(fact: UpgradeStuck) -> Told:
-    stuck = f"the upgrade has been stuck on {fact.node} since {into_run(fact.since_s)}"
-    return Told(f"{stuck}: {stuck_reason(fact)}", data={"node": fact.node, "pod": fact.pod or None})
+    return Told(stuck_text(fact), data={"node": fact.node, "pod": fact.pod or None})
 
 
 def finished_text(fact: UpgradeFinished) -> str:

@@ -66,10 +66,10 @@ def _pod_outlooks(finding: Finding, number: int, *, is_chosen: bool) -> list[Out
 
 
 def _blocked(view: View, node: str) -> tuple[str, ...]:
-    """The stage calls a busy node busy, whatever else would keep it."""
+    """The stage calls a busy node busy, whatever else would keep it. A red tile must say more."""
     blocker = view.autoscaler.blocked.get(node)
     if blocker and blocker.reason is Reason.BUSY:
-        return "busy, and blocked", "busy"
+        return "busy, and blocked", "blocked"
     return ("blocked",)
 
 

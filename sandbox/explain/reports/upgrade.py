@@ -7,9 +7,9 @@ from sandbox.cluster.pods import Pod
 from sandbox.engine.outcome import consequences
 from sandbox.engine.pods import Evicted
 from sandbox.engine.service.record import Lapse
-from sandbox.engine.upgrade_facts import UpgradeFinished, UpgradeStuck, Upgrading
+from sandbox.engine.upgrade_facts import UpgradeFinished, UpgradeStuck
 from sandbox.explain.consequences.figures import figures_data, has_cpu_loads
-from sandbox.explain.diagnosis.changes import Advice, Change
+from sandbox.explain.diagnosis.remedy import Attempt, Remedy
 from sandbox.explain.diagnosis.wording import advice_text, risk_text
 from sandbox.explain.events.upgrade import finished_text, stuck_reason
 from sandbox.explain.lines import Line, Tone
@@ -23,37 +23,6 @@ from sandbox.model.text import count, listing, money, share
 from sandbox.model.times import into_run, length
 
 MOST_NAMED = 15
-
-
-class Attempt(NamedTuple):
-    view: View  # at its end
-    end: UpgradeFinished | UpgradeStuck
-
-    @property
-    def upgrade(self) -> Upgrading:
-        assert self.view.state.upgrade
-        return self.view.state.upgrade
-
-    @property
-    def stuck(self) -> UpgradeStuck | None:
-        return self.end if isinstance(self.end, UpgradeStuck) else None
-
-
-class Remedy(NamedTuple):
-    """Changes made before the upgrade, and how it then went."""
-
-    changes: tuple[Change, ...]
-    attempt: Attempt
-    advice: Advice | None  # for what no command would lastingly change
-
-    @property
-    def is_proven(self) -> bool:
-        return not self.attempt.stuck
-
-    @property
-    def commands(self) -> list[str]:
-        commands = (command for change in self.changes for command in change.commands)
-        return list(map(words_with_namespace, commands))
 
 
 class Rehearsal(NamedTuple):

@@ -87,6 +87,8 @@ class WhyReport:
             return
 
         yield from report.outlook_lines(view, self.diagnosis)
+        if self.diagnosis.upgrade:
+            yield from report.upgrade_lines(view, self.diagnosis.upgrade)
         yield from evidence.absent_lines(state, everything)
         yield from self._causes(everything)
         if self.diagnosis.together:

@@ -135,7 +135,7 @@ def _upgrade_checklist(view: View, node: Node, turn: Turn) -> Checklist:
         claim = f"{pod.name} cannot be evicted"
         checks.append(Check(Tone.BAD, claim, eviction_text(refusal), RuleLink(Reason.BUDGET)))
     title = f"The upgrade of {node.name}"
-    return Checklist(title, checks, [_cost(view, node)], fixable=turn.swap.said_stuck)
+    return Checklist(title, checks, [_cost(view, node)], fixable=bool(turn.swap.stuck))
 
 
 def _leaving_checklist(view: View, node: Node) -> Checklist:

@@ -33,7 +33,7 @@ def upgrade_notice(view: View) -> Line | None:
     if not upgrade or upgrade.ended_s is not None:
         return None
     progress = f"{upgrade.replaced:,} of {upgrade.nodes:,}"
-    if any(swap.said_stuck for swap in upgrade.swaps):
+    if upgrade.stuck:
         return Line(f"upgrade stuck at {progress}", Tone.BAD)
     return Line(f"upgraded {progress}", Tone.WAIT)
 

@@ -61,9 +61,11 @@ class LessonPanel(Canvas, Part):
 
     @property
     def hints(self) -> list[Hint]:
-        """The banner itself has the key that goes on."""
+        """The banner has the key that goes on. For a prediction it is the only way forward."""
         if self.course is None:
             return []
+        if self.course.step is Step.PREDICT:
+            return [GO_ON.hint._replace(label="predict"), MENU.hint]
         if self.course.step is Step.TASK:
             return [HINT.hint, BRIEF.hint, MENU.hint]
         return [MENU.hint]

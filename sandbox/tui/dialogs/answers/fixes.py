@@ -1,12 +1,14 @@
 """What keeps nodes from leaving and pods from running, each with a fix that was tried on a copy."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from textual import on
 
 from sandbox.explain.diagnosis import report
 from sandbox.explain.diagnosis.autopilot import on_autopilot
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
+from sandbox.explain.diagnosis.remedy import StuckUpgrade
 from sandbox.explain.evidence import absent_lines
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.overviews.fates import FATE_WORDS, Fate, Outlook, outlooks
@@ -32,6 +34,11 @@ _LOOKS = {  # ink, ground and sign
 _LEGEND_INKS = {Fate.BLOCKED: "bad", Fate.STARTS: "wait", Fate.IN_USE: "dim"}
 
 
+class _Fix(NamedTuple):
+    proof: Proof
+    finding: Finding | None = None  # a stuck upgrade's has none
+
+
 class Fixes(Illustrated[Proof]):
     """It opens at once, and is given its answer later. Its result is the fix to try."""
 
@@ -41,23 +48,25 @@ class Fixes(Illustrated[Proof]):
             [Line("Running each fix on a copy…", Tone.DIM)],
             hints=(MOVE, Hint("enter", "try this fix as a what-if"), CLOSE),
         )
-        self._fixable: list[Finding] = []
+        self._fixes: list[_Fix] = []  # by link
         self._answer: tuple[View, Diagnosis] | None = None
 
     def show_answer(self, view: View, diagnosis: Diagnosis) -> None:
         self._answer = view, diagnosis
         lines = report.outlook_lines(view, diagnosis)
+        if diagnosis.upgrade:
+            lines += self._upgrade_lines(view, diagnosis.upgrade)
         lines += absent_lines(view.state)
         for number, finding in enumerate(diagnosis.findings[:_MOST_FINDINGS], 1):
             lines += [Line(""), *self._finding_lines(view, number, finding)]
         if not diagnosis.findings:
-            lines.append(report.no_cause_line(view))
+            lines.append(report.no_cause_line(view, diagnosis))
         lines += gap_lines(view.gaps)
         if not view.state.by_pod:
             autopilot = on_autopilot(view.state)
             heading = f"The same workloads on Autopilot ({autopilot.rules})"
             lines += [Line(""), Line(heading, Tone.HEAD), *autopilot.lines(view.gaps)]
-        if not self._fixable:
+        if not self._fixes:
             self.key_line.show([CLOSE])
         self.present(self.heading, lines)
         self._go_to_first_fix()
@@ -68,12 +77,19 @@ class Fixes(Illustrated[Proof]):
         self.panel.to_first_link()
         self.picture.redraw()
 
+    def _upgrade_lines(self, view: View, upgrade: StuckUpgrade) -> list[Line]:
+        link = None
+        if commands := upgrade.remedy.commands:
+            link = len(self._fixes)
+            self._fixes.append(_Fix(Proof(tuple(commands), risks=(), at_s=view.state.now)))
+        return [line._replace(link=link) for line in report.upgrade_lines(view, upgrade)]
+
     def _finding_lines(self, view: View, number: int, finding: Finding) -> list[Line]:
         """Every one of them links to the finding's proof, if it has one."""
         link = None
         if finding.proof:
-            link = len(self._fixable)
-            self._fixable.append(finding)
+            link = len(self._fixes)
+            self._fixes.append(_Fix(finding.proof, finding))
         heading = Line(
             f"{number}. {report.finding_title(finding, view.gaps)}", Tone.HEAD, hangs=True
         )
@@ -82,7 +98,7 @@ class Fixes(Illustrated[Proof]):
     @on(Panel.Followed)
     def _choose(self, message: Panel.Followed) -> None:
         if isinstance(message.link, int):
-            self.finish(self._fixable[message.link].proof)
+            self.finish(self._fixes[message.link].proof)
 
     # The picture
 
@@ -95,7 +111,7 @@ class Fixes(Illustrated[Proof]):
         if not self._answer:
             return []
         link = self.panel.item.line.link if self.panel.item else None
-        chosen = self._fixable[link] if isinstance(link, int) else None
+        chosen = self._fixes[link].finding if isinstance(link, int) else None
         found = outlooks(*self._answer, chosen)
         if len(found) > _IN_ORDER_UP_TO:
             found.sort(key=lambda outlook: outlook.fate.value)
