@@ -41,6 +41,8 @@ def execute(args: argparse.Namespace) -> int:
     scenario, _, renamer = load_input(args, args.scenario)
     if "Workspace" in scenario.companions:
         tell("warning: upgrade starts at 0, and so without the workspace's edits")
+    if scenario.setup.timeline:
+        tell("warning: upgrade leaves out the timeline; to keep it, add `do: upgrade` and use run")
     pool = args.node_pool
     if pool and renamer:
         pool = renamer.ref(pool_ref(pool)).name

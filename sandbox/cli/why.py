@@ -6,6 +6,7 @@ from sandbox.cli import options
 from sandbox.cli.loading import load_input, opened
 from sandbox.cli.output import markdown_lines, print_json, print_lines, tell
 from sandbox.commands import Refused
+from sandbox.documents.files import SUFFIXES
 from sandbox.documents.problems import BadInput
 from sandbox.explain.reports.why import WhyReport
 from sandbox.explain.view import View
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "object",
         nargs="?",
-        type=options.checked(Ref.parse),
+        type=options.checked(_object_named),
         metavar="OBJECT",
         help="node/NAME, KIND/NAME or KIND/NAMESPACE/NAME",
     )
@@ -46,6 +47,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="list every node and cause, and try every fix to its end",
     )
     options.add_output(parser, "json", "markdown")
+
+
+def _object_named(text: str) -> Ref:
+    try:
+        return Ref.parse(text)
+    except ValueError:
+        if text.endswith(SUFFIXES):
+            raise ValueError(f"a file goes after -f: why -f {text}") from None
+        raise
 
 
 def execute(args: argparse.Namespace) -> int:

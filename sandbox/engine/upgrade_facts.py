@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from sandbox.cluster.budgets import EvictionRefusal
-from sandbox.commands import Upgrade
+from sandbox.commands import FaultKind, Upgrade
 from sandbox.events import EventType, Fact
 from sandbox.kinds import Node, Pool, Ref
 from sandbox.model.value import Value
@@ -26,6 +26,7 @@ class UpgradeStuck(Fact):
     since_s: int
     pod: str = ""  # empty if it is the new node that does not come
     refusal: EvictionRefusal | None = None
+    fault: FaultKind | None = None  # that keeps the new node from coming
 
 
 class Swap(Value):
@@ -36,9 +37,10 @@ class Swap(Value):
     surges: bool  # the new node comes before the old one goes
     tasks: tuple[Task, ...]  # those that are left
     since_s: int  # when it last got anywhere
+    least_nodes: int  # its pool's minimum, or the fewer that the pool had
     new: str = ""
     staying: tuple[int, ...] = ()  # the serials of the pods that the drain still waits for
-    stuck: UpgradeStuck | None = None  # as it was logged, until the node gets anywhere
+    stuck: UpgradeStuck | None = None  # from when that is logged, until the node gets anywhere
 
 
 class Upgrading(Value):

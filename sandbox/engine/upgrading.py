@@ -4,6 +4,8 @@ Up to `max_surge` nodes at a time get their replacement first, and up to `max_un
 first. A drain heeds budgets, as one by hand does, and never forces a pod out.
 """
 
+from collections.abc import Sequence
+
 from sandbox.cluster.pods import Pod
 from sandbox.commands import FaultKind
 from sandbox.engine import nodes
@@ -63,16 +65,21 @@ def _with_new_swaps(state: State, upgrade: Upgrading) -> Upgrading:
         if node and node.life is not Life.DELETING:
             surges = sum(swap.surges for swap in upgrade.swaps) < command.max_surge
             tasks = _COMING + _GOING if surges else _GOING + _COMING
-            swap = Swap(node, state.cluster.pools.get(node.pool), surges, tasks, state.now)
+            pool = state.cluster.pools.get(node.pool)
+            least = min(pool.min if pool else 0, len(_nodes_in(state, node.pool)))
+            swap = Swap(node, pool, surges, tasks, since_s=state.now, least_nodes=least)
             upgrade = replace(upgrade, swaps=(*upgrade.swaps, swap))
     return upgrade
 
 
 def _advanced(state: State, upgrade: Upgrading) -> Upgrading:
-    swaps = []
+    swaps: list[Swap] = []
     replaced = upgrade.replaced
-    for swap in upgrade.swaps:
+    for position, swap in enumerate(upgrade.swaps):
         swap = _TASKS[swap.tasks[0]](state, swap, upgrade.cause)
+        others = (*swaps, *upgrade.swaps[position + 1 :])
+        if not swap.tasks and _leaves_a_gap(state, swap, others):
+            swap = replace(swap, tasks=_COMING)
         if swap.tasks:
             swaps.append(swap)
             continue
@@ -82,13 +89,38 @@ def _advanced(state: State, upgrade: Upgrading) -> Upgrading:
     return replace(upgrade, swaps=tuple(swaps), replaced=replaced)
 
 
+def _leaves_a_gap(state: State, swap: Swap, others: Sequence[Swap]) -> bool:
+    """While a drain waits, the autoscaler takes the surge for spare room, and may remove a node."""
+    if not has_replacement(state, swap):
+        return True
+    going = {other.old.name for other in others}
+    staying = [name for name in _nodes_in(state, swap.old.pool) if name not in going]
+    to_be_ordered = sum(Task.ORDER in other.tasks for other in others)
+    return len(staying) + to_be_ordered < swap.least_nodes
+
+
+def _nodes_in(state: State, pool: str) -> list[str]:
+    return [node.name for node in state.cluster.nodes_of(pool) if not node.leaving]
+
+
 def _next_task(state: State, swap: Swap) -> Swap:
     return replace(swap, tasks=swap.tasks[1:], since_s=state.now, stuck=None)
 
 
+def order_fault(state: State, swap: Swap) -> FaultKind | None:
+    """What keeps its replacement from being ordered."""
+    fault = state.fault_on(swap.old, *_ORDER_FAULTS)
+    return fault.kind if fault else None
+
+
+def has_replacement(state: State, swap: Swap) -> bool:
+    new = state.cluster.nodes.get(swap.new)
+    return new is not None and not new.leaving
+
+
 def _order(state: State, swap: Swap, cause: int) -> Swap:
-    if state.fault_on(swap.old, *_ORDER_FAULTS):
-        return _waiting(state, swap, UpgradeStuck(swap.old.name, swap.since_s))
+    if fault := order_fault(state, swap):
+        return _waiting(state, swap, UpgradeStuck(swap.old.name, swap.since_s, fault=fault))
     new = _ordered_like(state, swap)
     if swap.surges:
         state.record(SwapBegun(swap.old.name, new.name), [new.ref], [cause])
@@ -124,7 +156,9 @@ def _await_ready(state: State, swap: Swap, cause: int) -> Swap:
         return _next_task(state, swap)
     if new.life is Life.BOOTING and new.due_s is not None:
         return swap
-    return _waiting(state, swap, UpgradeStuck(swap.old.name, swap.since_s))
+    fault = state.fault_on(new, FaultKind.NEVER_REGISTERS, *nodes.DOWN_FAULTS)
+    stuck = UpgradeStuck(swap.old.name, swap.since_s, fault=fault.kind if fault else None)
+    return _waiting(state, swap, stuck)
 
 
 def _cordon(state: State, swap: Swap, cause: int) -> Swap:
@@ -153,7 +187,7 @@ def _await_empty(state: State, swap: Swap, cause: int) -> Swap:
     if staying != swap.staying:
         swap = replace(swap, staying=staying, since_s=state.now, stuck=None)
     if not refused:
-        return swap
+        return replace(swap, stuck=None)
     key, refusal = next(iter(refused.items()))
     return _waiting(state, swap, UpgradeStuck(node.name, swap.since_s, key, refusal))
 
@@ -169,8 +203,8 @@ def _await_gone(state: State, swap: Swap, cause: int) -> Swap:
 
 
 def _waiting(state: State, swap: Swap, stuck: UpgradeStuck) -> Swap:
-    if swap.stuck:
-        return swap
+    if swap.stuck:  # it is logged once, though its cause may change
+        return replace(swap, stuck=stuck)
     if state.now < swap.since_s + PATIENCE_S:
         state.wake(swap.since_s + PATIENCE_S)
         return swap

@@ -12,7 +12,7 @@ from sandbox.engine.outcome import consequences, evictions, longest_waits
 from sandbox.engine.scheduling import PodPreempted
 from sandbox.engine.state import State
 from sandbox.engine.upgrade_facts import Upgrading
-from sandbox.events import ACTIONS, Event, Fact
+from sandbox.events import ACTIONS, Event, EventType, Fact
 from sandbox.explain.consequences.figures import has_cpu_loads
 from sandbox.explain.consequences.harms import harm_lines, harms
 from sandbox.explain.cost import sides
@@ -27,6 +27,8 @@ from sandbox.model.times import HOUR_S, into_run, length
 
 MOST_WAITS = 3
 MOST_HARMS = 2  # of each run
+
+_DEEDS = ACTIONS | {EventType.UPGRADE}
 
 NamedRun = tuple[str, State]
 
@@ -83,7 +85,7 @@ def parting(one: State, other: State) -> tuple[Event | None, Event | None] | Non
 
 
 def _decisions(state: State) -> list[Event]:
-    return [event for event in state.log.events if event.type in ACTIONS]
+    return [event for event in state.log.events if event.type in _DEEDS]
 
 
 def _same_decision(one: Event, other: Event) -> bool:

@@ -1,35 +1,31 @@
-"""Rehearsing an upgrade on copies and, if one gets stuck, finding what would let it finish."""
+"""Trying upgrades on copies: a rehearsal from the start, or the rest of one in a run."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
-from sandbox.cluster.budgets import BudgetSpent, SeveralBudgets
 from sandbox.commands import Refused, Upgrade
 from sandbox.engine.engine import Engine
 from sandbox.engine.setup import Setup
-from sandbox.engine.state import State
 from sandbox.engine.upgrade_facts import SwapDone, UpgradeFinished, UpgradeStuck
 from sandbox.engine.upgrading import PATIENCE_S
-from sandbox.explain.diagnosis import freeing
-from sandbox.explain.diagnosis.changes import Change, Risk, RiskKind
-from sandbox.explain.diagnosis.lasting import sift
-from sandbox.explain.diagnosis.remedy import Attempt, Remedy, StuckUpgrade
+from sandbox.events import EventType
+from sandbox.explain.diagnosis.changes import Change
+from sandbox.explain.diagnosis.remedy import Attempt, StuckUpgrade
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.reports.upgrade import Rehearsal
 from sandbox.explain.view import View
-from sandbox.kinds import Ref
 from sandbox.model.moments import Moment
 from sandbox.model.text import count
-from sandbox.model.times import LONGEST_S, MINUTE_S
+from sandbox.model.times import DAY_S, LONGEST_S, MINUTE_S
 from sandbox.model.value import replace
+from sandbox.simulation.remedies import find_remedy
 from sandbox.simulation.running import Goal, GoOn, Stopped, advance, steps
 
-MOST_CHANGES = 25
 AFTERMATH_S = 10 * MINUTE_S  # the most that it waits for the last pods to be Ready again
+_LONGEST_TRIAL_S = 30 * DAY_S  # a pod may take any time to stop, and is not stuck meanwhile
 
 Progress = Callable[[str], object]
-Retry = Callable[[Sequence[Change]], Attempt]  # on a fresh copy; it may raise Refused
 
 
 def rehearse(setup: Setup, command: Upgrade, progress: Progress = lambda text: None) -> Rehearsal:
@@ -42,7 +38,7 @@ def rehearse(setup: Setup, command: Upgrade, progress: Progress = lambda text: N
     remedy = None
     if attempt.stuck:
         retry = partial(_rehearsed_again, start, command, progress)
-        remedy = _remedy(attempt, retry, may_change_flags=True)
+        remedy = find_remedy(attempt, retry, may_change_flags=True)
     else:
         _let_pods_recover(engine)
 
@@ -111,72 +107,53 @@ def _rehearsed_again(
 
 def stuck_upgrade(engine: Engine, left_alone: Forecast, go_on: GoOn) -> StuckUpgrade | None:
     """With a remedy that is tried from the present. Raises Stopped once `go_on` says no."""
-    if stuck := _still_stuck(engine.state):
-        attempt = Attempt(View(engine.state), stuck)
-    elif any(isinstance(event.fact, UpgradeStuck) for event in left_alone.events):
-        attempt = _continued(engine, go_on, changes=())
-    else:
+    upgrade = engine.state.upgrade
+    stuck_times = _times_of(EventType.UPGRADE_STUCK, left_alone)
+    if upgrade and upgrade.stuck:
+        stuck_times.insert(0, engine.now)
+    if not stuck_times:
         return None
-    assert attempt.stuck
-    remedy = _remedy(attempt, partial(_continued, engine, go_on), may_change_flags=False)
-    return StuckUpgrade(attempt.stuck, remedy)
+
+    # An earlier upgrade may finish on the way to the one that gets stuck.
+    finishes = _times_of(EventType.UPGRADE_FINISHED, left_alone)
+    earlier = sum(at_s < stuck_times[0] for at_s in finishes)
+    retry = partial(_continued, engine, go_on, passing=earlier)
+    try:
+        attempt = retry(())
+    except Refused:
+        return None
+    if not attempt.stuck:  # it is about to get going again
+        return None
+    finishes_s = finishes[earlier] if earlier < len(finishes) else None
+    remedy = find_remedy(attempt, retry, may_change_flags=False)
+    return StuckUpgrade(attempt, remedy, finishes_s)
 
 
-def _continued(present: Engine, go_on: GoOn, changes: Sequence[Change]) -> Attempt:
+def _times_of(event_type: EventType, forecast: Forecast) -> list[int]:
+    return [event.at for event in forecast.events if event.type is event_type]
+
+
+def _continued(present: Engine, go_on: GoOn, changes: Sequence[Change], *, passing: int) -> Attempt:
+    """Until an upgrade is stuck, or one finishes after so many others. Raises Refused."""
     engine = present.copy()
     seen = engine.log.next_id
-    engine.submit(command for change in changes for command in change.commands)
-
+    for change in changes:
+        for command in change.commands:  # as they are typed, with the cluster acting on each
+            engine.submit([command])
     # A node is called stuck only once, so one that was gets another hour to show that it moves.
-    events = engine.log.since(seen)
-    for limit_s in (engine.now + PATIENCE_S, LONGEST_S):
-        for new in chain([events], steps(engine, Goal(Moment(limit_s), stops_settled=True))):
-            if not go_on():
-                raise Stopped
-            for event in new:
-                if isinstance(event.fact, UpgradeFinished | UpgradeStuck):
-                    return Attempt(View(engine.state), event.fact)
-        if stuck := _still_stuck(engine.state):
-            return Attempt(View(engine.state), stuck)
+    patience_ends_s = engine.now + PATIENCE_S
+    engine.state.wake(patience_ends_s)
+
+    goal = Goal(Moment(engine.now + _LONGEST_TRIAL_S), stops_settled=True)
+    for events in chain([engine.log.since(seen)], steps(engine, goal)):
+        if not go_on():
+            raise Stopped
+        for event in events:
+            if isinstance(event.fact, UpgradeFinished) and passing:
+                passing -= 1
+            elif isinstance(event.fact, UpgradeFinished | UpgradeStuck):
+                return Attempt(View(engine.state), event.fact)
+        upgrade = engine.state.upgrade
+        if upgrade and upgrade.stuck and engine.now >= patience_ends_s:
+            return Attempt(View(engine.state), upgrade.stuck)
     raise Refused("the upgrade neither ends nor gets stuck")
-
-
-def _still_stuck(state: State) -> UpgradeStuck | None:
-    return state.upgrade.stuck if state.upgrade else None
-
-
-# Remedies
-
-
-def _remedy(attempt: Attempt, retry: Retry, *, may_change_flags: bool) -> Remedy:
-    """Each round keeps the first change that gets it past the budget on which it was stuck."""
-    kept: tuple[Change, ...] = ()
-    advice = None
-    while attempt.stuck and len(kept) < MOST_CHANGES:
-        candidates, advice = sift(
-            attempt.view, freeing.for_stuck_upgrade(attempt.view, attempt.stuck)
-        )
-        tried = attempt.upgrade.command
-        if may_change_flags and tried.max_unavailable:  # the pods may only lack room
-            surging = Upgrade(tried.pool, tried.max_surge + tried.max_unavailable)
-            candidates = (Change((surging,), Risk(RiskKind.MORE_NODES)), *candidates)
-        for change in candidates:
-            try:
-                further = retry((*kept, change))
-            except Refused:
-                continue
-            if not further.stuck or _budgets_of(further.stuck) != _budgets_of(attempt.stuck):
-                kept, attempt = (*kept, change), further
-                break
-        else:
-            break
-    return Remedy(kept, attempt, advice if attempt.stuck else None)
-
-
-def _budgets_of(stuck: UpgradeStuck) -> tuple[Ref, ...]:
-    match stuck.refusal:
-        case BudgetSpent(budget):
-            return (budget,)
-        case SeveralBudgets(budgets):
-            return budgets
-    return ()

@@ -195,3 +195,17 @@ def test_another_machine_leaves_a_fixed_pool_fixed(tmp_path):
     result = tune(path, *words).json
     assert result["best"] is None
     assert "has autoscaling off" in result["caveats"][0]
+
+
+def test_a_maximum_below_the_nodes_that_a_pool_starts_with_is_named(tmp_path):
+    _, *objects = shop()
+    loads = [{"target": "deployment/web", "constant": 8}]
+    path = written(tmp_path, scenario(pool(nodes=2), loads=loads), *objects)
+    said = tune(path, "--vary", "pool/std.max=1,3", "--goal", "unserved=1%").out
+    assert "The pool std starts with 2 nodes, and a maximum removes none" in said
+
+
+def test_no_command_follows_the_advice_to_keep_the_baseline(path):
+    said = tune(path, "--vary", "pool/std.max=3,4", "--goal", "unserved=5%").out
+    assert "keep it" in said
+    assert "pool std --" not in said

@@ -1,5 +1,7 @@
 """`upgrade`. A node takes 60s to come and 30s to go; a pod 10s to start and 5s to stop."""
 
+import random
+
 import pytest
 
 from sandbox.simulation.simulation import Simulation
@@ -175,15 +177,18 @@ async def test_f_says_where_an_upgrade_is_stuck():
         text = await user.reads()
         assert "The upgrade is stuck on std-1" in text
         assert "kubectl scale deployment/web -n default --replicas=2" in text
-        assert "Tried on a copy: the upgrade finishes in" in text
+        assert "Tried on a copy: it finishes 3m55s from now" in text
         assert "Nothing blocks" not in text
         await user.press("enter")
-        assert "upgrade stuck at 0 of 3 took 1h" in await user.reads()
+        text = await user.reads()
+        assert "upgrade stuck at 0 of 3 took 1h13m55s" in text
+        assert "▼ 3 fewer" in text
+        assert "makes the same decisions" not in text
 
 
-def diagnosed(*objects, after):
-    simulation = Simulation(loaded(cluster(), *objects))
-    simulation.kubectl("upgrade")
+def diagnosed(*objects, after, given=None, line="upgrade"):
+    simulation = Simulation(loaded(given or cluster(), *objects))
+    simulation.kubectl(line)
     simulation.run(after)
     return simulation, simulation.diagnose().upgrade
 
@@ -222,7 +227,10 @@ def test_why_foresees_a_stuck_upgrade_in_a_timeline(tmp_path):
     path = written(tmp_path, planned, workload("web"), budget("web", minAvailable=1))
     said = cli("why", "-f", path).out
     assert "The upgrade will get stuck on std-1" in said
-    assert "Tried on a copy: the upgrade finishes in" in said
+    assert "Tried on a copy: it finishes 14m45s from now, and takes 4m45s in all" in said
+
+    found = cli("why", "-f", path, "-o", "json").json["stuckUpgrade"]
+    assert (found["node"], found["at"], found["proven"]) == ("std-1", 660, True)
 
     [worst, *_] = cli("run", path, "--for", "2h", "-o", "json").json["problems"]
     assert (worst["kind"], worst["subject"]) == ("UpgradeStuck", "node/std-1")
@@ -237,3 +245,127 @@ async def test_the_stage_says_what_the_upgrade_does_with_a_node():
         assert "on a budget, for 4m" in await user.reads()
         await user.press("home down")
         assert 'web-1 cannot be evicted the budget "web" allows no eviction' in await user.card()
+
+
+GUARDED = workload("web"), budget("web", minAvailable=1)
+
+
+@pytest.mark.parametrize("line", ["scale deployment/web --replicas=2", "delete pdb web"])
+def test_once_the_user_has_mended_it_no_further_fix_is_offered(line):
+    simulation, found = diagnosed(*GUARDED, after="70m")
+    assert found.remedy.is_proven
+    simulation.kubectl(line)
+    assert simulation.diagnose().upgrade is None
+
+
+def test_the_cause_of_a_stuck_upgrade_follows_the_budgets():
+    second = budget("web", minAvailable=1)
+    second["metadata"]["name"] = "second"
+    simulation, found = diagnosed(*GUARDED, second, after="70m")
+    assert [line.split()[1] for line in found.remedy.commands] == ["delete", "scale"]
+    simulation.kubectl("delete pdb second")
+    assert simulation.view.state.upgrade.stuck.refusal.budget.name == "web"
+
+
+def test_a_pod_that_stops_slowly_does_not_spoil_a_fix():
+    slow = workload("web", terminationGracePeriodSeconds=7200)
+    _, found = diagnosed(slow, budget("web", minAvailable=1), after="70m")
+    assert found.remedy.is_proven
+
+
+def test_an_earlier_upgrade_may_finish_before_one_gets_stuck():
+    timeline = [
+        {"at": "30m", "do": "scale deployment/web --replicas=1"},
+        {"at": "40m", "do": "upgrade"},
+    ]
+    objects = workload("web", 2), budget("web", minAvailable=1)
+    _, found = diagnosed(*objects, after="0s", given=cluster(timeline=timeline))
+    assert (found.stuck.since_s, found.remedy.is_proven) == (41 * 60, True)
+
+
+def test_a_budget_used_up_by_a_pod_without_room_is_mended_by_room():
+    full = scenario(pool(nodes=3, min=3, max=3), timing=TIMING)
+    objects = workload("web", 9, cpu="1200m"), budget("web", maxUnavailable=1)
+    line = "upgrade --max-surge=0 --max-unavailable=1"
+    _, found = diagnosed(*objects, after="10m", given=full, line=line)
+    assert (found.remedy.commands, found.remedy.is_proven) == (["pool std --max=4"], True)
+    assert found.left_alone.reason.endswith("no eviction while there is no node for web-10")
+
+
+def test_a_fault_is_named_as_the_cause_and_its_end_is_foreseen(tmp_path):
+    timeline = [
+        {"at": "0s", "fault": "sold-out", "pool": "std", "until": "2h"},
+        {"at": "5m", "do": "upgrade"},
+    ]
+    path = written(tmp_path, cluster(timeline=timeline), workload("web"))
+    said = cli("why", "-f", path).out
+    assert "its replacement does not come, because of the fault sold-out" in said
+    assert "Left alone, it still finishes 2h4m" in said
+    assert "upgrade leaves out the timeline" in cli("upgrade", path).err
+
+
+@story
+async def test_the_card_names_the_fault_that_an_upgrade_waits_on():
+    sold_out = cluster(timeline=[{"at": "0s", "fault": "sold-out", "pool": "std"}])
+    async with opened(loaded(sold_out, workload("web"))) as user:
+        await user.command("upgrade")
+        await user.press("home down")
+        assert "No replacement can be ordered because of the fault sold-out" in await user.card()
+
+
+@pytest.mark.parametrize("surge", [1, 2])
+@pytest.mark.parametrize(("big_pods", "removed"), [(3, "std-4"), (0, "std-3")])
+def test_what_the_autoscaler_removes_during_a_surge_is_made_up_for(surge, big_pods, removed):
+    given = scenario(pool(nodes=3, min=3, max=6), timing=TIMING)
+    guarded = workload("web", 2, cpu="100m"), budget("web", minAvailable="100%")
+    big = workload("big", big_pods, cpu="3"), budget("big", maxUnavailable=0)
+    simulation = Simulation(loaded(given, *guarded, *big))
+    simulation.kubectl(f"upgrade --max-surge={surge}")
+    simulation.run("30m")
+    assert removed not in simulation.view.cluster.nodes
+    simulation.kubectl("delete pdb web big")
+    simulation.run("1h")
+    assert simulation.view.state.upgrade.ended_s
+    assert len(simulation.view.cluster.nodes) == 3
+
+
+def test_a_fix_names_the_pods_that_the_rest_of_the_upgrade_loses(tmp_path):
+    objects = cluster(), *GUARDED, pod("debug", owner=None, node="std-3")
+    result = upgrade(tmp_path, objects).json
+    assert (result["lostPods"], result["fix"]["lostPods"]) == ([], ["default/debug"])
+    _, found = diagnosed(*objects[1:], after="70m")
+    assert [ref.name for ref in found.remedy.attempt.lost_pods] == ["debug"]
+
+
+def random_upgrade(rng):
+    """Under way, with budgets that often stop it."""
+    nodes = rng.randint(2, 6)
+    sizes = pool(nodes=nodes, min=rng.randint(0, nodes), max=nodes + rng.randint(0, 3))
+    objects = [scenario(sizes, timing=TIMING, profile=rng.choice(["cce", "upstream-1.37", "none"]))]
+    bounds = [{"minAvailable": 1}, {"minAvailable": "100%"}, {"maxUnavailable": 0}]
+    for number in range(rng.randint(1, 4)):
+        objects.append(workload(f"w{number}", rng.randint(1, 4), rng.choice(["100m", "1", "2"])))
+        if rng.random() < 0.6:
+            objects.append(budget(f"w{number}", **rng.choice(bounds)))
+    simulation = Simulation(loaded(*objects))
+    surge, unavailable = rng.choice([(1, 0), (2, 0), (0, 1), (2, 1), (3, 2)])
+    simulation.kubectl(f"upgrade --max-surge={surge} --max-unavailable={unavailable}")
+    simulation.run(rng.choice(["0s", "5m", "40m", "80m"]))
+    return simulation
+
+
+def test_every_proven_fix_works_when_it_is_typed_and_keeps_the_pools_minimum():
+    proven = 0
+    for seed in range(80):
+        simulation = random_upgrade(random.Random(seed))
+        found = simulation.diagnose(most=0).upgrade
+        if not (found and found.remedy.is_proven):
+            continue
+        proven += 1
+        for line in found.remedy.commands:
+            simulation.kubectl(line)
+        simulation.run("6h")
+        state = simulation.view.state
+        assert state.upgrade.ended_s == found.remedy.attempt.view.state.now, seed
+        assert len(state.cluster.nodes) >= state.cluster.pools["std"].min, seed
+    assert proven > 30

@@ -141,3 +141,8 @@ def test_only_a_dump_is_asked_for_its_hpas(tmp_path):
     dump = written(tmp_path, *nodes("eks"), *apps, guard)
     assert "add `hpa` to kubectl get" in cli("why", "-f", dump).out
     assert "add `hpa`" not in cli("why", "-f", presets.locate("blockers")).out
+
+
+def test_why_says_where_a_file_goes():
+    done = cli("why", "cluster.json")
+    assert (done.status, "why -f cluster.json" in done.err) == (2, True)

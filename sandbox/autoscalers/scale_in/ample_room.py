@@ -61,6 +61,7 @@ def _most_barred(layout: Layout, shape: Shape, rules: SimpleRules, moving: int) 
         return len(homes)
     key = rules.spread.topology_key
     by_domain = Counter(layout.states[name].node.labels.get(key) for name in homes)
+    # At worst, every twin that moves joins the domain that has most.
     return min(len(homes), max(by_domain.values()) + moving)
 
 

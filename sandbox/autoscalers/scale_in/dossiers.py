@@ -7,6 +7,9 @@ read, and it serves only a scan that has the very same.
 
 from collections.abc import Collection
 from functools import partial
+from itertools import compress
+from operator import not_
+from typing import Any
 
 from sandbox.autoscalers.reasons import Blocker
 from sandbox.autoscalers.rules import Profile, Situation
@@ -15,6 +18,7 @@ from sandbox.autoscalers.settings import Settings
 from sandbox.cluster.budgets import BudgetIndex
 from sandbox.cluster.layout import Layout, NodeState
 from sandbox.cluster.pods import Pod, Shape
+from sandbox.cluster.state_tables import Revise
 from sandbox.kinds import Budget, Pool, Ref
 from sandbox.model import keys
 from sandbox.model.value import Value
@@ -69,10 +73,20 @@ class Dossiers:
             dossier = state.dossier = Dossier(self.grounds, self.checks.first_blocker(state))
         return dossier
 
-    def verdicts(self, layout: Layout) -> dict[str, Blocker | None]:
-        """What the node rules say of each node, in the layout's order. It must not be changed."""
-        table: _Verdicts = layout.state_table("verdicts", partial(self._revised, layout))
-        return table.by_node
+    def sort_nodes(self, scratch: Layout) -> tuple[dict[str, Blocker], list[str]]:
+        """The nodes that the node rules block, and those that they pass, in the layout's order."""
+        # A scan's layout is thrown away, so the next would inherit nothing but for this.
+        self._verdicts_in(self._situation.cluster.layout)
+        # Nearly all are blocked, scan after scan, so no line of Python runs for each of those.
+        verdicts: dict[str, Any] = self._verdicts_in(scratch).by_node.copy()
+        passed = list(compress(verdicts, map(not_, verdicts.values())))
+        for name in passed:
+            del verdicts[name]
+        return verdicts, passed
+
+    def _verdicts_in(self, layout: Layout) -> _Verdicts:
+        revise: Revise[_Verdicts] = partial(self._revised, layout)
+        return layout.state_table("verdicts", revise)
 
     def _revised(
         self, layout: Layout, before: _Verdicts | None, changed: Collection[str]

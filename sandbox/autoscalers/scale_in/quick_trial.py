@@ -78,7 +78,7 @@ class QuickTrial:
 
     def drain(self, node: str, pods: list[Pod]) -> None:
         """Moves the pods as `Trial.lift` would, and closes the node. Raises TooHard."""
-        self._room_on(node).pods = 0
+        self._room_on(node).pods = 0  # so that it is no home
         self._drained += 1
         all_needs = [self._needs.get(pod.shape) or self._needs_of(pod.shape) for pod in pods]
         for needs in all_needs:
@@ -125,7 +125,7 @@ class QuickTrial:
         asked = shape.request
         for position in range(lane.start, end):
             name = self._order[position]
-            if lane.domain_of.get(name) == lane.domain:
+            if lane.domain is None or lane.domain_of.get(name) == lane.domain:
                 room = self._rooms.get(name) or self._room_on(name)
                 is_full = (
                     (asked.cpu_milli and asked.cpu_milli > room.cpu)
@@ -134,10 +134,10 @@ class QuickTrial:
                     or room.pods < 1
                     or self._refuses(name, shape)
                 )
-                if not is_full and barred and name in barred:
-                    continue  # it may take another workload's pod
                 if not is_full:
-                    return position
+                    if not barred or name not in barred:
+                        return position
+                    continue  # the lane keeps it, as it may take another workload's pod
             if position == lane.start:
                 lane.start += 1
         return end

@@ -4,9 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
-from operator import attrgetter, not_
-from typing import cast
+from operator import attrgetter
 
 from sandbox.autoscalers.reasons import Blocker, Reason
 from sandbox.autoscalers.rules import Situation
@@ -100,12 +98,8 @@ def _apply_node_rules(
     """The nodes that they block and the rechecks that still run, and the rest of the nodes."""
     now_s = situation.now_s
     changing = {node.name for node in situation.cluster.changing_nodes()}
-    # The scan's layout is thrown away. The next one inherits what is known of the cluster's own.
-    dossiers.verdicts(situation.cluster.layout)
-    verdicts = dossiers.verdicts(layout)
-    passed = list(compress(verdicts, map(not_, verdicts.values())))
-    blocked = cast("dict[str, Blocker]", verdicts.copy())
-    for name in (*passed, *changing):
+    blocked, passed = dossiers.sort_nodes(layout)
+    for name in changing:
         blocked.pop(name, None)
     eligible = [name for name in passed if name not in changing]
     rechecks = {

@@ -7,7 +7,7 @@ from sandbox.engine.state import State
 from sandbox.engine.upgrade_facts import UpgradeFinished
 from sandbox.explain.diagnosis.causes import Cause
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
-from sandbox.explain.diagnosis.remedy import StuckUpgrade
+from sandbox.explain.diagnosis.remedy import Remedy, StuckUpgrade, lost_text
 from sandbox.explain.diagnosis.wording import (
     RELEASED_CAUSES,
     advice_text,
@@ -15,14 +15,13 @@ from sandbox.explain.diagnosis.wording import (
     outcome_text,
     risk_text,
 )
-from sandbox.explain.events.upgrade import stuck_reason
 from sandbox.explain.evidence import grace_lines
 from sandbox.explain.forecast import Forecast
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.unmodelled.finding import bearing_on
 from sandbox.explain.unmodelled.wording import resting_on
 from sandbox.explain.view import View
-from sandbox.kinds import pod_ref
+from sandbox.kinds import Ref, pod_ref
 from sandbox.kinds.unmodelled.gaps import Gap
 from sandbox.model.frozen import EMPTY
 from sandbox.model.text import count, listing, money
@@ -59,9 +58,13 @@ def _outage_lines(state: State, forecast: Forecast) -> list[Line]:
 
 
 def upgrade_lines(view: View, upgrade: StuckUpgrade) -> list[Line]:
-    stuck, remedy = upgrade
+    left_alone, remedy, finishes_s = upgrade
+    stuck = upgrade.stuck
     verb = "is stuck" if stuck.since_s <= view.state.now else "will get stuck"
-    lines = [Line(f"The upgrade {verb} on {stuck.node}: {stuck_reason(stuck)}.", Tone.BAD)]
+    lines = [Line(f"The upgrade {verb} on {stuck.node}: {left_alone.reason}.", Tone.BAD)]
+    if finishes_s is not None:
+        rest = length(finishes_s - view.state.now)
+        lines.append(Line(f"Left alone, it still finishes {rest} from now.", indent=1))
     lines += [Line(words, Tone.CODE, 1) for words in remedy.commands[:MOST_COMMANDS]]
     if (left_out := len(remedy.commands) - MOST_COMMANDS) > 0:
         lines.append(Line(f"and {left_out} more like these", Tone.DIM, 1))
@@ -69,17 +72,41 @@ def upgrade_lines(view: View, upgrade: StuckUpgrade) -> list[Line]:
     end = remedy.attempt.end
     if isinstance(end, UpgradeFinished):
         rest = length(remedy.attempt.view.state.now - view.state.now)
-        lines.append(Line(f"Tried on a copy: the upgrade finishes in {rest}", Tone.GOOD, 1))
+        outcome = f"it finishes {rest} from now, and takes {length(end.took_s)} in all"
+        lines.append(Line(f"Tried on a copy: {outcome}", Tone.GOOD, 1))
+        if lost := _lost_from_now(view, remedy):
+            lines.append(Line(f"but then {lost_text(lost)}", Tone.BAD, 1))
     elif remedy.changes:
-        still = f"it then gets stuck on {end.node}: {stuck_reason(end)}"
+        still = f"it then gets stuck on {end.node}: {remedy.attempt.reason}"
         lines.append(Line(f"Tried on a copy: {still}", Tone.BAD, 1))
-    elif not remedy.advice:
+    elif stuck.refusal and not remedy.advice:
         lines.append(Line("No small change is known for this.", Tone.DIM, 1))
     if risks := dict.fromkeys(risk_text(change.risk) for change in remedy.changes):
         lines.append(Line(f"Risk: {'; '.join(risks)}", Tone.DIM, 1))
     if remedy.advice:
         lines.append(Line(f"Not tried: {advice_text(remedy.advice)}.", indent=1))
     return lines
+
+
+def _lost_from_now(view: View, remedy: Remedy) -> list[Ref]:
+    return [ref for ref in remedy.attempt.lost_pods if ref.key in view.cluster.pods]
+
+
+def upgrade_data(view: View, upgrade: StuckUpgrade | None) -> dict[str, Any] | None:
+    if upgrade is None:
+        return None
+    left_alone, remedy, finishes_s = upgrade
+    stuck = upgrade.stuck
+    return {
+        "node": stuck.node,
+        "at": stuck.since_s,
+        "message": left_alone.reason,
+        "finishesAt": finishes_s,
+        "commands": remedy.commands,
+        "risks": [risk_text(change.risk) for change in remedy.changes],
+        "proven": remedy.is_proven,
+        "lostPods": [ref.key for ref in _lost_from_now(view, remedy)],
+    }
 
 
 def no_cause_line(view: View, diagnosis: Diagnosis) -> Line:

@@ -36,6 +36,8 @@ def _done(fact: SwapDone) -> Told:
 def stuck_reason(fact: UpgradeStuck) -> str:
     if fact.refusal:
         return f"{pod_ref(fact.pod).short} stays, as {eviction_text(fact.refusal)}"
+    if fact.fault:
+        return f"its replacement does not come, because of the fault {fact.fault}"
     return "its replacement does not come"
 
 

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from sandbox.cluster.pods import Pod
 from sandbox.engine.outcome import consequences
-from sandbox.engine.pods import Evicted
 from sandbox.engine.service.record import Lapse
 from sandbox.engine.upgrade_facts import UpgradeFinished, UpgradeStuck
 from sandbox.explain.consequences.figures import figures_data, has_cpu_loads
-from sandbox.explain.diagnosis.remedy import Attempt, Remedy
+from sandbox.explain.diagnosis.remedy import Attempt, Remedy, lost_text
 from sandbox.explain.diagnosis.wording import advice_text, risk_text
 from sandbox.explain.events.upgrade import finished_text, stuck_reason
 from sandbox.explain.lines import Line, Tone
@@ -19,7 +18,7 @@ from sandbox.explain.unmodelled.wording import gap_lines, gaps_data
 from sandbox.explain.view import View
 from sandbox.kinds import BUDGET, Ref
 from sandbox.kubectl.wording import words_of, words_with_namespace
-from sandbox.model.text import count, listing, money, share
+from sandbox.model.text import count, money, share
 from sandbox.model.times import into_run, length
 
 MOST_NAMED = 15
@@ -60,11 +59,6 @@ def dips(rehearsal: Rehearsal) -> list[Dip]:
         if ref not in anyway or seconds > anyway[ref].length_s(untouched.now):
             found.append(Dip(ref, seconds, lapse))
     return sorted(found, key=lambda dip: (dip.ref.is_a(BUDGET), -dip.seconds))
-
-
-def _lost_pods(view: View) -> list[Ref]:
-    facts = (event.fact for event in view.state.log.everything())
-    return [fact.pod for fact in facts if isinstance(fact, Evicted) and not fact.has_controller]
 
 
 def _stranded(rehearsal: Rehearsal) -> dict[Ref, str]:
@@ -108,7 +102,7 @@ def _outcome_lines(attempt: Attempt) -> Iterator[Line]:
         return
     done = f"{upgrade.replaced:,} of {count(upgrade.nodes, 'node')} replaced"
     yield Line(f"Stuck on {end.node}, {into_run(end.since_s)}, with {done}", Tone.BAD)
-    yield Line(stuck_reason(end), indent=1)
+    yield Line(attempt.reason, indent=1)
     note = "It waited an hour. A provider may then force the pod out; that is not modelled."
     yield Line(note, Tone.DIM, indent=1)
 
@@ -138,8 +132,8 @@ def _cost_lines(rehearsal: Rehearsal) -> Iterator[Line]:
 def _service_lines(rehearsal: Rehearsal) -> Iterator[Line]:
     view = rehearsal.attempt.view
     harms = [_dip_text(dip) for dip in dips(rehearsal)]
-    if lost := _lost_pods(view):
-        harms.insert(0, f"lost for good, with no controller: {listing([str(ref) for ref in lost])}")
+    if lost := rehearsal.attempt.lost_pods:
+        harms.insert(0, lost_text(lost))
     harms += [f"{ref} is left pending: {why}" for ref, why in _stranded(rehearsal).items()]
     yield from (Line(text, Tone.BAD) for text in harms[:MOST_NAMED])
     if len(harms) > MOST_NAMED:
@@ -181,10 +175,12 @@ def _remedy_lines(rehearsal: Rehearsal, remedy: Remedy) -> Iterator[Line]:
     end = remedy.attempt.end
     if isinstance(end, UpgradeFinished):
         yield Line(f"Rehearsed again after that: {finished_text(end)}", Tone.GOOD)
+        if lost := remedy.attempt.lost_pods:
+            yield Line(f"but then {lost_text(lost)}", Tone.BAD)
         for dip in _dips_after(rehearsal, remedy)[:MOST_NAMED]:
             yield Line(f"but then {_dip_text(dip)}", Tone.BAD)
     elif remedy.changes:
-        yield Line(f"After that it is stuck on {end.node}: {stuck_reason(end)}", Tone.BAD)
+        yield Line(f"After that it is stuck on {end.node}: {remedy.attempt.reason}", Tone.BAD)
     if remedy.advice:
         yield Line(f"Not tried: {advice_text(remedy.advice)}")
 
@@ -210,7 +206,7 @@ def rehearsal_data(rehearsal: Rehearsal) -> dict[str, Any]:
         "extraCost": round(rehearsal.cost - rehearsal.untouched_cost, 4),
         "toZero": [_dip_data(dip) for dip in found if not dip.ref.is_a(BUDGET)],
         "belowBudget": [_dip_data(dip) for dip in found if dip.ref.is_a(BUDGET)],
-        "lostPods": [ref.key for ref in _lost_pods(view)],
+        "lostPods": [ref.key for ref in attempt.lost_pods],
         "leftPending": {str(ref): why for ref, why in _stranded(rehearsal).items()},
         "stuck": _stuck_data(attempt.stuck),
         "fix": _remedy_data(rehearsal),
@@ -241,5 +237,6 @@ def _remedy_data(rehearsal: Rehearsal) -> dict[str, Any] | None:
         "risks": [risk_text(change.risk) for change in remedy.changes],
         "time": end.took_s if isinstance(end, UpgradeFinished) else None,
         "harms": [_dip_data(dip) for dip in _dips_after(rehearsal, remedy)],
+        "lostPods": [ref.key for ref in remedy.attempt.lost_pods],
         "advice": remedy.advice and advice_text(remedy.advice),
     }

@@ -52,6 +52,7 @@ class WhyReport:
             "assumptions": self.assumed,
             "causes": [report.finding_data(finding) for finding in self.findings],
             "together": report.proof_data(self.diagnosis.together),
+            "stuckUpgrade": report.upgrade_data(self.view, self.diagnosis.upgrade),
             "autopilot": on_autopilot(self.view.state).data(),
             "notCreated": [
                 {"workload": str(workload), "message": message}

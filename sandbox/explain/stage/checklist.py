@@ -26,6 +26,7 @@ from sandbox.autoscalers.scale_out.orders import (
 )
 from sandbox.catalog.prices import MONTH_HOURS
 from sandbox.cluster.pods import Pod
+from sandbox.engine.upgrading import has_replacement
 from sandbox.events import Fact
 from sandbox.explain import pods
 from sandbox.explain.autoscaler import scale_out
@@ -125,17 +126,28 @@ def _coming_checklist(view: View, node: Node) -> Checklist:
 
 
 def _upgrade_checklist(view: View, node: Node, turn: Turn) -> Checklist:
-    checks = []
-    if new := turn.swap.new:
-        tone, stands = (Tone.GOOD, "is Ready") if turn.is_draining else (Tone.WAIT, "is starting")
-        checks.append(Check(tone, f"Its replacement {stands}", new))
+    checks = list(_replacement_checks(view, turn))
     if turn.is_draining:
         checks.append(Check(Tone.GOOD, "It is cordoned", "and its pods are being evicted"))
     for pod, refusal in turn.refused[:_MOST_OF_A_REASON]:
         claim = f"{pod.name} cannot be evicted"
         checks.append(Check(Tone.BAD, claim, eviction_text(refusal), RuleLink(Reason.BUDGET)))
     title = f"The upgrade of {node.name}"
-    return Checklist(title, checks, [_cost(view, node)], fixable=bool(turn.swap.stuck))
+    return Checklist(title, checks, [_cost(view, node)], fixable=bool(turn.refused))
+
+
+def _replacement_checks(view: View, turn: Turn) -> Iterator[Check]:
+    swap = turn.swap
+    if turn.fault:
+        yield Check(Tone.BAD, "No replacement can be ordered", f"because of the fault {turn.fault}")
+    elif not swap.new:
+        return
+    elif not has_replacement(view.state, swap):
+        yield Check(Tone.WAIT, "Its replacement has been removed", "another will be ordered")
+    elif turn.is_draining:
+        yield Check(Tone.GOOD, "Its replacement is Ready", swap.new)
+    else:
+        yield Check(Tone.WAIT, "Its replacement is starting", swap.new)
 
 
 def _leaving_checklist(view: View, node: Node) -> Checklist:

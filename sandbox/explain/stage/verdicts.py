@@ -122,6 +122,8 @@ def verdict_of(view: View, node: Node, thorough: bool = True) -> Verdict:
 
 
 def _in_its_turn(view: View, turn: Turn) -> Verdict:
+    if turn.fault:
+        return Verdict(Standing.BLOCKED, WAITING_WORDS, (f"on the fault {turn.fault}", turn.fault))
     if not turn.is_draining:
         waits = (f"once {turn.swap.new} is Ready", "soon")
         return Verdict(Standing.LEAVING, ("to be replaced", "upgrading"), waits)

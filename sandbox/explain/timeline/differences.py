@@ -45,7 +45,15 @@ def differences(first: View, second: View) -> list[Difference]:
     if has_cpu_loads(first.state) or has_cpu_loads(second.state):
         unserved = [round(consequences(run.state).unserved_percent, 2) for run in (first, second)]
         found.insert(0, Difference("unserved load", unserved[0], unserved[1], share))
+    left = _left_to_upgrade(first), _left_to_upgrade(second)
+    if any(left):
+        found.insert(0, Difference("left to upgrade", *left, _whole, "fewer"))
     return sorted(found, key=lambda difference: difference.before == difference.after)
+
+
+def _left_to_upgrade(view: View) -> int:
+    upgrade = view.state.upgrade
+    return len(upgrade.waiting) + len(upgrade.swaps) if upgrade else 0
 
 
 def _seconds(seconds: float) -> str:

@@ -96,7 +96,7 @@ def verdict_line(tuning: Tuning) -> Line:
         text += "as does the baseline"
     if not tuning.judge.meets(baseline):
         text += f", which {_misses(tuning, baseline)}"
-    elif saving <= 0:
+    elif tuning.keeps_baseline:
         return Line(f"{text}, which meets the goals too: keep it", Tone.WAIT)
     return Line(text, Tone.GOOD)
 
@@ -111,9 +111,12 @@ def _misses(tuning: Tuning, trial: Trial) -> str:
 
 def answer_lines(tuning: Tuning) -> Iterator[Line]:
     yield verdict_line(tuning)
-    yield from (Line(command, Tone.CODE, indent=1) for command in tuning.commands)
-    yield from (Line(text, Tone.WAIT) for text in tuning.caveats)
-    if harms := tuning.trials[0].harms:
+    advised = tuning.judge.baseline
+    if not tuning.keeps_baseline:
+        advised = tuning.trials[0]
+        yield from (Line(command, Tone.CODE, indent=1) for command in tuning.commands)
+        yield from (Line(text, Tone.WAIT) for text in tuning.caveats)
+    if harms := advised.harms:
         yield Line("")
         yield Line("What still goes wrong with it", Tone.HEAD)
         yield from harm_lines(harms)

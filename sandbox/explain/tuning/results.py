@@ -66,6 +66,14 @@ class Tuning(NamedTuple):
         return self.trials[0] if self.judge.meets(self.trials[0]) else None
 
     @property
+    def keeps_baseline(self) -> bool:
+        """Whether it meets the goals, and the best choice saves not a cent on it."""
+        baseline = self.judge.baseline
+        if not (self.best and self.judge.meets(baseline)):
+            return False
+        return round(baseline.cost, 2) <= round(self.best.cost, 2)
+
+    @property
     def is_exhaustive(self) -> bool:
         return len(self.trials) + len(self.impossible) == self.combinations
 

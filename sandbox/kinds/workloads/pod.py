@@ -79,7 +79,7 @@ class PodReader:
         )
 
     def _head(self, document: Fields, metadata: Fields, ref: Ref) -> Common:
-        """It may have the name of the pod before, whose siblings kubectl lists next."""
+        """kubectl lists siblings in a row, and they share one head. So its `ref` is not used."""
         marks = [metadata.data.get(key) for key in ("labels", "annotations", "ownerReferences")]
         likeness = (ref.namespace, marks, list(document.data), bool(document.data.get("spec")))
         if self._last_head and self._last_head[0] == likeness:

@@ -12,6 +12,7 @@ from sandbox.kinds.writing import document_of, spec_difference
 from sandbox.model.frozen import FrozenMap
 from sandbox.model.pod import Amounts
 from sandbox.model.quantity import MEMORY
+from sandbox.model.text import count
 from sandbox.model.value import replace
 from sandbox.scenario.scenario import Scenario
 from sandbox.simulation.simulation import Simulation
@@ -61,9 +62,19 @@ class Bench:
             pool = self._objects[ref]
             if isinstance(pool, Pool) and not any(spec.autoscaling for spec in pool.specs):
                 yield f"The pool {pool.name} has autoscaling off, so its limits change nothing."
+            elif isinstance(pool, Pool):
+                yield from self._maximum_caveats(self._varied_pool(pool, chosen))
         for command in self.commands(chosen):
             if isinstance(command, Apply) and isinstance(command.item, Pool):
                 yield self._machine_caveat(command.item.name)
+
+    def _maximum_caveats(self, pool: Pool) -> Iterator[str]:
+        nodes = len(self.simulation.view.cluster.members[pool.name])
+        if nodes > pool.max:
+            yield (
+                f"The pool {pool.name} starts with {count(nodes, 'node')}, and a maximum removes "
+                f"none: these are not the figures of a pool of {pool.max:,}."
+            )
 
     def _machine_caveat(self, pool: str) -> str:
         return f"The present nodes of {pool} keep their machines; only new nodes have the choice."
@@ -77,6 +88,11 @@ class Bench:
                 item = variable.changed(item, chosen[variable.name])
         check_range(item)
         return item
+
+    def _varied_pool(self, pool: Pool, chosen: Chosen) -> Pool:
+        varied = self._varied(pool, chosen)
+        assert isinstance(varied, Pool)
+        return varied
 
     def _commands_for(self, old: Object, new: Object) -> Iterator[Command]:
         match old, new:
@@ -153,11 +169,6 @@ class ScenarioBench(Bench):
             f"The figures are for a pool {pool} that has its machine from the start. The command "
             "changes only new nodes, so write the machine into the scenario to repeat them."
         )
-
-    def _varied_pool(self, pool: Pool, chosen: Chosen) -> Pool:
-        varied = self._varied(pool, chosen)
-        assert isinstance(varied, Pool)
-        return varied
 
     def _varied_entry(self, command: Command, chosen: Chosen) -> Command:
         if not isinstance(command, Apply):
