@@ -225,7 +225,9 @@ def as_daemon(template: Template) -> Template:
     return template._replace(spec=spec)
 
 
-class Pod(Value):
+class Pod(Value, gc=False):
+    """Nothing that it holds leads back to it, so the garbage collector need not walk it."""
+
     key: str  # namespace/name
     shape: Shape
     owner: Ref | None = None  # its workload; for a Deployment's pod, see revisions.py

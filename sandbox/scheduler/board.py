@@ -92,6 +92,17 @@ def _used_by(shape: Shape) -> Table:
     return np.array(amounts, dtype=np.float64)
 
 
+def _balance_scores(cpu_shares: Table, memory_shares: Table) -> Column:
+    """It writes over the first."""
+    scores = cpu_shares
+    scores -= memory_shares
+    np.abs(scores, out=scores)
+    scores *= -0.5
+    scores += 1.0
+    scores *= 100.0
+    return scores.astype(np.int64)
+
+
 class Board:
     def __init__(self, layout: Layout, scoring: Scoring) -> None:
         self.layout = layout
@@ -208,6 +219,7 @@ class Board:
         if request.storage_bytes:
             fits &= used[_STORAGE] + pods * request.storage_bytes <= room[_STORAGE]
 
+        # Each step works in place, which keeps the arrays of a large cluster in the fastest cache.
         shares = []
         percents = []
         for row, scoring_row, requested, scored in (
@@ -215,19 +227,31 @@ class Board:
             (_MEMORY, _SCORING_MEMORY, request.memory_bytes, shape.scoring.memory_bytes),
         ):
             allocatable = room[row]
-            asked = used[row] + pods * requested
+            share = used[row] + pods * float(requested)
             if requested:
-                fits &= asked <= allocatable
-            shares.append(np.minimum(1.0, asked / allocatable))
-            taken = np.minimum(used[scoring_row] + pods * scored, allocatable)
-            rewarded = taken if self.scoring.pack else allocatable - taken
-            percents.append(np.floor(rewarded * 100 / allocatable))
+                fits &= share <= allocatable
+            else:  # only then may the pod go to a node that is overfull
+                np.minimum(share, allocatable, out=share)
+            share /= allocatable
+            shares.append(share)
 
-        score = ((percents[_CPU] + percents[_MEMORY]) * 0.5).astype(np.int64)
+            rewarded = used[scoring_row] + pods * float(scored)
+            np.minimum(rewarded, allocatable, out=rewarded)
+            if not self.scoring.pack:
+                np.subtract(allocatable, rewarded, out=rewarded)
+            rewarded *= 100.0
+            rewarded /= allocatable
+            percents.append(rewarded.astype(np.int64))
+
+        score = percents[_CPU]
+        score += percents[_MEMORY]
+        score >>= 1
         if request.cpu_milli or request.memory_bytes:
-            imbalance = np.abs(shares[_CPU] - shares[_MEMORY])
-            score += ((1 - imbalance * 0.5) * 100).astype(np.int64)
-        return (TOP_SCORE - score) * len(self.names) + positions, fits
+            score += _balance_scores(*shares)
+        entries = TOP_SCORE - score
+        entries *= len(self.names)
+        entries += positions
+        return entries, fits
 
     def take_run(self, fit: Fit, pods: int) -> list[str]:
         """The nodes for a run of identical pods, as far as they fit, counted as used from now on.
@@ -265,9 +289,12 @@ class Board:
                 run.add_host(self._zone_at(position), fellows=fellows, entry=entries.item(position))
                 reachable.append(position)
         fits[reachable] = False
+        all_fit = fits.all()
         for tier in zones.members:
-            roomy = entries[tier[fits[tier]]]
-            best = np.sort(np.partition(roomy, pods)[:pods] if len(roomy) > pods else roomy)
+            roomy = entries.take(tier if all_fit else tier[fits[tier]])
+            if len(roomy) > pods:
+                roomy.partition(pods)
+            best = np.sort(roomy[:pods])
             zone = self._zone_at(tier.item(0))
             fellows = in_zones.get(zone or "", 0)
             run.add_zone(zone, fellows=fellows, nodes=len(roomy), best=best.tolist())

@@ -12,7 +12,7 @@ import tempfile
 
 import sandbox
 from sandbox.model.collector import collect_seldom
-from tests.benchmarks.measure import OTHER_SOURCE, Figure, Row
+from tests.benchmarks.measure import OTHER_SOURCE, Figure, Row, median_of
 
 MODULES = ("engine", "commands", "busy", "app", "serve", "api")
 _LINE = "{:14} {:>9} {:>9} {:>9} {:>13}  {:7} {}"
@@ -45,9 +45,9 @@ def seconds(value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 0.1 else f"{value:.2f} s"
 
 
-def report(row: Row, small: bool) -> str:
-    tenth = in_own_process(row, 0.1) if row.grows else None
-    figure = tenth if small and tenth else in_own_process(row, 1)
+def report(row: Row, small: bool, runs: int) -> str:
+    tenth = median_of(runs, lambda: in_own_process(row, 0.1)) if row.grows else None
+    figure = tenth if small and tenth else median_of(runs, lambda: in_own_process(row, 1))
     target_s = figure.target_s or row.target_s
     growth = verdict = ""
     if tenth and not small:
@@ -68,6 +68,7 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"of {', '.join(rows)}; all by default"
     )
     parser.add_argument("--small", action="store_true", help="only a tenth of each size")
+    parser.add_argument("--runs", type=int, default=1, metavar="N", help="take the median of N")
     parser.add_argument(
         "--here", type=float, metavar="SHARE", help="one row in this process, as for a profiler"
     )
@@ -84,7 +85,7 @@ def main() -> None:
     compileall.compile_dir(sandbox.__path__[0], quiet=1)  # as installing it does
     print(_LINE.format("", "CPU", "target", "peak", "from a tenth", "", "").rstrip())
     for name in args.names or rows:
-        print(report(rows[name], args.small).rstrip(), flush=True)
+        print(report(rows[name], args.small, args.runs).rstrip(), flush=True)
         if args.beside and rows[name].is_command:
             print(report_of_commit(rows[name], args.beside).rstrip(), flush=True)
 

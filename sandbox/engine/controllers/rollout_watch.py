@@ -41,7 +41,7 @@ def _note_refusal(control: PodControl) -> None:
 
 def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch) -> RolloutWatch:
     pods = [pod for pod in control.cluster.pods_of(control.ref) if pod.gone_s is None]
-    tally = _tally(control, pods)
+    tally = _tally(control, deployment, pods)
     moved = RolloutWatch(control.revision, RolloutStage.UNDER_WAY, tally, control.state.now)
 
     if deployment.paused:
@@ -52,7 +52,7 @@ def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch)
         return replace(moved, stage=RolloutStage.COMPLETE)
     is_new = before.revision != control.revision or before.stage is RolloutStage.COMPLETE
     # Losing an old pod, or replacing a new one, counts as a move though the numbers end the same.
-    found = _tally(control, control.live) if control.created else tally
+    found = _tally(control, deployment, control.live) if control.created else tally
     is_ahead = tally.is_ahead_of(before.tally) or tally.is_ahead_of(found)
     if is_new or is_ahead or found.is_ahead_of(before.tally):
         return moved
@@ -61,15 +61,12 @@ def _moved_on(control: PodControl, deployment: Deployment, before: RolloutWatch)
     return replace(before, tally=tally)
 
 
-def _tally(control: PodControl, pods: list[Pod]) -> Tally:
+def _tally(control: PodControl, deployment: Deployment, pods: list[Pod]) -> Tally:
     updated = [pod.revision for pod in pods].count(control.revision)
     placed = [pod for pod in pods if pod.node]
-    return Tally(
-        updated=updated,
-        old=len(pods) - updated,
-        ready=sum(map(control.healthy, placed)),
-        available=sum(map(control.available, placed)),
-    )
+    ready = sum(map(control.healthy, placed))
+    available = sum(map(control.available, placed)) if deployment.min_ready_s else ready
+    return Tally(updated=updated, old=len(pods) - updated, ready=ready, available=available)
 
 
 def _is_complete(
