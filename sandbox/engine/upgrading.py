@@ -77,9 +77,10 @@ def _advanced(state: State, upgrade: Upgrading) -> Upgrading:
     replaced = upgrade.replaced
     for position, swap in enumerate(upgrade.swaps):
         swap = _TASKS[swap.tasks[0]](state, swap, upgrade.cause)
-        others = (*swaps, *upgrade.swaps[position + 1 :])
-        if not swap.tasks and _leaves_a_gap(state, swap, others):
-            swap = replace(swap, tasks=_COMING)
+        if not swap.tasks:
+            others = (*swaps, *upgrade.swaps[position + 1 :])
+            if _leaves_a_gap(state, swap, others):
+                swap = replace(swap, tasks=_COMING)
         if swap.tasks:
             swaps.append(swap)
             continue
@@ -93,14 +94,17 @@ def _leaves_a_gap(state: State, swap: Swap, others: Sequence[Swap]) -> bool:
     """While a drain waits, the autoscaler takes the surge for spare room, and may remove a node."""
     if not has_replacement(state, swap):
         return True
-    going = {other.old.name for other in others}
-    staying = [name for name in _nodes_in(state, swap.old.pool) if name not in going]
+    present = _nodes_in(state, swap.old.pool)
+    going = sum(other.old.name in present for other in others)
     to_be_ordered = sum(Task.ORDER in other.tasks for other in others)
-    return len(staying) + to_be_ordered < swap.least_nodes
+    return len(present) - going + to_be_ordered < swap.least_nodes
 
 
-def _nodes_in(state: State, pool: str) -> list[str]:
-    return [node.name for node in state.cluster.nodes_of(pool) if not node.leaving]
+def _nodes_in(state: State, pool: str) -> set[str]:
+    """Those that are not leaving. Many swaps ask at once, so it is kept."""
+    return state.cluster.pool_fact(
+        pool, "not leaving", lambda members: {node.name for node in members if not node.leaving}
+    )
 
 
 def _next_task(state: State, swap: Swap) -> Swap:

@@ -72,7 +72,9 @@ def upgrade_lines(view: View, upgrade: StuckUpgrade) -> list[Line]:
     end = remedy.attempt.end
     if isinstance(end, UpgradeFinished):
         rest = length(remedy.attempt.view.state.now - view.state.now)
-        outcome = f"it finishes {rest} from now, and takes {length(end.took_s)} in all"
+        outcome = f"it finishes {rest} from now"
+        if length(end.took_s) != rest:
+            outcome += f", and takes {length(end.took_s)} in all"
         lines.append(Line(f"Tried on a copy: {outcome}", Tone.GOOD, 1))
         if lost := _lost_from_now(view, remedy):
             lines.append(Line(f"but then {lost_text(lost)}", Tone.BAD, 1))
