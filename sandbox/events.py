@@ -53,7 +53,7 @@ class EventType(StrEnum):
     FAULT = "Fault"
 
 
-# What an autoscaler or the scheduler does to the cluster. Two runs part at the first that differs.
+# What an autoscaler or the scheduler does to the cluster.
 ACTIONS = frozenset(
     {
         EventType.SCALE_OUT,

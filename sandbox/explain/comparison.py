@@ -17,6 +17,7 @@ from sandbox.explain.consequences.figures import has_cpu_loads
 from sandbox.explain.consequences.harms import harm_lines, harms
 from sandbox.explain.cost import sides
 from sandbox.explain.event_tree import event_text
+from sandbox.explain.events.upgrade import progress_text
 from sandbox.explain.evidence import absent
 from sandbox.explain.lines import Line, Tone, table
 from sandbox.explain.reports.heading import admission_name
@@ -28,6 +29,7 @@ from sandbox.model.times import HOUR_S, into_run, length
 MOST_WAITS = 3
 MOST_HARMS = 2  # of each run
 
+# Two runs part at the first of these that differs.
 _DEEDS = ACTIONS | {EventType.UPGRADE}
 
 NamedRun = tuple[str, State]
@@ -213,7 +215,7 @@ def _upgrade_text(upgrade: Upgrading | None) -> str:
         return "none"
     if upgrade.ended_s is not None:
         return f"took {length(upgrade.ended_s - upgrade.started_s)}"
-    progress = f"{upgrade.replaced:,} of {upgrade.nodes:,}"
+    progress = progress_text(upgrade)
     return f"stuck at {progress}" if upgrade.stuck else f"at {progress}"
 
 

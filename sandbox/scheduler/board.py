@@ -289,7 +289,7 @@ class Board:
                 run.add_host(self._zone_at(position), fellows=fellows, entry=entries.item(position))
                 reachable.append(position)
         fits[reachable] = False
-        all_fit = fits.all()
+        all_fit = fits.all()  # then the masks, which are slow, can be left out
         for tier in zones.members:
             roomy = entries.take(tier if all_fit else tier[fits[tier]])
             if len(roomy) > pods:

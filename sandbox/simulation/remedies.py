@@ -31,19 +31,28 @@ def find_remedy(attempt: Attempt, retry: Retry, *, may_change_flags: bool) -> Re
         met.add(_obstacle(attempt))
         candidates, advice = sift(attempt.view, _candidates(attempt, may_change_flags))
         tries = _tries(retry, kept, candidates)
-        step = _best_step(attempt, (each for each in tries if _obstacle(each.further) not in met))
+        advances = (each for each in tries if _obstacle(each.further) not in met)
+        step = _best_step(attempt, advances)
         if step is None:
             break
         if step.further.budgets == attempt.budgets:
             doubtful.append(step.change)
         kept, attempt = (*kept, step.change), step.further
 
-    for change in () if attempt.stuck else doubtful:  # a later one may have made it needless
-        others = tuple(other for other in kept if other is not change)
+    if attempt.stuck:
+        return Remedy(kept, attempt, advice)
+    return _pruned(Remedy(kept, attempt, advice=None), doubtful, retry)
+
+
+def _pruned(remedy: Remedy, doubtful: Iterable[Change], retry: Retry) -> Remedy:
+    """Without those of the doubtful changes that a later one has made needless."""
+    for change in doubtful:
+        others = tuple(other for other in remedy.changes if other is not change)
         with suppress(Refused):
-            if not (without := retry(others)).stuck:
-                kept, attempt = others, without
-    return Remedy(kept, attempt, advice if attempt.stuck else None)
+            attempt = retry(others)
+            if not attempt.stuck:
+                remedy = Remedy(others, attempt, advice=None)
+    return remedy
 
 
 def _tries(retry: Retry, kept: Sequence[Change], candidates: Iterable[Change]) -> Iterator[_Step]:

@@ -1,13 +1,11 @@
 """A diagnosis as lines to read, and as the fields of `why -o json`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sandbox.engine.state import State
-from sandbox.engine.upgrade_facts import UpgradeFinished
 from sandbox.explain.diagnosis.causes import Cause
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
-from sandbox.explain.diagnosis.remedy import Remedy, StuckUpgrade, lost_text
 from sandbox.explain.diagnosis.wording import (
     RELEASED_CAUSES,
     advice_text,
@@ -21,7 +19,7 @@ from sandbox.explain.lines import Line, Tone
 from sandbox.explain.unmodelled.finding import bearing_on
 from sandbox.explain.unmodelled.wording import resting_on
 from sandbox.explain.view import View
-from sandbox.kinds import Ref, pod_ref
+from sandbox.kinds import pod_ref
 from sandbox.kinds.unmodelled.gaps import Gap
 from sandbox.model.frozen import EMPTY
 from sandbox.model.text import count, listing, money
@@ -55,60 +53,6 @@ def _outage_lines(state: State, forecast: Forecast) -> list[Line]:
         return []
     names = listing([str(ref) for ref in lost], MOST_NAMES)
     return [Line(f"That leaves {names} without a Ready pod, for good.", Tone.BAD)]
-
-
-def upgrade_lines(view: View, upgrade: StuckUpgrade) -> list[Line]:
-    left_alone, remedy, finishes_s = upgrade
-    stuck = upgrade.stuck
-    verb = "is stuck" if stuck.since_s <= view.state.now else "will get stuck"
-    lines = [Line(f"The upgrade {verb} on {stuck.node}: {left_alone.reason}.", Tone.BAD)]
-    if finishes_s is not None:
-        rest = length(finishes_s - view.state.now)
-        lines.append(Line(f"Left alone, it still finishes {rest} from now.", indent=1))
-    lines += [Line(words, Tone.CODE, 1) for words in remedy.commands[:MOST_COMMANDS]]
-    if (left_out := len(remedy.commands) - MOST_COMMANDS) > 0:
-        lines.append(Line(f"and {left_out} more like these", Tone.DIM, 1))
-
-    end = remedy.attempt.end
-    if isinstance(end, UpgradeFinished):
-        rest = length(remedy.attempt.view.state.now - view.state.now)
-        outcome = f"it finishes {rest} from now"
-        if length(end.took_s) != rest:
-            outcome += f", and takes {length(end.took_s)} in all"
-        lines.append(Line(f"Tried on a copy: {outcome}", Tone.GOOD, 1))
-        if lost := _lost_from_now(view, remedy):
-            lines.append(Line(f"but then {lost_text(lost)}", Tone.BAD, 1))
-    elif remedy.changes:
-        still = f"it then gets stuck on {end.node}: {remedy.attempt.reason}"
-        lines.append(Line(f"Tried on a copy: {still}", Tone.BAD, 1))
-    elif stuck.refusal and not remedy.advice:
-        lines.append(Line("No small change is known for this.", Tone.DIM, 1))
-    if risks := dict.fromkeys(risk_text(change.risk) for change in remedy.changes):
-        lines.append(Line(f"Risk: {'; '.join(risks)}", Tone.DIM, 1))
-    if remedy.advice:
-        lines.append(Line(f"Not tried: {advice_text(remedy.advice)}.", indent=1))
-    return lines
-
-
-def _lost_from_now(view: View, remedy: Remedy) -> list[Ref]:
-    return [ref for ref in remedy.attempt.lost_pods if ref.key in view.cluster.pods]
-
-
-def upgrade_data(view: View, upgrade: StuckUpgrade | None) -> dict[str, Any] | None:
-    if upgrade is None:
-        return None
-    left_alone, remedy, finishes_s = upgrade
-    stuck = upgrade.stuck
-    return {
-        "node": stuck.node,
-        "at": stuck.since_s,
-        "message": left_alone.reason,
-        "finishesAt": finishes_s,
-        "commands": remedy.commands,
-        "risks": [risk_text(change.risk) for change in remedy.changes],
-        "proven": remedy.is_proven,
-        "lostPods": [ref.key for ref in _lost_from_now(view, remedy)],
-    }
 
 
 def no_cause_line(view: View, diagnosis: Diagnosis) -> Line:
@@ -196,12 +140,16 @@ def _staying_lines(cause: Cause, proof: Proof) -> list[Line]:
     return [Line(f"It does not free {listing(staying, MOST_NAMES)}.", Tone.DIM, 1)]
 
 
-def proof_lines(proof: Proof, shown_before: Mapping[str, int] = EMPTY) -> list[Line]:
-    own = [words for words in proof.words if words not in shown_before]
-    lines = [Line(words, Tone.CODE, 1) for words in own[:MOST_COMMANDS]]
-    left_out = len(own) - MOST_COMMANDS
+def command_lines(commands: Sequence[str]) -> list[Line]:
+    lines = [Line(words, Tone.CODE, 1) for words in commands[:MOST_COMMANDS]]
+    left_out = len(commands) - MOST_COMMANDS
     if left_out > 0:
         lines.append(Line(f"and {left_out} more like these (-o json has all)", Tone.DIM, 1))
+    return lines
+
+
+def proof_lines(proof: Proof, shown_before: Mapping[str, int] = EMPTY) -> list[Line]:
+    lines = command_lines([words for words in proof.words if words not in shown_before])
     lines += [
         Line(f"It needs the {_gist(words)} under cause {number} too.", Tone.DIM, 1)
         for words, number in sorted(shown_before.items())[:MOST_COMMANDS]

@@ -6,6 +6,7 @@ from sandbox.engine.upgrade_facts import (
     SwapDraining,
     UpgradeFinished,
     UpgradeStuck,
+    Upgrading,
 )
 from sandbox.explain.events.wording import Told, told
 from sandbox.explain.refusals import eviction_text
@@ -49,6 +50,10 @@ def stuck_text(fact: UpgradeStuck) -> str:
 @told.register
 def _stuck(fact: UpgradeStuck) -> Told:
     return Told(stuck_text(fact), data={"node": fact.node, "pod": fact.pod or None})
+
+
+def progress_text(upgrade: Upgrading) -> str:
+    return f"{upgrade.replaced:,} of {upgrade.nodes:,}"
 
 
 def finished_text(fact: UpgradeFinished) -> str:

@@ -45,9 +45,8 @@ def outlooks(view: View, diagnosis: Diagnosis, chosen: Finding | None) -> list[O
             lines = (_leaves(freed[name] - view.state.now), ("with this fix", "if fixed"))
             nodes.append(Outlook(name, Fate.FREED, lines))
         elif diagnosis.upgrade and name == diagnosis.upgrade.stuck.node:
-            nodes.append(
-                Outlook(name, Fate.BLOCKED, (("stops the upgrade", "stops upgrade", "blocked"),))
-            )
+            wordings = "stops the upgrade", "stops upgrade", "blocked"
+            nodes.append(Outlook(name, Fate.BLOCKED, (wordings,)))
         elif name in numbers:
             why = (_blocked(view, name), _causes(numbers[name]))
             nodes.append(Outlook(name, Fate.BLOCKED, why))

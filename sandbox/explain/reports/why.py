@@ -10,6 +10,7 @@ from sandbox.explain.diagnosis import report
 from sandbox.explain.diagnosis.autopilot import on_autopilot
 from sandbox.explain.diagnosis.departures import departures, given_sizes
 from sandbox.explain.diagnosis.findings import Diagnosis
+from sandbox.explain.diagnosis.upgrade_report import upgrade_data, upgrade_lines
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.reports.heading import pairing_text, scan_note, start_text
 from sandbox.explain.result import cluster_data
@@ -52,7 +53,7 @@ class WhyReport:
             "assumptions": self.assumed,
             "causes": [report.finding_data(finding) for finding in self.findings],
             "together": report.proof_data(self.diagnosis.together),
-            "stuckUpgrade": report.upgrade_data(self.view, self.diagnosis.upgrade),
+            "stuckUpgrade": upgrade_data(self.view, self.diagnosis.upgrade),
             "autopilot": on_autopilot(self.view.state).data(),
             "notCreated": [
                 {"workload": str(workload), "message": message}
@@ -89,7 +90,7 @@ class WhyReport:
 
         yield from report.outlook_lines(view, self.diagnosis)
         if self.diagnosis.upgrade:
-            yield from report.upgrade_lines(view, self.diagnosis.upgrade)
+            yield from upgrade_lines(view, self.diagnosis.upgrade)
         yield from evidence.absent_lines(state, everything)
         yield from self._causes(everything)
         if self.diagnosis.together:

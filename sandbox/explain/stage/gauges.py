@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sandbox.autoscalers.reasons import Cooldown
 from sandbox.explain.autoscaler.scale_in import COOLDOWN_NAMES
 from sandbox.explain.countdowns import Countdown
+from sandbox.explain.events.upgrade import progress_text
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.stage.amounts import cores_text
 from sandbox.explain.view import View
@@ -32,7 +33,7 @@ def upgrade_notice(view: View) -> Line | None:
     upgrade = view.state.upgrade
     if not upgrade or upgrade.ended_s is not None:
         return None
-    progress = f"{upgrade.replaced:,} of {upgrade.nodes:,}"
+    progress = progress_text(upgrade)
     if upgrade.stuck:
         return Line(f"upgrade stuck at {progress}", Tone.BAD)
     return Line(f"upgraded {progress}", Tone.WAIT)

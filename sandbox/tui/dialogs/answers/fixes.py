@@ -9,6 +9,7 @@ from sandbox.explain.diagnosis import report
 from sandbox.explain.diagnosis.autopilot import on_autopilot
 from sandbox.explain.diagnosis.findings import Diagnosis, Finding, Proof
 from sandbox.explain.diagnosis.remedy import StuckUpgrade
+from sandbox.explain.diagnosis.upgrade_report import upgrade_lines
 from sandbox.explain.evidence import absent_lines
 from sandbox.explain.lines import Line, Tone
 from sandbox.explain.overviews.fates import FATE_WORDS, Fate, Outlook, outlooks
@@ -82,7 +83,7 @@ class Fixes(Illustrated[Proof]):
         if commands := upgrade.remedy.commands:
             link = len(self._fixes)
             self._fixes.append(_Fix(Proof(tuple(commands), risks=(), at_s=view.state.now)))
-        return [line._replace(link=link) for line in report.upgrade_lines(view, upgrade)]
+        return [line._replace(link=link) for line in upgrade_lines(view, upgrade)]
 
     def _finding_lines(self, view: View, number: int, finding: Finding) -> list[Line]:
         """Every one of them links to the finding's proof, if it has one."""
